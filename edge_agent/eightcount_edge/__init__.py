@@ -1,0 +1,1 @@
+"""The edge agent: a rig's cameras to live poses."""

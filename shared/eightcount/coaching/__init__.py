@@ -1,0 +1,1 @@
+"""Tips, and choosing one for a review."""

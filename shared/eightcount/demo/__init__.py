@@ -1,0 +1,1 @@
+"""A synthetic routine, its music and its students."""

@@ -1,0 +1,16 @@
+"""The error that users see."""
+
+from os import PathLike
+
+
+class BadInputError(Exception):
+    """Input that cannot be used. Reads as one line: what it is, the cause, the next step."""
+
+    def __init__(self, source: str | PathLike[str], cause: str, remedy: str) -> None:
+        super().__init__(str(source), cause, remedy)
+        self.source = str(source)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return " ".join(f"{self.source}: {self.cause}. {self.remedy}.".splitlines())

@@ -1,0 +1,1 @@
+"""The skeleton, motion over time, and motion files."""

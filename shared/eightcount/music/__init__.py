@@ -1,0 +1,1 @@
+"""Beats, the count grid, and aligning two recordings of one tune."""

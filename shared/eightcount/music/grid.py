@@ -1,0 +1,37 @@
+"""Where the counts fall."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CountGrid:
+    """Beat times, and which beat is count 1. Beats before it are the lead-in: counts 0, -1 and so on."""
+
+    beats_s: FloatArray  # at least two, strictly increasing
+    first_count: int = 0  # index into beats_s
+
+    @classmethod
+    def steady(cls, bpm: float, start_s: float, end_s: float) -> "CountGrid":
+        """Count 1 at `start_s`, and beats at least until `end_s`."""
+        beats = max(2, int(np.ceil((end_s - start_s) * bpm / 60)) + 1)
+        return cls(start_s + np.arange(beats) * 60 / bpm)
+
+    @property
+    def bpm(self) -> float:
+        return float(60 / np.median(np.diff(self.beats_s)))
+
+    def time_s(self, count: float) -> float:
+        """When a count starts. Beyond the known beats, the tempo carries on."""
+        index = count - 1 + self.first_count
+        inside = min(max(index, 0), len(self.beats_s) - 1)
+        return float(np.interp(inside, np.arange(len(self.beats_s)), self.beats_s) + (index - inside) * 60 / self.bpm)
+
+    def count_at(self, time_s: float) -> float:
+        """The inverse of `time_s`: 1.5 is half-way through count 1."""
+        inside_s = min(max(time_s, self.beats_s[0]), self.beats_s[-1])
+        index = np.interp(inside_s, self.beats_s, np.arange(len(self.beats_s))) + (time_s - inside_s) * self.bpm / 60
+        return float(index + 1 - self.first_count)

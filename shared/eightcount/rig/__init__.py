@@ -1,0 +1,1 @@
+"""Cameras, their clocks, calibration and triangulation."""

@@ -1,0 +1,1 @@
+"""Decoding video, running the pose networks and following people."""
