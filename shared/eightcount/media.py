@@ -14,7 +14,10 @@ from eightcount.errors import BadInputError
 from eightcount.limits import check_duration
 
 # FFmpeg picks a demuxer by content, and some (concat, hls, image2) open whatever the file names. These do not.
-_SELF_CONTAINED_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,gif,dv,mxf,nut,ivf,yuv4mpegpipe,mp3,aac,wav,w64,flac,aiff,caf,au,ac3,amr,wv"
+_SELF_CONTAINED_FORMATS = (
+    "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,gif,dv,mxf,nut,ivf,yuv4mpegpipe,"
+    "mp3,aac,wav,w64,flac,aiff,caf,au,ac3,amr,wv"
+)
 _EXPORT_AGAIN = "Export it again, as MP4 or MP3 for example"
 
 
