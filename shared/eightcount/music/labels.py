@@ -1,0 +1,116 @@
+"""The count grid as an Audacity label track: start, end and label, separated by tabs."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from eightcount.errors import BadInputError
+from eightcount.limits import MAX_DURATION_S
+from eightcount.music.grid import CountGrid
+
+_MAX_BYTES = 1_000_000
+_SAME_BEAT_S = 0.05
+_BEAT_RANGE_S = (0.15, 3.0)
+_SECONDS = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_COUNT = re.compile(r"(?:count|beat)?\s*(-?\d{1,5})(?:[.,]0*)?(?:[\s:!].*)?", re.IGNORECASE)
+_HALF_COUNTS = {"&", "+", "and"}
+_EXPORT_AGAIN = "Export the labels from Audacity again"
+
+
+class _Label(NamedTuple):
+    time_s: float
+    count: int | None
+    line: int
+
+
+def write_labels(grid: CountGrid, path: Path) -> None:
+    """One point label per beat, numbered 1 to 8. The lead-in counts up to 8, as in "5, 6, 7, 8"."""
+    lines = []
+    for index, time_s in enumerate(grid.beats_s):
+        since_first = index - grid.first_count
+        # A 1 in a long lead-in would be read as the start of the dance.
+        is_early_one = since_first < 0 and since_first % 8 == 0
+        lines.append(f"{time_s:.6f}\t{time_s:.6f}\t{'(1)' if is_early_one else since_first % 8 + 1}\n")
+    path.write_text("".join(lines), encoding="utf-8")
+
+
+def read_labels(path: Path) -> CountGrid:
+    """Each label's start is a beat, and the first one numbered 1 is count 1."""
+    labels = _one_per_beat(_parse(path))
+    if len(labels) < 2:
+        raise BadInputError(path, "it has fewer than two labels with a time", "Put a label on every count")
+    beats_s = np.array([label.time_s for label in labels])
+    gap_s = np.median(np.diff(beats_s))
+    if not _BEAT_RANGE_S[0] <= gap_s <= _BEAT_RANGE_S[1]:
+        raise BadInputError(path, f"its labels are {gap_s:.3g} s apart", "Put one on every count, timed in seconds")
+    return CountGrid(beats_s, _first_count(labels))
+
+
+def _parse(path: Path) -> list[_Label]:
+    with path.open("rb") as file:
+        content = file.read(_MAX_BYTES + 1)
+    if len(content) > _MAX_BYTES:
+        raise BadInputError(path, "it is over 1 MB, too large for a label track", _EXPORT_AGAIN)
+    if b"\0" in content:
+        raise BadInputError(path, "it is not UTF-8 text", "Save it as UTF-8, or export it from Audacity again")
+    labels: list[_Label] = []
+    for number, line in enumerate(content.decode("utf-8-sig", errors="replace").splitlines(), start=1):
+        start, *rest = _fields(line)
+        if not _SECONDS.fullmatch(start):
+            # Titles, notes and the "\" lines of a spectral selection hold no beat, but a mistyped time does.
+            if re.match(r"\d", start) and (labels or _SECONDS.fullmatch("".join(rest[:1])) or ":" in start):
+                raise BadInputError(path, f"line {number} starts with {start[:20]!r}", "Give a time in seconds there")
+            continue
+        time_s = float(start.replace(",", "."))
+        if abs(time_s) > MAX_DURATION_S + 1:
+            raise BadInputError(
+                path, f"line {number} is past the limit of {MAX_DURATION_S // 60} minutes", "Give times in seconds"
+            )
+        text = _label_text(time_s, rest)
+        if text.lower() not in _HALF_COUNTS:
+            count = _COUNT.fullmatch(text)
+            labels.append(_Label(time_s, int(count[1]) if count else None, number))
+    return labels
+
+
+def _fields(line: str) -> list[str]:
+    """Split at tabs, or at what a spreadsheet or a typist puts in their place."""
+    line = line.strip()
+    is_comma_separated = re.match(r'("[^"]*"|\S*\.\d*|\d+(?=,\s|,\d+,|,\d+\.)),', line)
+    separator = (
+        r"[\t;|]" if re.search(r"[\t;|]", line) else r',(?![^",]*"(?:,|$)(?<=\d",))' if is_comma_separated else r"\s+"
+    )
+    return [field.strip().strip("\"'") for field in re.split(separator, line, maxsplit=8)]
+
+
+def _label_text(start_s: float, fields: list[str]) -> str:
+    """What follows the end time, which some files leave out."""
+    fields = [field for field in fields if field]
+    if fields and _SECONDS.fullmatch(fields[0]):
+        is_count = len(fields) == 1 and fields[0].isdecimal() and float(fields[0]) != start_s
+        if not is_count:
+            fields = fields[1:]
+    return " ".join(fields)
+
+
+def _one_per_beat(labels: list[_Label]) -> list[_Label]:
+    """In time order. Audacity exports all label tracks as one, so a beat may be there twice."""
+    beats: list[_Label] = []
+    for label in sorted(labels, key=lambda label: label.time_s):
+        if not beats or label.time_s - beats[-1].time_s > _SAME_BEAT_S:
+            beats.append(label)
+        elif beats[-1].count is None:
+            beats[-1] = label
+    return beats
+
+
+def _first_count(labels: list[_Label]) -> int:
+    counts = [label.count for label in labels]
+    if 1 in counts:
+        return counts.index(1)
+    for index, count in enumerate(counts):
+        if count:
+            return index + (1 - count) % 8
+    return 0

@@ -1,0 +1,20 @@
+"""The best path through a sequence of choices: of tempo, of phase or of place in the bar."""
+
+import numpy as np
+
+from eightcount.arrays import FloatArray, IntArray
+
+
+def best_path(gains: FloatArray, change_costs: FloatArray) -> IntArray:
+    """Viterbi: one state per step, for (steps, states) gains and (to, from) costs."""
+    states = np.arange(gains.shape[1])
+    came_from = np.zeros(gains.shape, int)
+    total = gains[0]
+    for step in range(1, len(gains)):
+        options = total - change_costs
+        came_from[step] = options.argmax(axis=1)
+        total = options[states, came_from[step]] + gains[step]
+    path = np.full(len(gains), total.argmax())
+    for step in range(len(gains) - 1, 0, -1):
+        path[step - 1] = came_from[step, path[step]]
+    return path
