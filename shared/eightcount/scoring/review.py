@@ -81,11 +81,8 @@ class Segment:
 
 @dataclass(frozen=True, slots=True)
 class NotScored:
-    """A criterion, or a body part, that was left out."""
-
-    criterion: Criterion | None
+    criterion: Criterion
     reason: str
-    body_part: BodyPart | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +113,7 @@ class Review:
     findings: tuple[Finding, ...] = ()  # worst first
     advice: Advice | None = None
     not_scored: tuple[NotScored, ...] = ()
-    notes: tuple[str, ...] = ()  # how the take was compared, where that limits what the scores mean
+    notes: tuple[str, ...] = ()  # what was left out, and whatever else limits what the scores mean
     segments: tuple[Segment, ...] = ()
     measures: dict[str, float | None] = field(default_factory=dict)
     scorer_version: str = SCORER_VERSION
