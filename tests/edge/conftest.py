@@ -1,0 +1,36 @@
+import pytest
+
+from eightcount_edge.cameras import devices, feed, stream
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """Faults are noticed and retried sooner."""
+    monkeypatch.setattr(feed, "SILENT_S", 0.6)
+    monkeypatch.setattr(stream, "SILENT_S", 0.4)
+    monkeypatch.setattr(feed, "RETRY_S", 0.1)
+
+
+@pytest.fixture(autouse=True)
+def plug_in(tmp_path, monkeypatch):
+    """Lays out /dev and /sys as udev does. No test sees this computer's own cameras."""
+    root = tmp_path / "root"
+    monkeypatch.setattr(devices, "LINUX_ROOT", root)
+    monkeypatch.setattr("sys.platform", "linux")
+
+    def plug_in(number, model, port, serial=""):
+        for index in (0, 1):
+            node = f"video{number + index}"
+            (root / "sys/class/video4linux" / node).mkdir(parents=True, exist_ok=True)
+            (root / "sys/class/video4linux" / node / "name").write_text(f"{model}: {model}\n")
+            for link in (
+                f"by-id/usb-{model.replace(' ', '_')}{serial}",
+                f"by-path/pci-0000:00:14.0-usb-0:{port}:1.0",
+                f"by-path/pci-0000:00:14.0-usbv2-0:{port}:1.0",
+            ):
+                path = root / f"dev/v4l/{link}-video-index{index}"
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.unlink(missing_ok=True)
+                path.symlink_to(f"../../{node}")
+
+    return plug_in
