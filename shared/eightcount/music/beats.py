@@ -1,19 +1,104 @@
-"""Finding the beats of a piece of music, and which is the "1"."""
+"""Finding the beats of a piece of music: the tempo first, then where in each beat's span the beat falls."""
 
 import numpy as np
 
+from eightcount.arrays import FloatArray
 from eightcount.music.audio import Audio
+from eightcount.music.bars import first_downbeat
 from eightcount.music.grid import CountGrid
-from eightcount.music.spectrogram import FRAME_RATE, rises
+from eightcount.music.paths import best_path
+from eightcount.music.spectrogram import FRAME_RATE, moving_mean, register_sums, rises
+from eightcount.music.tempo import follow_tempo
+
+_MIN_DURATION_S = 3
+_MIN_BEATS = 6
+_PHASES = 48
+
+# By register. A sound that rings on marks the beat in the bass, but the off-beat in the cymbals: the open hi-hat.
+_HIT_WEIGHTS = np.array([0.6, 2.6, 0.6, 2, 1.2])
+_HELD_WEIGHTS = np.array([1.3, -1.5, 0.7, 0.5, -1.7])
+# The worth of an onset this far from the beat: on the "and", or leading into the beat rather than trailing it.
+_NEIGHBOURS = {1 / 2: 1.5, -1 / 4: 1, 1 / 4: -1, -1 / 3: 2.5, 1 / 3: -2.5}
+_SLIP_COST = 3
+_CUT_COST = 100
+
+_LIKENESS_LAGS = (1, 2, 3, 4, 6, 8)
+_MIN_LIKENESS = 0.12
+_PULSE_EDGE_COST = 0.8
 
 
 def find_counts(audio: Audio, bpm: float | None = None) -> CountGrid | None:
-    """The count grid, or None where there is no pulse. `bpm` is roughly the tempo, when known."""
-    onsets = rises(np.sqrt(audio.levels)).sum(axis=1)
-    if len(onsets) < 3 * FRAME_RATE:
+    """The count grid, or None where there is no pulse. `bpm` is the tempo to within a tenth, when known."""
+    if audio.duration_s < _MIN_DURATION_S:
         return None
-    spectrum = np.fft.rfft(onsets - onsets.mean(), 2**18)
-    bpms = np.fft.rfftfreq(2**18, 1 / FRAME_RATE) * 60
-    best = np.argmax(np.abs(spectrum) * (np.abs(bpms / (bpm or 120) - 1) < (0.1 if bpm else 0.35)))
-    start_s = -np.angle(spectrum[best]) / (2 * np.pi) % 1 * 60 / bpms[best]
-    return CountGrid(np.arange(start_s, audio.duration_s, 60 / bpms[best]))
+    onsets = register_sums(rises(np.sqrt(audio.levels)))
+    beats_s = _place_beats(_accents(audio.levels), onsets, follow_tempo(onsets, bpm))
+    beats_s = _trim_to_pulse(onsets, beats_s)
+    if len(beats_s) < _MIN_BEATS:
+        return None
+    return CountGrid(beats_s, first_downbeat(audio, beats_s))
+
+
+def _place_beats(accents: FloatArray, onsets: FloatArray, bpm: FloatArray) -> FloatArray:
+    frames = np.arange(len(accents))
+    elapsed_beats = np.cumsum(bpm / (60 * FRAME_RATE))
+    spans = np.arange(int(elapsed_beats[-1]) + 1)
+    positions = spans[:, None] + np.arange(_PHASES) / _PHASES
+
+    def folded(signal: FloatArray, shift_beats: float = 0) -> FloatArray:
+        return np.interp(positions + shift_beats, elapsed_beats, signal, left=0, right=0)
+
+    gains = folded(accents)
+    strength = _standardised(onsets).mean(axis=1)
+    for shift_beats, weight in _NEIGHBOURS.items():
+        gains += weight * folded(strength, shift_beats)
+
+    apart = np.abs(np.arange(_PHASES)[:, None] - np.arange(_PHASES))
+    slip = np.minimum(apart, _PHASES - apart)
+    phases = np.unwrap(best_path(gains, np.minimum(_SLIP_COST * slip**1.5, _CUT_COST)) / _PHASES, period=1)
+    # Each span gives one beat's position and its number, from which a beat that slipped between spans follows too.
+    heard = spans + phases % 1
+    counted = elapsed_beats - np.interp(elapsed_beats, heard, moving_mean(phases, 3))
+    counted = np.maximum.accumulate(counted)
+    # A beat on the very first sample may come out a moment before it.
+    numbers = np.arange(np.ceil(counted[0] - 0.1), counted[-1])
+    return np.interp(numbers, counted, frames) / FRAME_RATE
+
+
+def _accents(levels: FloatArray) -> FloatArray:
+    """How much each frame sounds like a beat."""
+    hits = rises(np.sqrt(register_sums(levels**2)))
+    held = register_sums(rises(moving_mean(np.sqrt(levels), 15), reach=8))
+    return _standardised(hits) @ _HIT_WEIGHTS + _standardised(held) @ _HELD_WEIGHTS
+
+
+def _standardised(onsets: FloatArray) -> FloatArray:
+    """Slightly blurred, and in units of each register's spread. A nearly empty register stays small."""
+    onsets = moving_mean(moving_mean(onsets, 3), 3)
+    spread = onsets.std(axis=0)
+    return (onsets - onsets.mean(axis=0)) / (0.7 * spread + 0.3 * spread.mean() + 1e-6)
+
+
+def _likeness(onsets: FloatArray, beats_s: FloatArray) -> FloatArray:
+    """How closely each beat's onsets repeat those of the beats before it, or after it."""
+    onsets = moving_mean(onsets, 3) - moving_mean(onsets, 15)
+    lengths_s = np.gradient(beats_s)
+    times_s = beats_s[:, None] + lengths_s[:, None] * (np.arange(_PHASES) / _PHASES - 0.1)
+    patterns = onsets.take(np.round(times_s * FRAME_RATE).astype(int), axis=0, mode="clip").reshape(len(beats_s), -1)
+    patterns /= np.linalg.norm(patterns, axis=1, keepdims=True) + 0.3
+    lags = [lag for lag in _LIKENESS_LAGS if lag <= len(beats_s) / 2]
+    before, after = np.zeros((2, len(beats_s)))
+    for lag in lags:
+        likeness = (patterns[lag:] * patterns[:-lag]).sum(axis=1) / len(lags)
+        before[lag:] += likeness
+        after[:-lag] += likeness
+    return np.maximum(before, after)
+
+
+def _trim_to_pulse(onsets: FloatArray, beats_s: FloatArray) -> FloatArray:
+    """Drops the beats in silence, noise or talk at either end. A break within the music keeps its counts."""
+    if len(beats_s) < _MIN_BEATS:
+        return beats_s
+    gains = np.outer(np.pad(_likeness(onsets, beats_s) - _MIN_LIKENESS, 1), (0, 1))
+    (pulsing,) = best_path(gains, _PULSE_EDGE_COST * (1 - np.eye(2)))[1:-1].nonzero()
+    return beats_s[pulsing[0] : pulsing[-1] + 1] if len(pulsing) else beats_s[:0]

@@ -1,4 +1,4 @@
-"""The best path through a sequence of choices: of tempo, of phase or of place in the bar."""
+"""The best path through a sequence of choices, such as the tempo from moment to moment."""
 
 import numpy as np
 

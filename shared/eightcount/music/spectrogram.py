@@ -43,10 +43,10 @@ def band_levels(samples: FloatArray, rate: int) -> FloatArray:
     return levels
 
 
-def rises(levels: FloatArray) -> FloatArray:
-    """How much each band grows across each frame."""
+def rises(levels: FloatArray, reach: int = 1) -> FloatArray:
+    """How much each column grows from `reach` frames before each frame to as many after it."""
     rise = np.zeros_like(levels)
-    np.subtract(levels[2:], levels[:-2], out=rise[1:-1])
+    np.subtract(levels[2 * reach :], levels[: -2 * reach], out=rise[reach:-reach])
     return np.maximum(rise, 0, out=rise)
 
 
@@ -64,3 +64,8 @@ def peak_between(values: FloatArray, index: int) -> float:
         return index
     before, peak, after = values[index - 1 : index + 2]
     return index + float(np.clip((after - before) / max(2 * (2 * peak - before - after), 1e-12), -0.5, 0.5))
+
+
+def register_sums(bands: FloatArray) -> FloatArray:
+    """(frames, bands) to (frames, 5): roughly the bass, the drums' body, the chords, the snare's crack and the cymbals."""
+    return np.add.reduceat(bands, np.searchsorted(BAND_HZ, (0, 110, 300, 1000, 5000)), axis=1)
