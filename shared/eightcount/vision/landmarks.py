@@ -1,0 +1,86 @@
+"""BlazePose's landmark network: a region of a frame to a pose."""
+
+import math
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.motion.skeleton import JOINT_COUNT
+from eightcount.vision.detector import Box
+from eightcount.vision.frame import Frame, inside
+from eightcount.vision.network import Network, sigmoid
+from eightcount.vision.pose import BODY_JOINTS, Pose, Region
+
+_CROP_PX = 256
+_HEATMAP_PX = 64
+_WINDOW = np.arange(-3, 4)
+# The joints, then the two points of the body's axis.
+_POINT_COUNT = JOINT_COUNT + 2
+_POINTS = np.arange(_POINT_COUNT)[:, None, None]
+_MIN_PRESENCE = 0.5
+_MIN_SIDE_PX = 16
+# The network will fit a body to a bag or a coat and call it present, but its heatmaps stay dull.
+_MIN_CLARITY = 0.5
+_MAX_SETTLING_RUNS = 4
+
+
+class LandmarkNetwork:
+    """Keeps nothing between calls, so one serves any number of people and cameras. Each thread needs its own."""
+
+    def __init__(self) -> None:
+        self._network = Network("pose_landmarks", ["Identity", "Identity_1", "Identity_3", "Identity_4"], black=0)
+
+    def infer(self, frame: Frame, region: Region) -> Pose | None:
+        """The person in the middle of the region, if there is one."""
+        frame_from_crop = region.frame_from_crop(_CROP_PX)
+        landmarks, presence, heatmaps, world = self._network.run(frame.warp(frame_from_crop, (_CROP_PX, _CROP_PX)))
+        if presence[0] < _MIN_PRESENCE:
+            return None
+        landmarks = landmarks.reshape(-1, 5)[:_POINT_COUNT]
+        points, peaks = _refine(landmarks[:, :2], heatmaps)
+        points_px = points @ frame_from_crop[:2, :2].T + frame_from_crop[:2, 2]
+        keypoints_px = points_px[:JOINT_COUNT]
+        confidence = sigmoid(landmarks[:JOINT_COUNT, 3]) * inside(keypoints_px, frame.size_px)
+        cos, sin = math.cos(region.turn_rad), math.sin(region.turn_rad)
+        world_m = world.reshape(-1, 3)[:JOINT_COUNT] @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+        weights = confidence[BODY_JOINTS]
+        clarity = float(peaks[BODY_JOINTS] @ weights / (weights.sum() + 1e-9))
+        pose = Pose(frame.time_s, keypoints_px, confidence, world_m, points_px[JOINT_COUNT:], clarity)
+        return pose if pose.region.side_px >= _MIN_SIDE_PX and weights.any() else None
+
+    def settle(self, frame: Frame, box: Box) -> Pose | None:
+        """The person in a detector's box. A box only roughly frames them, so the network reframes until it agrees."""
+        for region in _first_guesses(box):
+            for run in range(_MAX_SETTLING_RUNS):
+                pose = self.infer(frame, region)
+                if pose is None:
+                    break
+                found = pose.region
+                if run and found.sides_from(region) < 0.05 and abs(found.growth_from(region)) < 0.12:
+                    if pose.clarity >= _MIN_CLARITY:
+                        return pose
+                    break
+                region = found
+        return None
+
+
+def _first_guesses(box: Box) -> list[Region]:
+    x, y = box.centre_px
+    whole = Region(x, y, 1.3 * max(box.width_px, box.height_px))
+    waist_up = Region(x, box.bottom, 2.4 * box.height_px)
+    lying = [Region(x, y, whole.side_px, turn) for turn in (math.pi / 2, -math.pi / 2)]
+    return [whole, *(lying if box.width_px > box.height_px else []), waist_up]
+
+
+def _refine(points: FloatArray, heatmaps: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """As MediaPipe does, moves each (x, y) to the centre of its heatmap nearby, if that peaks. Gives the peaks too."""
+    cells = (points * (_HEATMAP_PX / _CROP_PX)).astype(int)[:, :, None] + _WINDOW
+    clipped = np.minimum(np.maximum(cells, 0), _HEATMAP_PX - 1)
+    on_map = cells == clipped
+    heat = sigmoid(heatmaps[clipped[:, 1, :, None], clipped[:, 0, None, :], _POINTS])
+    heat *= on_map[:, 1, :, None] & on_map[:, 0, None, :]
+    peaks = heat.max(axis=(1, 2))
+    peaked = (peaks >= 0.5) & on_map[:, :, len(_WINDOW) // 2].all(axis=1)
+    profiles = np.stack([heat.sum(axis=1), heat.sum(axis=2)], axis=1)
+    centres = (profiles * cells).sum(axis=2) / (profiles.sum(axis=2) + 1e-9)
+    return np.where(peaked[:, None], centres * (_CROP_PX / _HEATMAP_PX), points), peaks
