@@ -26,7 +26,7 @@ def resample(times_s: FloatArray, values: FloatArray, new_times_s: FloatArray, *
     for columns in _columns_seen_together(seen):
         rows = np.flatnonzero(seen[:, columns[0]])
         if len(rows):
-            samples = channels[np.ix_(rows, columns)].astype(float, copy=False)
+            samples = channels[rows[:, None], columns].astype(float, copy=False)
             result[:, columns] = _interpolate(times_s[rows], samples, new_times_s, max_gap_s + _SAME_TIME_S)
     return result.reshape(len(new_times_s), *values.shape[1:])
 

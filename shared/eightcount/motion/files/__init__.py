@@ -2,13 +2,31 @@
 
 from pathlib import Path
 
+import numpy as np
+
+from eightcount.errors import BadInputError
+from eightcount.motion.files.bvh import read_bvh
+from eightcount.motion.files.c3d import read_c3d
+from eightcount.motion.files.checks import check_file
 from eightcount.motion.files.npz import read_npz, write_npz
+from eightcount.motion.files.trc import read_trc
 from eightcount.motion.motion import Motion
 
 __all__ = ["MOTION_SUFFIXES", "read_motion", "write_npz"]
 
-MOTION_SUFFIXES = (".npz", ".bvh", ".c3d", ".trc")
+_READERS = {".npz": read_npz, ".bvh": read_bvh, ".c3d": read_c3d, ".trc": read_trc}
+MOTION_SUFFIXES = tuple(_READERS)
 
 
 def read_motion(path: Path) -> Motion:
-    return read_npz(path)
+    """One dancer, whatever the file's joint names, units and axes. Anything unusable raises BadInputError."""
+    reader = _READERS.get(path.suffix.lower())
+    if reader is None:
+        raise BadInputError(path, "it is not a motion file", f"Use one of {', '.join(MOTION_SUFFIXES)}")
+    try:
+        check_file(path)
+        # Infinite and enormous numbers end up as unseen joints, so they need no warning on the way.
+        with np.errstate(all="ignore"):
+            return reader(path)
+    except OSError as error:
+        raise BadInputError(path, f"it cannot be read ({error.strerror})", "Check the path and try again") from error

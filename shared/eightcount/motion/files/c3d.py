@@ -1,0 +1,64 @@
+"""C3D marker files, read by the `c3d` package."""
+
+import warnings
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eightcount.motion.files.assemble import assemble
+from eightcount.motion.files.checks import check_complete, check_frames, parsing
+from eightcount.motion.files.markers import find_dancer, place_joints
+from eightcount.motion.files.space import Z_UP
+from eightcount.motion.motion import Motion
+
+_PADDING = " \0"
+
+
+def read_c3d(path: Path) -> Motion:
+    # The package warns of harmless things, such as a file without force plates.
+    with parsing(path, "a C3D file"), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        reader = _open(file)
+        dancer = find_dancer(path, _labels(reader))
+        fps, stated_frames = float(reader.point_rate), int(reader.last_frame) - int(reader.first_frame) + 1
+        check_frames(path, stated_frames, fps)
+        columns = np.array(list(dancer.values()))
+        rows = (points[columns, :4] for _, points, _ in reader.read_frames(copy=False))
+        points: NDArray[Any] = np.fromiter(rows, dtype=np.dtype((np.float32, (len(columns), 4))))
+        unit = reader.get("POINT:UNITS")
+        unit_name = unit.bytes.decode("ascii", "replace").strip(_PADDING) if unit else ""
+    check_complete(path, len(points), stated_frames)
+    # A negative residual marks a marker that no camera saw.
+    points[points[..., 3] < 0] = np.nan
+    joints = place_joints(dancer, points[..., :3])
+    return assemble(path, np.arange(len(points)) / fps, joints, unit=unit_name, usual_up_axis=Z_UP)
+
+
+def _open(file: BinaryIO) -> Any:
+    import c3d  # type: ignore[import-untyped]
+
+    class MarkerReader(c3d.Reader):  # type: ignore[misc]
+        @property
+        def analog_per_frame(self) -> int:
+            # The package rounds the ratio of two rates down, which loses a sample at rates such as 59.94.
+            return int(self.header.analog_count) // int(self.analog_used) if self.analog_used else 0
+
+        def _check_metadata(self) -> None:
+            """The package's own check also refuses a rounded or unset analog rate, which markers do not depend on."""
+            header = self.header
+            stated = (header.point_count, header.analog_count, header.scale_factor < 0)
+            if stated != (self.point_used, self.analog_used * self.analog_per_frame, self.point_scale < 0):
+                raise ValueError("the header and the parameters describe different frames")
+
+    return MarkerReader(file)
+
+
+def _labels(reader: Any) -> list[str]:
+    """One parameter holds 255 labels at most; the rest go on in LABELS2, LABELS3 and so on."""
+    labels: list[str] = []
+    page = 1
+    while parameter := reader.get(f"POINT:LABELS{page if page > 1 else ''}"):
+        labels += [str(label).strip(_PADDING) for label in np.ravel(parameter.string_array)]
+        page += 1
+    return labels[: reader.point_used]
