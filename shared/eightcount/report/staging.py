@@ -1,0 +1,123 @@
+"""Turns two motions into figures for the replay: one size, on the floor, in the middle, facing the same way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.motion.motion import Motion
+from eightcount.motion.resample import resample_motion
+from eightcount.motion.skeleton import JOINT_NAMES, Joint
+from eightcount.scoring.review import Review
+
+FPS = 30
+_LIMB_JOINTS = ("shoulder", "elbow", "wrist", "index", "hip", "knee", "ankle", "heel", "toe")
+# "head" is the middle of the skull. "face" is the nose, and is there only when the ears show which way it points.
+POINTS = ("head", "face", *(f"{side}_{joint}" for side in "lr" for joint in _LIMB_JOINTS))
+
+_BONES_M = {
+    ("shoulder", "hip"): 0.52,
+    ("shoulder", "elbow"): 0.28,
+    ("elbow", "wrist"): 0.25,
+    ("hip", "knee"): 0.42,
+    ("knee", "ankle"): 0.41,
+}
+_STANDING_SHOULDER_M = 1.42
+# How far a joint is above the floor when that part of the body rests on it.
+_CLEARANCE_M = np.array([0.075 if name.endswith("ankle") else 0.035 for name in POINTS])
+_MAX_TRAVEL_M = 0.35
+_TRAVEL_WINDOW_S = 3.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Staged:
+    """(frames, POINTS, 3) metres at FPS on the teacher's clock: floor at y = 0, audience at +z, NaN where unseen."""
+
+    teacher_m: FloatArray
+    student_m: FloatArray  # of a mirrored take, the mirror image: its left arm is the student's right
+
+
+def stage(review: Review, teacher: Motion, student: Motion, start_s: float, end_s: float) -> Staged:
+    times_s = start_s + np.arange(int(np.ceil((end_s - start_s) * FPS)) + 1) / FPS
+    teacher_m = _points_m(teacher, times_s)
+    student_m = _points_m(student.mirrored() if review.mirrored else student, times_s + (review.offset_s or 0.0))
+    # One camera's depth is only an estimate, so its own point of view is the most faithful.
+    to_audience_rad = 0.0 if teacher.single_view else -_facing_rad(teacher_m)
+    if review.overall is None:  # the two were never matched, so there is no turn between them
+        student_turn_rad = 0.0 if student.single_view else -_facing_rad(student_m)
+    else:
+        student_turn_rad = to_audience_rad + np.radians(review.turn_deg)
+    return Staged(
+        _placed(_turned(teacher_m, to_audience_rad), teacher.single_view),
+        _placed(_turned(student_m, student_turn_rad), student.single_view),
+    )
+
+
+def _points_m(motion: Motion, times_s: FloatArray) -> FloatArray:
+    joints_m = resample_motion(motion, times_s).joints_m
+    nose_m, between_ears_m = joints_m[:, Joint.NOSE], joints_m[:, [Joint.L_EAR, Joint.R_EAR]].mean(axis=1)
+    no_ears = np.isnan(between_ears_m)
+    head_m, face_m = np.where(no_ears, nose_m, between_ears_m), np.where(no_ears, np.nan, nose_m)
+    limbs_m = joints_m[:, [JOINT_NAMES.index(name) for name in POINTS[2:]]]
+    return np.concatenate([head_m[:, None], face_m[:, None], limbs_m], axis=1, dtype=float)
+
+
+def _pair(points_m: FloatArray, joint: str) -> FloatArray:
+    """(frames, left and right, 3)"""
+    return points_m[:, [POINTS.index(f"l_{joint}"), POINTS.index(f"r_{joint}")]]
+
+
+def _facing_rad(points_m: FloatArray) -> float:
+    """The mean turn about +y away from facing +z, where the dancer's left is +x."""
+    girdles_m = np.concatenate([_pair(points_m, "shoulder"), _pair(points_m, "hip")])
+    x, _, z = np.nansum(girdles_m[:, 0] - girdles_m[:, 1], axis=0)
+    return float(np.arctan2(-z, x))
+
+
+def _turned(points_m: FloatArray, turn_rad: float) -> FloatArray:
+    cos, sin = np.cos(turn_rad), np.sin(turn_rad)
+    return np.asarray(points_m @ np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]))
+
+
+def _placed(points_m: FloatArray, single_view: bool) -> FloatArray:
+    points_m = points_m * _scale(points_m)
+    centre_m = _filled(_pair(points_m, "shoulder").mean(axis=1))
+    # Steps and sways stay, but a walk across the room must not leave the picture.
+    travel_m = centre_m - _moving_mean(centre_m, round(_TRAVEL_WINDOW_S * FPS))
+    origin_m = centre_m - _MAX_TRAVEL_M * np.tanh(travel_m / _MAX_TRAVEL_M)
+    origin_m[:, 1] = _floor_m(points_m, centre_m[:, 1], single_view)
+    return points_m - origin_m[:, None]
+
+
+def _scale(points_m: FloatArray) -> float:
+    """Body size changes no score, so it should not look like a difference."""
+    lengths_m = np.stack([np.linalg.norm(_pair(points_m, a) - _pair(points_m, b), axis=-1) for a, b in _BONES_M], -1)
+    seen = lengths_m > 0
+    if not seen.any():
+        return 1.0
+    return float(np.broadcast_to(list(_BONES_M.values()), seen.shape)[seen].sum() / lengths_m[seen].sum())
+
+
+def _floor_m(points_m: FloatArray, shoulder_height_m: FloatArray, single_view: bool) -> FloatArray | float:
+    feet_seen = np.isfinite(_pair(points_m, "ankle")).all(axis=(1, 2))
+    if not feet_seen.any():
+        return float(np.median(shoulder_height_m)) - _STANDING_SHOULDER_M
+    lowest_m = np.where(feet_seen, np.fmin.reduce(points_m[..., 1] - _CLEARANCE_M, axis=1), np.nan)
+    if single_view:
+        # One camera gives joints about the pelvis: left alone, a squat would lift the feet.
+        return _moving_mean(_filled(lowest_m[:, None]), 5)[:, 0]
+    return float(np.nanpercentile(lowest_m, 20))
+
+
+def _filled(values: FloatArray) -> FloatArray:
+    """(frames, channels) with gaps bridged; zeros if it is all gap. Only ever moves a figure as a whole."""
+    seen = np.flatnonzero(np.isfinite(values).all(axis=1))
+    if not len(seen):
+        return np.zeros_like(values)
+    return np.stack([np.interp(np.arange(len(values)), seen, channel[seen]) for channel in values.T], axis=1)
+
+
+def _moving_mean(values: FloatArray, frames: int) -> FloatArray:
+    half = frames // 2
+    padded = np.pad(values, ((half, half), (0, 0)), mode="edge")
+    return np.asarray(np.lib.stride_tricks.sliding_window_view(padded, 2 * half + 1, axis=0).mean(axis=-1))

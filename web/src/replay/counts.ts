@@ -1,0 +1,14 @@
+import type { Segment } from "../payload";
+
+/** The segment that is being danced, or the last one to have started. */
+export function segmentAt(segments: Segment[], time_s: number): Segment | undefined {
+  return segments.findLast((segment) => segment.start_s <= time_s + 1e-3);
+}
+
+export function countAt(segments: Segment[], time_s: number): number | null {
+  const segment = segmentAt(segments, time_s);
+  if (!segment || time_s > segment.end_s + 1e-3) return null;
+  const [first, last] = segment.counts;
+  const done = (time_s + 1e-3 - segment.start_s) / (segment.end_s - segment.start_s);
+  return Math.min(first + Math.floor(done * (last - first + 1)), last);
+}

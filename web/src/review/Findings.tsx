@@ -1,0 +1,46 @@
+import { useState } from "preact/hooks";
+import type { Finding } from "../payload";
+import { type Player, usePlayer } from "../replay/player";
+import { text } from "../text";
+
+const SHOWN_AT_FIRST = 4;
+
+export function findingLabel(finding: Finding): string {
+  return `${text.counts(finding.counts)} · ${text.criteria[finding.criterion].name}`;
+}
+
+interface Props {
+  player: Player;
+  findings: Finding[];
+  onWatch: (finding: Finding) => void;
+}
+
+export function Findings({ player, findings, onWatch }: Props) {
+  const moment = usePlayer(player, () => player.moment);
+  const [isExpanded, setExpanded] = useState(false);
+  const shown = isExpanded ? findings : findings.slice(0, SHOWN_AT_FIRST);
+  return (
+    <section class="card findings">
+      <h2>{text.findings.heading}</h2>
+      <p class="quiet">{text.findings.hint}</p>
+      <ol>
+        {shown.map((finding, index) => (
+          <li key={index}>
+            <button type="button" aria-current={finding === moment} onClick={() => onWatch(finding)}>
+              <span class="rank">{index + 1}</span>
+              <span>
+                <small>{findingLabel(finding)}</small>
+                {finding.text}
+              </span>
+            </button>
+          </li>
+        ))}
+      </ol>
+      {findings.length > SHOWN_AT_FIRST && (
+        <button type="button" class="more" aria-expanded={isExpanded} onClick={() => setExpanded(!isExpanded)}>
+          {isExpanded ? text.findings.showFewer : text.findings.showAll(findings.length)}
+        </button>
+      )}
+    </section>
+  );
+}

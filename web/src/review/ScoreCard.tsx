@@ -1,0 +1,37 @@
+import type { Review } from "../payload";
+import { text } from "../text";
+import { Radar } from "./Radar";
+
+export function ScoreCard({ review }: { review: Review }) {
+  return (
+    <section class="card scores" aria-label={text.scores.heading}>
+      <div class="overall">
+        <h2 class="eyebrow">{text.scores.overall}</h2>
+        <p>
+          <strong>{text.score(review.overall)}</strong> <span class="quiet">{text.outOf(10)}</span>
+        </p>
+      </div>
+      <Radar scores={review.scores} />
+      {review.not_scored.length > 0 && (
+        <ul class="left-out">
+          {[...leftOutByReason(review)].map(([reason, names]) => (
+            <li key={reason}>
+              <strong>{text.scores.leftOut(names)}</strong> {reason}
+            </li>
+          ))}
+        </ul>
+      )}
+    </section>
+  );
+}
+
+function leftOutByReason(review: Review): Map<string, string[]> {
+  const byReason = new Map<string, string[]>();
+  for (const { criterion, body_part, reason } of review.not_scored) {
+    const names = byReason.get(reason) ?? [];
+    if (criterion) names.push(text.criteria[criterion].name);
+    if (body_part) names.push(text.bodyParts[body_part]);
+    byReason.set(reason, names);
+  }
+  return byReason;
+}

@@ -1,0 +1,106 @@
+import {
+  CylinderGeometry,
+  DirectionalLight,
+  HemisphereLight,
+  MathUtils,
+  Mesh,
+  MeshLambertMaterial,
+  PerspectiveCamera,
+  Scene,
+  Spherical,
+  WebGLRenderer,
+} from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { Figure } from "./figure";
+
+const DISTANCE_M = 5.5;
+const EYE_FROM_ABOVE_RAD = 1.43;
+// The least that each half shows: room for arms overhead, and for arms out wide.
+const VIEW_HEIGHT_M = 2.55;
+const VIEW_WIDTH_M = 1.9;
+
+/** Two figures in two halves of a canvas, seen through one camera so that they stay comparable from any side. */
+export class Stage {
+  readonly teacher = new Figure("#eee6da");
+  readonly student = new Figure("#4fa8f5");
+
+  private readonly scenes = [this.teacher, this.student].map(litScene);
+  private readonly camera = new PerspectiveCamera(30, 1, 1, 12);
+  private readonly renderer: WebGLRenderer;
+  private readonly controls: OrbitControls;
+  private readonly resizes = new ResizeObserver(() => this.fit());
+
+  /** Null where the browser has no WebGL. */
+  static create(canvas: HTMLCanvasElement): Stage | null {
+    const context = canvas.getContext("webgl2", { antialias: true });
+    return context && new Stage(canvas, context);
+  }
+
+  private constructor(
+    private readonly canvas: HTMLCanvasElement,
+    context: WebGL2RenderingContext,
+  ) {
+    this.renderer = new WebGLRenderer({ canvas, context, alpha: true });
+    this.renderer.shadowMap.enabled = true;
+    this.renderer.setScissorTest(true);
+    this.controls = new OrbitControls(this.camera, canvas);
+    this.controls.enableZoom = this.controls.enablePan = false;
+    this.controls.maxPolarAngle = Math.PI / 2;
+    this.controls.minPolarAngle = 0.3;
+    this.controls.rotateSpeed = 0.5;
+    this.controls.target.set(0, 0.95, 0);
+    this.controls.addEventListener("change", () => this.draw());
+    canvas.addEventListener("webglcontextrestored", () => this.draw());
+    // A finger moving up or down still scrolls the page.
+    canvas.style.touchAction = "pan-y";
+    this.resizes.observe(canvas);
+    this.viewFrom(0);
+  }
+
+  /** 0 is from the audience. */
+  viewFrom(turn_rad: number): void {
+    this.camera.position.setFromSpherical(new Spherical(DISTANCE_M, EYE_FROM_ABOVE_RAD, turn_rad));
+    this.camera.position.add(this.controls.target);
+    this.controls.update();
+  }
+
+  draw(): void {
+    const [width, height] = [this.canvas.clientWidth / 2, this.canvas.clientHeight];
+    this.scenes.forEach((scene, half) => {
+      this.renderer.setViewport(half * width, 0, width, height);
+      this.renderer.setScissor(half * width, 0, width, height);
+      this.renderer.render(scene, this.camera);
+    });
+  }
+
+  dispose(): void {
+    this.resizes.disconnect();
+    this.controls.dispose();
+    this.renderer.dispose();
+    this.renderer.forceContextLoss();
+  }
+
+  private fit(): void {
+    const { clientWidth, clientHeight } = this.canvas;
+    this.renderer.setDrawingBufferSize(clientWidth, clientHeight, Math.min(devicePixelRatio, 2));
+    this.camera.aspect = clientWidth / 2 / clientHeight;
+    const height_m = Math.max(VIEW_HEIGHT_M, VIEW_WIDTH_M / this.camera.aspect);
+    this.camera.fov = MathUtils.radToDeg(2 * Math.atan(height_m / 2 / DISTANCE_M));
+    this.camera.updateProjectionMatrix();
+    this.draw();
+  }
+}
+
+function litScene(figure: Figure): Scene {
+  const key = new DirectionalLight("#fff4e6", 2.1);
+  key.position.set(1.5, 5, 3);
+  key.castShadow = true;
+  key.shadow.radius = 4;
+  Object.assign(key.shadow.camera, { left: -1.6, right: 1.6, top: 2, bottom: -1.4, near: 2, far: 8 });
+  const back = new DirectionalLight("#c9d2ff", 1.6);
+  back.position.set(-3, 2.5, -3);
+  const floor = new Mesh(new CylinderGeometry(0.88, 0.88, 0.04, 64), new MeshLambertMaterial({ color: "#43477d" }));
+  floor.position.y = -0.02;
+  floor.receiveShadow = true;
+  return new Scene().add(new HemisphereLight("#ffffff", "#4a4680", 1.3), key, back, floor, figure);
+}
