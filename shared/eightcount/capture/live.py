@@ -1,0 +1,137 @@
+"""A rig's cameras to its dancers' poses, as the frames arrive."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.capture.camera_watch import CameraWatch
+from eightcount.capture.rig_loop import RigLoop
+from eightcount.capture.stock_network import StockNetwork
+from eightcount.capture.trail import Trail, even_times
+from eightcount.capture.turns import Turns
+from eightcount.capture.video import PoseRuntime
+from eightcount.limits import MAX_DURATION_S
+from eightcount.motion.motion import Motion
+from eightcount.rig.alerts import CameraAlert
+from eightcount.rig.body import Body
+from eightcount.rig.cameras import Rig
+from eightcount.rig.claims import Claims
+from eightcount.rig.sighting import Sighting
+from eightcount.vision.frame import Frame
+
+TAKE_FPS = 30
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class DancerPose:
+    dancer_id: int  # from 1, and never given to anyone else
+    time_s: float  # true time on the frames' clock; increases for each dancer
+    joints_m: FloatArray  # (33, 3) in the room, NaN where unseen
+    confidence: FloatArray  # (33,), 0 where unseen
+    claimed: bool
+
+
+class LiveCapture:
+    """Call it from one thread. Only `add_headset_sample` and the properties may be used from others."""
+
+    def __init__(self, rig: Rig, *, pose: PoseRuntime = "litert") -> None:
+        self._rig = rig
+        self._loop = RigLoop(rig, self._witness, live=True, network=StockNetwork() if pose == "mediapipe" else None)
+        self._turns = Turns()
+        self._claims = Claims()
+        self._watch = CameraWatch(rig)
+        self._least_lag_s = min(camera.lag_s or 0.0 for camera in rig.cameras)
+        self._time_s = -np.inf
+        self._sighted: set[Body] = set()
+        self._take: _Take | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._loop.close()
+
+    def step(self, frames: Mapping[str, Frame]) -> list[DancerPose]:
+        """Takes the new frame of each camera that has one, stamped with its capture time on one monotonic clock.
+
+        Returns a pose for each body that these frames told something new about: about 30 a second for each.
+        """
+        self._sighted = set()
+        self._loop.step(frames, self._is_due)
+        roster = self._loop.roster
+        self._turns.keep_only(body.id for body in roster.bodies)
+        self._claims.update(roster.bodies + roster.lost, self._loop.time_s)
+        self._watch.step(self._loop, frames)
+        # A slower camera's frame is news about the past, but the pose is for now.
+        time_s = max((frame.time_s for frame in frames.values()), default=-np.inf) - self._least_lag_s
+        if time_s <= self._time_s:
+            return []
+        self._time_s = time_s
+        poses = [self._pose(body) for body in roster.bodies if body in self._sighted and not body.is_reflection]
+        return [pose for pose in poses if pose.confidence.any()]
+
+    @property
+    def camera_alerts(self) -> tuple[CameraAlert, ...]:
+        """Each stands until the cameras agree again."""
+        return self._watch.alerts
+
+    @property
+    def headsets(self) -> dict[str, int]:
+        """The dancer that each bound headset is on."""
+        return dict(self._claims.headsets)
+
+    def add_headset_sample(self, headset_id: str, time_s: float, position_m: Sequence[float] | FloatArray) -> None:
+        """Time is on the frames' clock. The position is right-handed with y up, from any origin and heading."""
+        self._claims.add_headset_sample(headset_id, time_s, position_m)
+
+    def release(self, dancer_id: int) -> None:
+        """Ends a dancer's claim. What the running take already holds of them stays."""
+        self._claims.release(dancer_id)
+
+    def start_take(self) -> None:
+        """Records each dancer from now, or from when they claim their body. Discards any unfinished take."""
+        self._take = _Take(self._rig)
+
+    def finish_take(self) -> dict[int, Motion]:
+        """Each claimed dancer's zero-lag motion, by id, all at the same true times. Keeps the first 15 minutes."""
+        take, self._take = self._take, None
+        return take.motions() if take else {}
+
+    def _is_due(self, body: Body, camera: str, frame: Frame) -> bool:
+        onlooker = self._take is not None and bool(self._claims.claimed) and body.id not in self._claims.claimed
+        return self._turns.is_due(body.id, camera, frame.time_s, glance=onlooker or body.is_reflection)
+
+    def _witness(self, body: Body, sighting: Sighting) -> None:
+        self._sighted.add(body)
+        if self._take and body.id in self._claims.claimed:
+            self._take.add(body.id, sighting)
+
+    def _pose(self, body: Body) -> DancerPose:
+        confidence = body.confidence_at(self._loop.time_s) * body.proven
+        joints_m = np.where(confidence[:, None] > 0, body.joints_at(self._time_s), np.nan)
+        return DancerPose(body.id, self._time_s, joints_m, confidence, body.id in self._claims.claimed)
+
+
+class _Take:
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self._trails: dict[int, Trail] = {}
+        self._start_s, self._end_s = np.inf, -np.inf
+
+    def add(self, dancer_id: int, sighting: Sighting) -> None:
+        if sighting.time_s - self._start_s <= MAX_DURATION_S:
+            self._start_s, self._end_s = min(self._start_s, sighting.time_s), max(self._end_s, sighting.time_s)
+            if dancer_id not in self._trails:
+                self._trails[dancer_id] = Trail(self._rig)
+            self._trails[dancer_id].add(sighting)
+
+    def motions(self) -> dict[int, Motion]:
+        if self._end_s - self._start_s < 2 / TAKE_FPS:
+            return {}
+        times_s = even_times(self._start_s, self._end_s, TAKE_FPS)
+        lags_s = [camera.lag_s for camera in self._rig.cameras]
+        motions = {dancer_id: trail.motion(lags_s, times_s) for dancer_id, trail in self._trails.items()}
+        return {dancer_id: motion for dancer_id, motion in motions.items() if motion.seen.any()}

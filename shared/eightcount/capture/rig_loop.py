@@ -1,0 +1,171 @@
+"""Frames from a rig's cameras to followed bodies: the one loop behind folders of videos and live capture."""
+
+import math
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+from eightcount.capture.veil import veiled
+from eightcount.rig.body import Body
+from eightcount.rig.cameras import Camera, Rig
+from eightcount.rig.roster import Roster, Witness
+from eightcount.rig.sighting import Sighting
+from eightcount.vision.appearance import Appearance
+from eightcount.vision.detector import PersonDetector
+from eightcount.vision.frame import Frame, inside
+from eightcount.vision.landmarks import LandmarkNetwork
+from eightcount.vision.pose import Pose, Region
+from eightcount.vision.search import Search
+
+_MAX_WORKERS = 4
+_SEARCH_WANTING_S = 0.3  # between searches while nobody is in view, or someone has just been lost
+_SEARCH_S = 1.0
+_JUST_LOST_S = 3.0
+# A search compares frames of one instant, so the faster cameras' last few are kept.
+_FRAMES_KEPT = 8
+_ABSENT_S = 0.5
+
+# Whether to look for this body in this camera's frame.
+Pace = Callable[[Body, str, Frame], bool]
+
+
+class _OwnNetwork(LandmarkNetwork, threading.local):
+    """Each thread that uses it loads its own."""
+
+
+class _OwnDetector(PersonDetector, threading.local):
+    """Each thread that uses it loads its own."""
+
+
+class RigLoop:
+    def __init__(self, rig: Rig, witness: Witness, *, live: bool, network: LandmarkNetwork | None = None) -> None:
+        """`live` searches for newcomers in the background, so that no step waits for it."""
+        self.roster = Roster(rig, witness)
+        self.time_s = -math.inf  # the true time of the newest frame
+        self.searched: list[Sighting] | None = None  # whom a search that ended in the last step found
+        self._live = live
+        self._network = network or _OwnNetwork()
+        self._calibrated = {camera.name: camera for camera in rig.cameras}
+        self.cameras = dict(self._calibrated)  # each fitted to its pictures
+        self._recent: dict[str, deque[Frame]] = {name: deque(maxlen=_FRAMES_KEPT) for name in rig.names}
+        detector = _OwnDetector()
+        self._searches = {name: Search(detector, self._network) for name in rig.names}
+        self._searching: Future[list[Sighting]] | None = None
+        self._searched_s = -math.inf
+        self._search_count = 0
+        self._workers = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_WORKERS), "pose")
+        self._searcher = ThreadPoolExecutor(1, "search")
+
+    def close(self) -> None:
+        self._searcher.shutdown(cancel_futures=True)
+        self._workers.shutdown(cancel_futures=True)
+
+    def step(self, frames: Mapping[str, Frame], pace: Pace) -> None:
+        """Takes a new frame from any of the cameras. One that is no later than its camera's last is dropped."""
+        frames = {name: frame for name, frame in frames.items() if self._take(name, frame)}
+        looks = [
+            look
+            for name, frame in frames.items()
+            for body in self.roster.bodies
+            if (look := self._plan(body, name, frame, pace))
+        ]
+        mapper = self._workers.map if len(looks) > 1 else map
+        sightings = [sighting for sighting in mapper(lambda look: self._look(*look), looks) if sighting]
+        for name in sorted(frames, key=lambda name: self._true_s(name, frames[name])):
+            self.roster.observe([sighting for sighting in sightings if sighting.camera.name == name])
+        self.roster.review(self.time_s)
+        self._search()
+
+    def cameras_facing(self, body: Body | None) -> set[str]:
+        """The running cameras that should have the whole body in their pictures."""
+        return {
+            name
+            for name, frame in self._one_instant().items()
+            if body and inside(self.cameras[name].project(body.joints_at(self.time_s)), frame.size_px).all()
+        }
+
+    def _take(self, name: str, frame: Frame) -> bool:
+        recent = self._recent[name]
+        if recent and frame.time_s <= recent[-1].time_s:
+            return False
+        lens = self.cameras[name].lens
+        if frame.size_px != (lens.width_px, lens.height_px):
+            self.cameras[name] = self._calibrated[name].for_picture(*frame.size_px)
+            recent.clear()
+        recent.append(frame)
+        self.time_s = max(self.time_s, self._true_s(name, frame))
+        return True
+
+    def _true_s(self, name: str, frame: Frame) -> float:
+        return frame.time_s - (self.cameras[name].lag_s or 0.0)
+
+    def _plan(self, body: Body, name: str, frame: Frame, pace: Pace) -> tuple[Camera, Frame, Frame, Region] | None:
+        if not pace(body, name, frame):
+            return None
+        camera, time_s = self.cameras[name], self._true_s(name, frame)
+        region, joints_m = body.region_in(camera, time_s), body.joints_at(time_s)
+        if region is None or not inside(camera.project(joints_m), frame.size_px).any():
+            return None
+        others_m = [other.joints_at(time_s) for other in self.roster.bodies if other is not body]
+        return camera, frame, veiled(frame, camera, region, joints_m, others_m), region
+
+    def _look(self, camera: Camera, frame: Frame, shown: Frame, region: Region) -> Sighting | None:
+        pose = self._network.infer(shown, region)
+        return Sighting.of(camera, pose, Appearance.of(pose, frame)) if pose else None
+
+    def _search(self) -> None:
+        self.searched = None
+        if self._searching is None and self.time_s - self._searched_s >= self._search_period_s():
+            frames = self._one_instant()
+            if len(frames) > 1:
+                views = [(self.cameras[name], frame, self._known(name, frame)) for name, frame in frames.items()]
+                self._search_count += 1
+                first = self._search_count % len(views)
+                nobody = not any(body.is_seen(self.time_s) for body in self.roster.bodies)
+                self._searching = self._searcher.submit(self._find, views[first:] + views[:first], closely=nobody)
+                self._searched_s = self.time_s
+        if self._searching and (self._searching.done() or not self._live or not self.roster.bodies):
+            searching, self._searching = self._searching, None
+            self.searched = searching.result()
+            self.roster.admit(self.searched)
+
+    def _search_period_s(self) -> float:
+        bodies = [body for body in self.roster.bodies + self.roster.lost if not body.is_reflection]
+        unseen_s = [self.time_s - body.last_seen_s for body in bodies if not body.is_seen(self.time_s)]
+        wanting = len(unseen_s) == len(bodies) or min(unseen_s, default=math.inf) < _JUST_LOST_S
+        return _SEARCH_WANTING_S if wanting else _SEARCH_S
+
+    def _one_instant(self) -> dict[str, Frame]:
+        newest_s = {name: self._true_s(name, recent[-1]) for name, recent in self._recent.items() if recent}
+        present = [name for name, time_s in newest_s.items() if self.time_s - time_s < _ABSENT_S]
+        instant_s = min((newest_s[name] for name in present), default=self.time_s)
+        return {
+            name: min(self._recent[name], key=lambda frame: abs(self._true_s(name, frame) - instant_s))
+            for name in present
+        }
+
+    def _known(self, name: str, frame: Frame) -> list[Pose]:
+        """Where the bodies that need no finding are in this frame."""
+        time_s = self._true_s(name, frame)
+        return [
+            replace(latest.pose, keypoints_px=self.cameras[name].project(body.joints_at(time_s)))
+            for body in self.roster.bodies
+            if body.is_seen(time_s) and (latest := body.latest.get(name)) and time_s - latest.time_s < _ABSENT_S
+        ]
+
+    def _find(self, views: list[tuple[Camera, Frame, list[Pose]]], *, closely: bool) -> list[Sighting]:
+        def find_in(view: tuple[Camera, Frame, list[Pose]]) -> list[Sighting]:
+            camera, frame, known = view
+            poses = self._searches[camera.name].look(frame, known, closely=closely)
+            return [Sighting.of(camera, pose, Appearance.of(pose, frame)) for pose in poses]
+
+        mapper = map if self._live else self._workers.map
+        # A newcomer counts only in two cameras, so one camera that sees none is reason enough to stop.
+        sure = 0 if closely else 1
+        found = [sighting for view in views[:sure] for sighting in find_in(view)]
+        if found or closely:
+            found += [sighting for sightings in mapper(find_in, views[sure:]) for sighting in sightings]
+        return found
