@@ -143,6 +143,11 @@ def _calibration_frames(positions: FloatArray) -> int:
     if not steps.any():
         return 0
     first = int(np.flatnonzero(steps)[0])
-    later = steps[first + 1 : first + 6]
-    body_size = np.ptp(opening[0], axis=0).max()
-    return first + 1 if len(later) and steps[first] > max(0.05 * body_size, 4 * np.median(later)) else 0
+    later = steps[first + 1 : first + 31]
+    if not len(later):
+        return 0
+    is_leap = steps[first:] > 4 * np.median(later)
+    if not is_leap[0] or steps[first] < 0.05 * np.ptp(opening[0], axis=0).max():
+        return 0
+    # A converter's smoothing smears the leap over the next few frames.
+    return first + int(is_leap.argmin())

@@ -14,14 +14,16 @@ from eightcount.motion.files.space import Z_UP
 from eightcount.motion.motion import Motion
 
 _PADDING = " \0"
+_BLOCK_BYTES = 512
+_LARGEST_FRAME_NUMBER = 0xFFFF
 
 
 def read_c3d(path: Path) -> Motion:
     # The package warns of harmless things, such as a file without force plates.
     with parsing(path, "a C3D file"), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        reader = _open(file)
+        reader = _open(file, path.stat().st_size)
         dancer = find_dancer(path, _labels(reader))
-        fps, stated_frames = float(reader.point_rate), int(reader.last_frame) - int(reader.first_frame) + 1
+        fps, stated_frames = float(reader.point_rate), reader.frame_count
         check_frames(path, stated_frames, fps)
         columns = np.array(list(dancer.values()))
         rows = (points[columns, :4] for _, points, _ in reader.read_frames(copy=False))
@@ -35,7 +37,7 @@ def read_c3d(path: Path) -> Motion:
     return assemble(path, np.arange(len(points)) / fps, joints, unit=unit_name, usual_up_axis=Z_UP)
 
 
-def _open(file: BinaryIO) -> Any:
+def _open(file: BinaryIO, size_bytes: int) -> Any:
     import c3d  # type: ignore[import-untyped]
 
     class MarkerReader(c3d.Reader):  # type: ignore[misc]
@@ -43,6 +45,20 @@ def _open(file: BinaryIO) -> Any:
         def analog_per_frame(self) -> int:
             # The package rounds the ratio of two rates down, which loses a sample at rates such as 59.94.
             return int(self.header.analog_count) // int(self.analog_used) if self.analog_used else 0
+
+        @property
+        def first_frame(self) -> int:
+            return int(super().first_frame)
+
+        @property
+        def last_frame(self) -> int:
+            if (stated := int(super().last_frame)) != _LARGEST_FRAME_NUMBER:
+                return stated
+            # A long take overflows the header's 16 bits, and some writers state its length nowhere else.
+            frame_bytes = (4 * int(self.point_used) + int(self.header.analog_count)) * (
+                4 if self.point_scale < 0 else 2
+            )
+            return self.first_frame - 1 + (size_bytes - (int(self.header.data_block) - 1) * _BLOCK_BYTES) // frame_bytes
 
         def _check_metadata(self) -> None:
             """The package's own check also refuses a rounded or unset analog rate, which markers do not depend on."""

@@ -57,9 +57,11 @@ def find_dancer(path: Path, labels: Sequence[str]) -> dict[str, int]:
     people = [subject for subject, columns in bodies.items() if is_skeleton(_joints_named(columns))]
     if not people:
         raise no_skeleton(path, labels)
-    if len(people) > 1:
+    # Computed joint centres may have a prefix of their own; a second person would repeat the first one's parts.
+    dancer = {part: column for subject in people for part, column in bodies[subject].items()}
+    if len(dancer) < sum(len(bodies[subject]) for subject in people):
         raise several_people(path, [name for name, _ in people])
-    return bodies[people[0]]
+    return dancer
 
 
 def place_joints(
