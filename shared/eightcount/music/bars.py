@@ -4,7 +4,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.music.audio import Audio
-from eightcount.music.spectrogram import FRAME_RATE, moving_mean, register_sums, rises, spectra
+from eightcount.music.spectrogram import FRAME_RATE, fine_spectra, moving_mean, register_sums, rises
 
 # Only the opening counts: a later bar of odd length should not move the start.
 _BEATS_HEARD = 72
@@ -12,10 +12,8 @@ _HIT_WEIGHTS = np.array([2.5, -1, 1, 0.4, -0.6])
 _FILL_WEIGHTS = np.array([-1.5, 1.5, -0.6, 0, 0.2])
 _CRASH_WEIGHT = 0.5
 _CHORD_WEIGHT = 15
-_ENTRY_BONUS = 0.6
+_ENTRY_BONUS = 1
 _WALTZ_MARGIN = 1.4
-
-_CHORD_WINDOW_S = 4096 / 22_050
 _CHORD_RANGE_HZ = (50, 2000)
 
 
@@ -25,8 +23,15 @@ def first_downbeat(audio: Audio, beats_s: FloatArray) -> int:
     cues = _drum_cues(audio.levels, beats_s) + _CHORD_WEIGHT * _chord_changes(audio, beats_s)
     fours, threes = (np.array([cues[place::bar].mean() for place in range(bar)]) - cues.mean() for bar in (4, 3))
     scores = threes if threes.max() > _WALTZ_MARGIN * fours.max() else fours
-    scores[0] += _ENTRY_BONUS
+    scores[0] += _ENTRY_BONUS * _enters_from_silence(audio.levels, beats_s[0])
     return int(scores.argmax())
+
+
+def _enters_from_silence(levels: FloatArray, beat_s: float) -> bool:
+    """Whether the music starts here, rather than the recording starting in the middle of it."""
+    frame = round(beat_s * FRAME_RATE)
+    before = levels[max(frame - FRAME_RATE, 0) : max(frame - 5, 0)]
+    return not len(before) or bool(before.mean() < 0.2 * levels[frame : frame + FRAME_RATE].mean())
 
 
 def _drum_cues(levels: FloatArray, beats_s: FloatArray) -> FloatArray:
@@ -50,12 +55,9 @@ def _drum_cues(levels: FloatArray, beats_s: FloatArray) -> FloatArray:
 def _chord_changes(audio: Audio, beats_s: FloatArray) -> FloatArray:
     """How far the pitch classes of the two beats from each beat on differ from those of the two before it."""
     times_s = np.sort((beats_s[:, None] + np.gradient(beats_s)[:, None] * (0.25, 0.72)).ravel())
-    bins = np.arange(*(round(hz * _CHORD_WINDOW_S) for hz in _CHORD_RANGE_HZ))
-    spectrum = np.concatenate(
-        [block[:, bins] for block in spectra(audio.samples, audio.rate, times_s, _CHORD_WINDOW_S)]
-    )
+    spectrum, hz = fine_spectra(audio.samples, audio.rate, times_s, _CHORD_RANGE_HZ)
     partials = np.maximum(spectrum - 2 * moving_mean(spectrum.T, 15).T, 0)
-    pitch_class = np.round(12 * np.log2(bins / _CHORD_WINDOW_S / 440)) % 12
+    pitch_class = np.round(12 * np.log2(hz / 440)) % 12
     chroma = (np.sqrt(partials) @ (pitch_class[:, None] == np.arange(12))).reshape(len(beats_s), 2, 12).mean(axis=1)
     padded = np.pad(chroma, ((2, 1), (0, 0)), mode="edge")
     pairs = (padded[1:] + padded[:-1]) / 2

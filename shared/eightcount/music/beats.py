@@ -24,6 +24,7 @@ _CUT_COST = 100
 
 _LIKENESS_LAGS = (1, 2, 3, 4, 6, 8)
 _MIN_LIKENESS = 0.12
+_MIN_EVIDENCE = 0.25
 _PULSE_EDGE_COST = 0.8
 
 
@@ -99,6 +100,10 @@ def _trim_to_pulse(onsets: FloatArray, beats_s: FloatArray) -> FloatArray:
     """Drops the beats in silence, noise or talk at either end. A break within the music keeps its counts."""
     if len(beats_s) < _MIN_BEATS:
         return beats_s
-    gains = np.outer(np.pad(_likeness(onsets, beats_s) - _MIN_LIKENESS, 1), (0, 1))
-    (pulsing,) = best_path(gains, _PULSE_EDGE_COST * (1 - np.eye(2)))[1:-1].nonzero()
-    return beats_s[pulsing[0] : pulsing[-1] + 1] if len(pulsing) else beats_s[:0]
+    evidence = _likeness(onsets, beats_s) - _MIN_LIKENESS
+    (pulsing,) = best_path(np.outer(evidence, (0, 1)), _PULSE_EDGE_COST * (1 - np.eye(2))).nonzero()
+    if evidence[pulsing].sum() < _MIN_EVIDENCE:
+        return beats_s[:0]
+    # A few silent beats are too few to pay for an edge.
+    pulsing = pulsing[evidence[pulsing] > -_MIN_LIKENESS / 2]
+    return beats_s[pulsing[0] : pulsing[-1] + 1]

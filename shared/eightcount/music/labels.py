@@ -1,5 +1,6 @@
 """The count grid as an Audacity label track: start, end and label, separated by tabs."""
 
+import csv
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +12,13 @@ from eightcount.limits import MAX_DURATION_S
 from eightcount.music.grid import CountGrid
 
 _MAX_BYTES = 1_000_000
+_MAX_LINE_CHARS = 200
 _SAME_BEAT_S = 0.05
 _BEAT_RANGE_S = (0.15, 3.0)
 _SECONDS = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 _COUNT = re.compile(r"(?:count|beat)?\s*(-?\d{1,5})(?:[.,]0*)?(?:[\s:!].*)?", re.IGNORECASE)
+# A first comma that cannot be a decimal one.
+_COMMA_SEPARATED = re.compile(r'"[^"]*",|\S*\.\d*,|\d+,(\s|\d+[,.])')
 _HALF_COUNTS = {"&", "+", "and"}
 _EXPORT_AGAIN = "Export the labels from Audacity again"
 
@@ -22,7 +26,6 @@ _EXPORT_AGAIN = "Export the labels from Audacity again"
 class _Label(NamedTuple):
     time_s: float
     count: int | None
-    line: int
 
 
 def write_labels(grid: CountGrid, path: Path) -> None:
@@ -71,18 +74,16 @@ def _parse(path: Path) -> list[_Label]:
         text = _label_text(time_s, rest)
         if text.lower() not in _HALF_COUNTS:
             count = _COUNT.fullmatch(text)
-            labels.append(_Label(time_s, int(count[1]) if count else None, number))
+            labels.append(_Label(time_s, int(count[1]) if count else None))
     return labels
 
 
 def _fields(line: str) -> list[str]:
     """Split at tabs, or at what a spreadsheet or a typist puts in their place."""
-    line = line.strip()
-    is_comma_separated = re.match(r'("[^"]*"|\S*\.\d*|\d+(?=,\s|,\d+,|,\d+\.)),', line)
-    separator = (
-        r"[\t;|]" if re.search(r"[\t;|]", line) else r',(?![^",]*"(?:,|$)(?<=\d",))' if is_comma_separated else r"\s+"
-    )
-    return [field.strip().strip("\"'") for field in re.split(separator, line, maxsplit=8)]
+    line = line.strip()[:_MAX_LINE_CHARS]
+    separator = next((mark for mark in "\t;|" if mark in line), "," if _COMMA_SEPARATED.match(line) else " ")
+    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [field.strip() for field in fields] or [""]
 
 
 def _label_text(start_s: float, fields: list[str]) -> str:

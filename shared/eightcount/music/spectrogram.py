@@ -14,10 +14,11 @@ _EDGES_HZ = 400 * (np.geomspace(1.04, 27, 42) - 1)
 BAND_HZ = _EDGES_HZ[1:-1]
 
 _WINDOW_S = 1024 / 22_050
+_FINE_WINDOW_S = 4096 / 22_050
 _BLOCK_SAMPLES = 2**18
 
 
-def spectra(samples: FloatArray, rate: int, times_s: FloatArray, window_s: float) -> Iterator[FloatArray]:
+def _spectra(samples: FloatArray, rate: int, times_s: FloatArray, window_s: float) -> Iterator[FloatArray]:
     """Magnitudes of windows centred on the rising `times_s`, in (times, bins) blocks. Bin k is at k / window_s Hz."""
     size = round(window_s * rate)
     window = (np.hanning(size) / size).astype(np.float32)
@@ -37,10 +38,19 @@ def band_levels(samples: FloatArray, rate: int) -> FloatArray:
     triangles = [np.interp(bin_hz, _EDGES_HZ[band : band + 3], (0, 1, 0)) for band in range(len(BAND_HZ))]
     bands_from_bins = np.array(triangles, np.float32).T
     times_s = np.arange(len(samples) * FRAME_RATE // rate + 1) / FRAME_RATE
-    levels = np.concatenate([block @ bands_from_bins for block in spectra(samples, rate, times_s, _WINDOW_S)])
+    levels = np.concatenate([block @ bands_from_bins for block in _spectra(samples, rate, times_s, _WINDOW_S)])
     loudness = levels.mean(axis=1, dtype=float)
     levels /= max((loudness**2).sum() / max(loudness.sum(), 1e-12), 1e-12)
     return levels
+
+
+def fine_spectra(
+    samples: FloatArray, rate: int, times_s: FloatArray, range_hz: tuple[float, float]
+) -> tuple[FloatArray, FloatArray]:
+    """(times, bins) magnitudes that tell neighbouring notes apart, and each bin's frequency."""
+    bins = np.arange(*(round(hz * _FINE_WINDOW_S) for hz in range_hz))
+    blocks = [block.take(bins, axis=1, mode="clip") for block in _spectra(samples, rate, times_s, _FINE_WINDOW_S)]
+    return np.concatenate(blocks), bins / _FINE_WINDOW_S
 
 
 def rises(levels: FloatArray, reach: int = 1) -> FloatArray:
@@ -56,14 +66,6 @@ def moving_mean(values: FloatArray, width: int) -> FloatArray:
     padded = np.pad(values, [(half + 1, half)] + [(0, 0)] * (values.ndim - 1), mode="reflect")
     total = np.cumsum(padded, axis=0, dtype=float)
     return ((total[2 * half + 1 :] - total[: len(values)]) / (2 * half + 1)).astype(values.dtype)
-
-
-def peak_between(values: FloatArray, index: int) -> float:
-    """Where the parabola through a local maximum and its neighbours peaks."""
-    if not 0 < index < len(values) - 1:
-        return index
-    before, peak, after = values[index - 1 : index + 2]
-    return index + float(np.clip((after - before) / max(2 * (2 * peak - before - after), 1e-12), -0.5, 0.5))
 
 
 def register_sums(bands: FloatArray) -> FloatArray:
