@@ -12,7 +12,7 @@ await build({
   outdir: "dist",
   bundle: true,
   minify: true,
-  target: ["chrome111", "firefox115", "safari16.4"],
+  target: ["chrome111", "firefox121", "safari16.4"],
   loader: { ".woff2": "dataurl" },
   footer: { js: notices("preact", "three"), css: notices("@fontsource-variable/figtree") },
 });

@@ -28,10 +28,16 @@ export function ReplayPanel(props: Props) {
 
 function Caption({ player, review }: Props) {
   const finding = usePlayer(player, () => shownFinding(player, review.findings));
+  const moment = usePlayer(player, () => player.moment);
   return (
-    <p class={finding ? "caption lit" : "caption"}>
-      <span>{finding?.text ?? text.replay.hint}</span>
-    </p>
+    <div class={finding ? "caption lit" : "caption"}>
+      <p>{finding?.text ?? text.replay.hint}</p>
+      {moment && (
+        <button type="button" class="stop-repeating" onClick={() => player.stopRepeating()}>
+          {text.replay.stopRepeating}
+        </button>
+      )}
+    </div>
   );
 }
 
@@ -86,7 +92,6 @@ function Controls({ player, review }: Props) {
   const playing = usePlayer(player, () => player.playing);
   const speed = usePlayer(player, () => player.speed);
   const muted = usePlayer(player, () => player.muted);
-  const moment = usePlayer(player, () => player.moment);
   const count = usePlayer(player, () => countAt(review.segments, player.time_s));
   return (
     <div class="controls">
@@ -99,11 +104,6 @@ function Controls({ player, review }: Props) {
         <Icon name={playing ? "pause" : "play"} />
       </button>
       <div class="counter">{count !== null && <Counter count={count} />}</div>
-      {moment && (
-        <button type="button" class="stop-repeating" onClick={() => player.stopRepeating()}>
-          {text.replay.stopRepeating}
-        </button>
-      )}
       <fieldset aria-label={text.replay.speed}>
         {SPEEDS.map((option) => (
           <button key={option} type="button" aria-pressed={option === speed} onClick={() => player.setSpeed(option)}>

@@ -1,42 +1,61 @@
-import { Group, type Material, MeshStandardMaterial, SphereGeometry, Vector3 } from "three";
+import { Group, type Material, Mesh, MeshBasicMaterial, MeshStandardMaterial, TorusGeometry, Vector3 } from "three";
 import type { BodyPart, Point, Side } from "../payload";
-import { Bone, ball, girdle, orient, solid, Trunk } from "./shapes";
+import { Bone, ball, type Girdle, girdle, type Outline, orient, solid, Trunk } from "./shapes";
 import type { Pose } from "./track";
 
-type Part = Exclude<BodyPart, "whole_body">;
+export interface Outfit {
+  top: string;
+  trousers: string;
+  emblem: string;
+}
 
 const HIGHLIGHT = "#ff9d1c";
+const FEATURES = "#1b1d3a";
+
+const SEAT: Outline = [
+  [-0.19, 0, 0],
+  [-0.15, 0.08, 0.055],
+  [-0.03, 0.152, 0.09],
+  [0.2, 0.13, 0.086],
+];
+const TOP: Outline = [
+  [0.13, 0.15, 0.1],
+  [0.4, 0.135, 0.093],
+  [0.65, 0.146, 0.1],
+  [0.85, 0.16, 0.098],
+  [1, 0.15, 0.07],
+  [1.07, 0.075, 0.045],
+  [1.09, 0, 0],
+];
 
 /** A dancer's figure. A piece is drawn only while the points that it hangs on are seen. */
 export class Figure extends Group {
-  private readonly materials = new Map<Part, MeshStandardMaterial>();
+  private readonly paints: { part: BodyPart; colour: string; material: MeshStandardMaterial }[] = [];
   private readonly bones: { bone: Bone; from: Point; to: Point }[] = [];
-  private readonly trunk = new Trunk(this.material("torso"));
-  private readonly neck = new Bone([0.05, 0.04, 0.042], this.material("head"));
-  private readonly head = solid(ball(0.105).scale(0.88, 1.12, 0.98), this.material("head"));
-  private readonly trim = new MeshStandardMaterial({ color: "#1b1d3a", roughness: 0.25 });
-  private readonly visor = solid(
-    new SphereGeometry(0.108, 16, 6, Math.PI * 0.17, Math.PI * 0.66, Math.PI * 0.39, Math.PI * 0.16),
-    this.trim,
-  );
-  /** On the chest, to tell front from back. */
-  private readonly badge = solid(ball(0.028).scale(1, 1, 0.35), this.trim);
+  private readonly trunks: Trunk[];
+  private readonly neck: Bone;
+  private readonly head: Mesh;
+  private readonly face = face();
+  private readonly emblem: Group;
 
-  constructor(private readonly colour: string) {
+  constructor(outfit: Outfit) {
     super();
-    this.visor.scale.set(0.88, 1.12, 0.98);
-    this.head.add(this.visor);
-    this.add(this.trunk, this.neck, this.head, this.badge);
-    this.addBone([0.05, 0.058, 0.05], this.material("torso"), "l_shoulder", "r_shoulder");
-    this.addLimbs("l", this.material("left_arm"), this.material("left_leg"));
-    this.addLimbs("r", this.material("right_arm"), this.material("right_leg"));
+    const [top, skin] = [this.paint("torso", outfit.top), this.paint("head", outfit.top)];
+    this.trunks = [new Trunk(TOP, top), new Trunk(SEAT, this.paint("whole_body", outfit.trousers))];
+    this.neck = new Bone([0.052, 0.042, 0.044], skin);
+    this.head = solid(ball(0.11).scale(0.92, 1.1, 1), skin).add(this.face);
+    this.emblem = emblem(outfit.emblem);
+    this.add(...this.trunks, this.neck, this.head, this.emblem);
+    this.addBone([0.052, 0.062, 0.068, 0.062, 0.052], top, "l_shoulder", "r_shoulder");
+    this.addLimbs("l", this.paint("left_arm", outfit.top), this.paint("left_leg", outfit.trousers));
+    this.addLimbs("r", this.paint("right_arm", outfit.top), this.paint("right_leg", outfit.trousers));
   }
 
   highlight(highlighted: BodyPart | null): void {
-    for (const [part, material] of this.materials) {
+    for (const { part, colour, material } of this.paints) {
       const isLit = part === highlighted || highlighted === "whole_body";
-      material.color.set(isLit ? HIGHLIGHT : this.colour);
-      material.emissive.set(HIGHLIGHT).multiplyScalar(isLit ? 0.15 : 0);
+      material.color.set(isLit ? HIGHLIGHT : colour);
+      material.emissive.set(HIGHLIGHT).multiplyScalar(isLit ? 0.2 : 0);
     }
   }
 
@@ -44,38 +63,38 @@ export class Figure extends Group {
     for (const { bone, from, to } of this.bones) bone.join(pose[from], pose[to]);
     const hips = girdle(pose.l_hip, pose.r_hip);
     const shoulders = girdle(pose.l_shoulder, pose.r_shoulder);
-    this.trunk.span(hips, shoulders);
-    this.badge.visible = this.trunk.visible;
+    for (const trunk of this.trunks) trunk.span(hips, shoulders);
+    this.emblem.visible = Boolean(hips && shoulders);
     if (hips && shoulders) {
       const up = shoulders.middle.clone().sub(hips.middle);
-      const forward = shoulders.left.clone().cross(up).setLength(0.1);
-      this.badge.position.lerpVectors(hips.middle, shoulders.middle, 0.78).add(forward);
-      orient(this.badge, forward, up);
+      const forward = shoulders.left.clone().cross(up).setLength(0.101);
+      this.emblem.position.lerpVectors(hips.middle, shoulders.middle, 0.73).add(forward);
+      orient(this.emblem, forward, up);
     }
     this.neck.join(shoulders?.middle, pose.head);
-    this.placeHead(pose, shoulders?.middle, shoulders?.left);
+    this.placeHead(pose, shoulders);
   }
 
-  private placeHead({ head, face }: Pose, nape: Vector3 | undefined, left: Vector3 | undefined): void {
+  private placeHead({ head, face }: Pose, shoulders: Girdle | undefined): void {
     this.head.visible = Boolean(head);
-    this.visor.visible = Boolean(face);
+    this.face.visible = Boolean(face);
     if (!head) return;
-    const up = nape ? head.clone().sub(nape).normalize() : new Vector3(0, 1, 0);
-    const forward = face ? face.clone().sub(head) : (left?.clone().cross(up) ?? new Vector3(0, 0, 1));
+    const up = shoulders ? head.clone().sub(shoulders.middle).normalize() : new Vector3(0, 1, 0);
+    const forward = face ? face.clone().sub(head) : (shoulders?.left.clone().cross(up) ?? new Vector3(0, 0, 1));
     orient(this.head, forward, up);
     // The ears, and a head joint, sit below the middle of the skull.
     this.head.position.copy(head).addScaledVector(up, 0.035);
   }
 
   private addLimbs(side: Side, arm: Material, leg: Material): void {
-    this.addBone([0.056, 0.05, 0.043, 0.037], arm, `${side}_shoulder`, `${side}_elbow`);
-    this.addBone([0.037, 0.04, 0.032, 0.026], arm, `${side}_elbow`, `${side}_wrist`);
-    this.addBone([0.026, 0.037, 0.03], arm, `${side}_wrist`, `${side}_index`);
-    this.addBone([0.078, 0.078, 0.066, 0.052], leg, `${side}_hip`, `${side}_knee`);
-    this.addBone([0.052, 0.056, 0.043, 0.034], leg, `${side}_knee`, `${side}_ankle`);
-    this.addBone([0.034, 0.037], leg, `${side}_ankle`, `${side}_heel`);
-    this.addBone([0.036, 0.036, 0.03], leg, `${side}_heel`, `${side}_toe`);
-    this.addBone([0.038, 0.041, 0.033], leg, `${side}_ankle`, `${side}_toe`);
+    this.addBone([0.056, 0.051, 0.045, 0.039], arm, `${side}_shoulder`, `${side}_elbow`);
+    this.addBone([0.039, 0.04, 0.034, 0.028], arm, `${side}_elbow`, `${side}_wrist`);
+    this.addBone([0.028, 0.038, 0.032], arm, `${side}_wrist`, `${side}_index`);
+    this.addBone([0.078, 0.078, 0.068, 0.056], leg, `${side}_hip`, `${side}_knee`);
+    this.addBone([0.056, 0.057, 0.047, 0.038], leg, `${side}_knee`, `${side}_ankle`);
+    this.addBone([0.036, 0.037], leg, `${side}_ankle`, `${side}_heel`);
+    this.addBone([0.036, 0.038, 0.033], leg, `${side}_heel`, `${side}_toe`);
+    this.addBone([0.04, 0.042, 0.034], leg, `${side}_ankle`, `${side}_toe`);
   }
 
   private addBone(radii_m: [number, number, ...number[]], material: Material, from: Point, to: Point): void {
@@ -84,9 +103,24 @@ export class Figure extends Group {
     this.add(bone);
   }
 
-  private material(part: Part): MeshStandardMaterial {
-    const material = this.materials.get(part) ?? new MeshStandardMaterial({ color: this.colour, roughness: 0.45 });
-    this.materials.set(part, material);
+  private paint(part: BodyPart, colour: string): Material {
+    const material = new MeshStandardMaterial({ color: colour, roughness: 0.55 });
+    this.paints.push({ part, colour, material });
     return material;
   }
+}
+
+function face(): Group {
+  const material = new MeshBasicMaterial({ color: FEATURES });
+  const eyes = [-0.036, 0.036].map((x) => ball(0.012).scale(1, 1.5, 0.7).translate(x, 0.018, 0.1));
+  const smile = new TorusGeometry(0.04, 0.005, 6, 12, Math.PI / 2).rotateZ(-0.75 * Math.PI).translate(0, 0, 0.103);
+  return new Group().add(...[...eyes, smile].map((geometry) => new Mesh(geometry, material)));
+}
+
+/** An 8 on the chest, to tell front from back. */
+function emblem(color: string): Group {
+  const material = new MeshBasicMaterial({ color });
+  const loop = (radius_m: number, y: number) =>
+    new Mesh(new TorusGeometry(radius_m, 0.007, 6, 20).translate(0, y, 0), material);
+  return new Group().add(loop(0.021, 0.024), loop(0.028, -0.025));
 }

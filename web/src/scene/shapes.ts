@@ -1,5 +1,6 @@
 import {
   type BufferGeometry,
+  CatmullRomCurve3,
   Group,
   LatheGeometry,
   type Material,
@@ -56,50 +57,38 @@ export class Bone extends Group {
   }
 }
 
-// Height (0 at the hips, 1 at the shoulders), half width and half depth in metres.
-const TRUNK_OUTLINE = [
-  [-0.2, 0, 0],
-  [-0.16, 0.075, 0.055],
-  [-0.04, 0.145, 0.092],
-  [0.12, 0.143, 0.094],
-  [0.36, 0.115, 0.08],
-  [0.6, 0.135, 0.096],
-  [0.82, 0.158, 0.102],
-  [0.98, 0.16, 0.076],
-  [1.07, 0.085, 0.05],
-  [1.1, 0, 0],
-] as const;
+/** Rings from the bottom up: height (0 at the hips, 1 at the shoulders), half width and half depth in metres. */
+export type Outline = [number, number, number][];
 
-/** A trunk that twists from the line of the hips to the line of the shoulders. */
+/** A piece of trunk that twists from the line of the hips to the line of the shoulders. */
 export class Trunk extends Mesh {
-  private readonly widths = outlinePoints(1);
-  private readonly depths = outlinePoints(2);
+  private readonly rings: Vector3[];
 
-  constructor(material: Material) {
+  constructor(outline: Outline, material: Material) {
     super(undefined, material);
+    this.rings = new CatmullRomCurve3(outline.map((ring) => new Vector3(...ring))).getPoints(3 * (outline.length - 1));
     // The lathe only supplies the triangles: `span` places every vertex and normal.
-    this.geometry = new LatheGeometry(this.widths, AROUND);
+    this.geometry = new LatheGeometry(
+      this.rings.map(() => new Vector2()),
+      AROUND,
+    );
     this.castShadow = true;
     this.frustumCulled = false;
   }
 
-  /** Each girdle is its middle, and the direction of the dancer's left. */
   span(hips: Girdle | undefined, shoulders: Girdle | undefined): void {
     this.visible = Boolean(hips && shoulders);
     if (!hips || !shoulders) return;
     const up = shoulders.middle.clone().sub(hips.middle).normalize();
     const positions = this.geometry.getAttribute("position");
     const vertex = new Vector3();
-    this.widths.forEach(({ x: width_m, y: height }, ring) => {
+    this.rings.forEach(({ x: height, y: width_m, z: depth_m }, ring) => {
       const middle = hips.middle.clone().lerp(shoulders.middle, height);
       const left = hips.left
         .clone()
         .lerp(shoulders.left, MathUtils.smoothstep(height, 0.1, 0.9))
         .normalize();
-      const forward = left
-        .clone()
-        .cross(up)
-        .setLength(this.depths[ring]?.x ?? 0);
+      const forward = left.clone().cross(up).setLength(depth_m);
       for (let step = 0; step <= AROUND; step++) {
         // Half a turn on, so that the seam runs down the back.
         const angle = (step / AROUND + 0.5) * 2 * Math.PI;
@@ -107,7 +96,7 @@ export class Trunk extends Mesh {
           .copy(middle)
           .addScaledVector(left, width_m * Math.sin(angle))
           .addScaledVector(forward, Math.cos(angle));
-        positions.setXYZ(step * this.widths.length + ring, vertex.x, vertex.y, vertex.z);
+        positions.setXYZ(step * this.rings.length + ring, vertex.x, vertex.y, vertex.z);
       }
     });
     positions.needsUpdate = true;
@@ -115,6 +104,7 @@ export class Trunk extends Mesh {
   }
 }
 
+/** The middle of the hips or the shoulders, and the direction of the dancer's left. */
 export interface Girdle {
   middle: Vector3;
   left: Vector3;
@@ -122,8 +112,4 @@ export interface Girdle {
 
 export function girdle(left: Vector3 | undefined, right: Vector3 | undefined): Girdle | undefined {
   return left && right && { middle: left.clone().lerp(right, 0.5), left: left.clone().sub(right).normalize() };
-}
-
-function outlinePoints(column: 1 | 2): Vector2[] {
-  return new SplineCurve(TRUNK_OUTLINE.map((ring) => new Vector2(ring[column], ring[0]))).getPoints(27);
 }

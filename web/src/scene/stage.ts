@@ -21,8 +21,8 @@ const VIEW_WIDTH_M = 1.9;
 
 /** Two figures in two halves of a canvas, seen through one camera so that they stay comparable from any side. */
 export class Stage {
-  readonly teacher = new Figure("#eee6da");
-  readonly student = new Figure("#4fa8f5");
+  readonly teacher = new Figure({ top: "#f3eee6", trousers: "#aaa6bd", emblem: "#5d5f78" });
+  readonly student = new Figure({ top: "#6cbcff", trousers: "#3583ec", emblem: "#ffffff" });
 
   private readonly scenes = [this.teacher, this.student].map(litScene);
   private readonly camera = new PerspectiveCamera(30, 1, 1, 12);
@@ -92,15 +92,15 @@ export class Stage {
 }
 
 function litScene(figure: Figure): Scene {
-  const key = new DirectionalLight("#fff4e6", 2.1);
-  key.position.set(1.5, 5, 3);
+  const key = new DirectionalLight("#fff8ee", 2.2);
+  key.position.set(1.5, 4, 3.6);
   key.castShadow = true;
   key.shadow.radius = 4;
   Object.assign(key.shadow.camera, { left: -1.6, right: 1.6, top: 2, bottom: -1.4, near: 2, far: 8 });
   const back = new DirectionalLight("#c9d2ff", 1.6);
   back.position.set(-3, 2.5, -3);
-  const floor = new Mesh(new CylinderGeometry(0.88, 0.88, 0.04, 64), new MeshLambertMaterial({ color: "#43477d" }));
+  const floor = new Mesh(new CylinderGeometry(0.85, 0.85, 0.04, 64), new MeshLambertMaterial({ color: "#43477d" }));
   floor.position.y = -0.02;
   floor.receiveShadow = true;
-  return new Scene().add(new HemisphereLight("#ffffff", "#4a4680", 1.3), key, back, floor, figure);
+  return new Scene().add(new HemisphereLight("#ffffff", "#5a5690", 1.6), key, back, floor, figure);
 }
