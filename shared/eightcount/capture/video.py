@@ -17,7 +17,6 @@ from eightcount.vision.decode import open_video
 from eightcount.vision.fill import fill_track
 from eightcount.vision.frame import Frame
 from eightcount.vision.pose import Pose
-from eightcount.vision.search import SAME_BODY
 from eightcount.vision.stock import MediaPipeTracker
 from eightcount.vision.track import PoseTrack
 from eightcount.vision.tracker import LiteRtTracker, Tracker
@@ -105,7 +104,7 @@ def _meet(parts: list[_Part]) -> bool:
         return False
     if not first.poses or not second.poses:
         return not first.poses and not second.poses
-    return first.poses[-1].time_s == second.poses[0].time_s and first.poses[-1].distance(second.poses[0]) < SAME_BODY
+    return first.poses[-1].time_s == second.poses[0].time_s and first.poses[-1].is_same_body(second.poses[0])
 
 
 def _join(parts: list[_Part]) -> PoseTrack:

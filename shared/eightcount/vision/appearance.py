@@ -1,5 +1,6 @@
 """Telling people apart by the colours they wear."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
@@ -44,7 +45,8 @@ def _sample_weights() -> FloatArray:
     return weights.reshape(len(_PARTS), -1, JOINT_COUNT)
 
 
-_WEIGHTS = _sample_weights()
+_SAMPLE_WEIGHTS = _sample_weights().reshape(-1, JOINT_COUNT)
+_PART_WEIGHTS = _sample_weights().mean(axis=1)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,21 +55,24 @@ class Appearance:
 
     @classmethod
     def of(cls, pose: Pose, frame: Frame) -> Self:
-        samples = frame.yuv_at((_WEIGHTS @ pose.keypoints_px).reshape(-1, 2)).reshape(len(_PARTS), -1, 3)
-        colours = np.sort(samples, axis=1)[:, 3:-3].mean(axis=1) * _YUV_WEIGHTS
-        colours[(_WEIGHTS @ pose.confidence).mean(axis=1) < SEEN] = np.nan
+        samples = frame.yuv_at(_SAMPLE_WEIGHTS @ pose.keypoints_px).reshape(len(_PARTS), -1, 3)
+        # The middle half of the samples, so that a hand in front or a miss onto the wall counts for nothing.
+        middle = np.sort(samples, axis=1)[:, 3:-3]
+        colours = middle.sum(axis=1) * (_YUV_WEIGHTS / middle.shape[1])
+        colours[_PART_WEIGHTS @ pose.confidence < SEEN] = np.nan
         return cls(colours)
 
     @classmethod
     def mean(cls, appearances: Iterable["Appearance"]) -> Self:
-        colours = np.ma.masked_invalid(np.reshape([each.colours for each in appearances], (-1, len(_PARTS), 3)))
-        return cls(colours.mean(axis=0).filled(np.nan))
+        colours = np.reshape([each.colours for each in appearances], (-1, len(_PARTS), 3))
+        counts = np.isfinite(colours).sum(axis=0)
+        return cls(np.nansum(colours, axis=0) / np.where(counts, counts, np.nan))
 
     def difference(self, other: "Appearance") -> float:
         """The mean colour distance over the parts seen in both, roughly in 8-bit levels; 0 if there are none."""
-        distances = np.linalg.norm(self.colours - other.colours, axis=1)
-        distances = distances[~np.isnan(distances)]
-        return float(distances.mean()) if len(distances) else 0.0
+        distances = map(math.dist, self.colours.tolist(), other.colours.tolist())
+        known = [distance for distance in distances if not math.isnan(distance)]
+        return sum(known) / len(known) if known else 0.0
 
     def towards(self, other: "Appearance", share: float) -> "Appearance":
         mixed = self.colours + share * (other.colours - self.colours)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
-from eightcount.motion.skeleton import JOINT_COUNT, LEFT_RIGHT_SWAP
+from eightcount.motion.skeleton import JOINT_COUNT, LEFT_RIGHT_SWAP, Joint
 from eightcount.vision.frame import inside
 from eightcount.vision.pose import BODY_JOINTS, Pose
 from eightcount.vision.track import PoseTrack
@@ -50,7 +50,9 @@ def _flips(earlier_m: FloatArray, later_m: FloatArray) -> BoolArray:
         np.linalg.norm(later_m[..., joints, :2] - earlier_m[..., BODY_JOINTS, :2], axis=-1).mean(axis=-1)
         for joints in (BODY_JOINTS, LEFT_RIGHT_SWAP[BODY_JOINTS])
     )
-    return np.asarray((kept > _MIN_FLIP_M) & (exchanged < kept / 2))
+    # A spin through profile exchanges the sides in the picture too, but turns the shoulders only a little in depth.
+    before, after = (body[..., Joint.L_SHOULDER, :] - body[..., Joint.R_SHOULDER, :] for body in (earlier_m, later_m))
+    return np.asarray((kept > _MIN_FLIP_M) & (exchanged < kept / 2) & ((before * after).sum(axis=-1) < 0))
 
 
 def _briefly_flipped(times_s: FloatArray, world_m: FloatArray) -> BoolArray:

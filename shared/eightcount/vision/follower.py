@@ -62,7 +62,7 @@ class Follower:
         if elapsed_s > _STALE_S:
             self._axis_px, self._axis_velocity = pose.axis_px, np.zeros((2, 2))
             return
-        body_size_px = np.abs(pose.axis_px[1] - pose.axis_px[0]).mean()
+        body_size_px = 2 * math.dist(*pose.axis_px.tolist())
         velocity = (pose.axis_px - self.pose.axis_px) / (elapsed_s * body_size_px)
         self._axis_velocity += (velocity - self._axis_velocity) / (1 + 1 / (math.tau * _VELOCITY_CUTOFF_HZ * elapsed_s))
         cutoff_hz = _MIN_CUTOFF_HZ + _CUTOFF_PER_BODY_SIZE * np.abs(self._axis_velocity)

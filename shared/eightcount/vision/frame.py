@@ -13,6 +13,8 @@ from eightcount.arrays import BoolArray, ByteArray, FloatArray
 # The warps are small and callers run their own threads, so OpenCV's pool would only spin.
 cv2.setNumThreads(1)
 
+# Colour is sampled as FFmpeg's own conversion to RGB does it, which is also the cheaper way.
+_INTERPOLATIONS = (cv2.INTER_LINEAR, cv2.INTER_NEAREST, cv2.INTER_NEAREST)
 _PLANAR_8_BIT = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p"}
 # The share of red and blue in luma, by FFmpeg's AVColorSpace. As in FFmpeg, anything else is BT.601.
 _LUMA_SHARES = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
@@ -49,20 +51,22 @@ class Frame:
 
     def warp(self, frame_from_crop: FloatArray, size_px: tuple[int, int]) -> ByteArray:
         """(height, width, 3) RGB, sampled through a (3, 3) affine map. The picture's edge extends outwards."""
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         planes = [
-            cv2.warpAffine(plane, plane_from_frame @ frame_from_crop, size_px, None, flags, cv2.BORDER_REPLICATE)
-            for plane, plane_from_frame in self._planes
+            cv2.warpAffine(
+                plane, onto @ frame_from_crop, size_px, None, how | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+            )
+            for (plane, onto), how in zip(self._planes, _INTERPOLATIONS, strict=True)
         ]
         return np.asarray(cv2.transform(cv2.merge(planes), self._rgb_from_yuv), np.uint8)
 
     def yuv_at(self, points_px: FloatArray) -> FloatArray:
         """(points, 2) to (points, 3): the nearest samples, as stored."""
-        samples = []
-        for plane, plane_from_frame in self._planes:
-            x, y = (points_px @ plane_from_frame[:, :2].T + plane_from_frame[:, 2] + 0.5).astype(int).T
-            samples.append(plane[np.clip(y, 0, plane.shape[0] - 1), np.clip(x, 0, plane.shape[1] - 1)])
-        return np.array(samples, np.float32).T
+        row_px = points_px[None].astype(np.float32)
+        samples = [
+            cv2.remap(plane, cv2.transform(row_px, onto), None, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
+            for plane, onto in self._planes
+        ]
+        return np.asarray(cv2.merge(samples)[0], np.float32)
 
     def rgb(self) -> ByteArray:
         """The whole upright picture, (height, width, 3)."""

@@ -1,6 +1,7 @@
 """One person in one frame."""
 
 import math
+import statistics
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -65,4 +66,9 @@ class Pose:
     def distance(self, other: "Pose") -> float:
         """The median distance between the two poses' body joints, in region sides."""
         apart_px = np.hypot(*(self.keypoints_px - other.keypoints_px)[BODY_JOINTS].T)
-        return float(np.median(apart_px)) / min(self.region.side_px, other.region.side_px)
+        return float(statistics.median(apart_px.tolist())) / min(self.region.side_px, other.region.side_px)
+
+    def is_same_body(self, other: "Pose") -> bool:
+        """For two poses of one frame. In a close-up the network can fit bodies of different sizes to one head."""
+        heads_apart_px = math.dist(self.keypoints_px[Joint.NOSE], other.keypoints_px[Joint.NOSE])
+        return heads_apart_px < 0.03 * min(self.region.side_px, other.region.side_px) or self.distance(other) < 0.05

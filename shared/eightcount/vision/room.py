@@ -9,7 +9,7 @@ from eightcount.vision.follower import Follower
 from eightcount.vision.frame import Frame
 from eightcount.vision.landmarks import LandmarkNetwork
 from eightcount.vision.pose import Pose
-from eightcount.vision.search import SAME_BODY, Search
+from eightcount.vision.search import Search
 
 _MAX_FOLLOWED = 3
 _MAX_REMEMBERED = 16
@@ -76,9 +76,9 @@ class Room:
         poses: list[Pose] = []
         # Those seen last go first, so that nobody lost is looked for on a body that has been found already.
         for person in sorted(self._followed(frame.time_s), key=lambda person: -person.follower.pose.time_s):
-            if all(person.follower.pose.distance(other) > SAME_BODY for other in poses):
+            if not any(person.follower.pose.is_same_body(other) for other in poses):
                 pose = self._network.infer(frame, person.follower.region)
-                if pose and all(pose.distance(other) > SAME_BODY for other in poses):
+                if pose and not any(pose.is_same_body(other) for other in poses):
                     poses.append(pose)
         return poses
 

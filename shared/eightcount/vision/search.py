@@ -6,20 +6,19 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from eightcount.arrays import IntArray
+from eightcount.arrays import BoolArray, FloatArray
 from eightcount.vision.detector import Box, PersonDetector
 from eightcount.vision.frame import Frame
 from eightcount.vision.landmarks import LandmarkNetwork
 from eightcount.vision.pose import SEEN, Pose
 
-SAME_BODY = 0.05  # two poses of one frame with a smaller `Pose.distance` are one person
-
 _TILE_SHARE = 0.6  # of the picture's shorter side
+_MAX_TILES_ALONG = 6
 _TILES_A_LOOK = 2
 _MAX_NEWCOMERS = 6
-_THUMBNAIL_PX = 48
+_THUMBNAIL_PX = 72
 _CHANGED_LEVELS = 12
-_CHANGED_CELLS = 3
+_CHANGED_CELLS = 4
 
 
 class Search:
@@ -28,66 +27,85 @@ class Search:
     def __init__(self, detector: PersonDetector, network: LandmarkNetwork) -> None:
         self._detector = detector
         self._network = network
-        self._found_empty: dict[Box, IntArray] = {}
+        # The thumbnail from when each area last held nobody new; NaN where someone known stood.
+        self._fruitless: dict[Box, FloatArray] = {}
+        self._swept = False
 
     def look(self, frame: Frame, known: Sequence[Pose] = (), *, closely: bool = True) -> list[Pose]:
-        """People other than the known ones, largest first. `closely` adds the tiles that have changed most."""
+        """People other than the known ones. If the whole picture shows none, `closely` tries tiles of it."""
         whole = Box.whole(frame)
+        thumbnail = _thumbnail(frame)
+        watched = ~_cells_in([_around(pose, margin_sides=0.18) for pose in known], whole)
+        thumbnail_to_keep = np.where(_cells_in([_around(pose) for pose in known], whole), np.nan, thumbnail)
+        changes = {
+            area: self._change(area, thumbnail, watched & _cells_in([area], whole)) for area in [whole, *_tiles(whole)]
+        }
+        tiles = sorted(list(changes)[1:], key=lambda tile: -changes[tile]) if closely else []
+        # With nobody in view the first look takes in every tile, so that a small dancer is found from the start.
+        for area in [whole, *(tiles[:_TILES_A_LOOK] if self._swept or known else tiles)]:
+            if changes[area] >= _CHANGED_CELLS:
+                if newcomers := self._look_in(frame, area, known):
+                    self._fruitless.pop(area, None)
+                    return newcomers
+                self._fruitless[area] = thumbnail_to_keep
+        self._swept = True
+        return []
+
+    def _change(self, area: Box, thumbnail: FloatArray, watched: BoolArray) -> int:
+        same = np.abs(thumbnail - self._fruitless.get(area, np.nan)) <= _CHANGED_LEVELS
+        return int(np.count_nonzero(watched & ~same))
+
+    def _look_in(self, frame: Frame, area: Box, known: Sequence[Pose]) -> list[Pose]:
+        whole = Box.whole(frame)
+        boxes = [box for box in self._detector.detect(frame, area) if not _is_cut(box, area, whole)]
+        if area == whole and not boxes and not known:
+            boxes = [whole]  # the detector tends to miss someone who fills the picture
         people = list(known)
-        first_look = not self._found_empty
-        for area, thumbnail in self._changed(frame, [whole]):
-            self._look_in(frame, area, thumbnail, people)
-        if closely and len(people) == len(known):
-            for area, thumbnail in self._changed(frame, _tiles(whole))[: None if first_look else _TILES_A_LOOK]:
-                self._look_in(frame, area, thumbnail, people)
+        for box in sorted(boxes, key=lambda box: -box.height_px)[:_MAX_NEWCOMERS]:
+            if not any(_is_box_of(box, pose) for pose in people):
+                pose = self._network.settle(frame, box)
+                if pose and not any(pose.is_same_body(other) for other in people):
+                    people.append(pose)
         return people[len(known) :]
 
-    def _look_in(self, frame: Frame, area: Box, thumbnail: IntArray, people: list[Pose]) -> None:
-        count = len(people)
-        boxes = sorted(self._detector.detect(frame, area), key=lambda box: -box.height_px)
-        if not boxes and not people and area == Box.whole(frame):
-            boxes = [area]  # the detector tends to miss someone who fills the picture
-        for box in boxes[:_MAX_NEWCOMERS]:
-            if not any(_frames(box, pose) for pose in people):
-                pose = self._network.settle(frame, box)
-                if pose and all(pose.distance(other) > SAME_BODY for other in people):
-                    people.append(pose)
-        # Someone known may be lost without moving, so a picture with them in it never counts as empty.
-        if not people or (len(people) == count and not boxes):
-            self._found_empty[area] = thumbnail
-        else:
-            self._found_empty.pop(area, None)
 
-    def _changed(self, frame: Frame, areas: list[Box]) -> list[tuple[Box, IntArray]]:
-        """The areas that differ from when they were last found empty, with their thumbnails, most changed first."""
-        changed = []
-        for area in areas:
-            thumbnail = _thumbnail(frame, area)
-            before = self._found_empty.get(area)
-            cells = thumbnail.size if before is None else np.count_nonzero(np.abs(thumbnail - before) > _CHANGED_LEVELS)
-            if cells >= _CHANGED_CELLS:
-                changed.append((cells, area, thumbnail))
-        return [(area, thumbnail) for _, area, thumbnail in sorted(changed, key=lambda each: -each[0])]
+def _thumbnail(frame: Frame) -> FloatArray:
+    grey = cv2.cvtColor(Box.whole(frame).crop(frame, 4 * _THUMBNAIL_PX), cv2.COLOR_RGB2GRAY)
+    return cv2.resize(grey, (_THUMBNAIL_PX, _THUMBNAIL_PX), interpolation=cv2.INTER_AREA).astype(np.float32)
 
 
-def _thumbnail(frame: Frame, area: Box) -> IntArray:
-    grey = cv2.cvtColor(area.crop(frame, 3 * _THUMBNAIL_PX), cv2.COLOR_RGB2GRAY)
-    return cv2.resize(grey, (_THUMBNAIL_PX, _THUMBNAIL_PX), interpolation=cv2.INTER_AREA).astype(np.int16)
+def _cells_in(boxes: list[Box], whole: Box) -> BoolArray:
+    centres = (np.arange(_THUMBNAIL_PX) + 0.5) / _THUMBNAIL_PX
+    x, y = centres * whole.width_px, centres[:, None] * whole.height_px
+    cells = np.zeros((_THUMBNAIL_PX, _THUMBNAIL_PX), bool)
+    for box in boxes:
+        cells |= (box.left <= x) & (x <= box.right) & (box.top <= y) & (y <= box.bottom)
+    return cells
+
+
+def _around(pose: Pose, margin_sides: float = 0.0) -> Box:
+    margin_px = margin_sides * pose.region.side_px
+    return Box(*(pose.keypoints_px.min(axis=0) - margin_px), *(pose.keypoints_px.max(axis=0) + margin_px))
 
 
 def _tiles(whole: Box) -> list[Box]:
     """Squares that overlap by at least a third, the middle ones first."""
     side = _TILE_SHARE * min(whole.width_px, whole.height_px)
     lefts, tops = (
-        np.linspace(0, length - side, min(math.ceil((length - side) / (0.67 * side)) + 1, 6)).tolist()
+        np.linspace(0, length - side, min(math.ceil((length - side) / (0.66 * side)) + 1, _MAX_TILES_ALONG)).tolist()
         for length in (whole.width_px, whole.height_px)
     )
     tiles = [Box(left, top, left + side, top + side) for left in lefts for top in tops]
     return sorted(tiles, key=lambda tile: math.dist(tile.centre_px, whole.centre_px))
 
 
-def _frames(box: Box, pose: Pose) -> bool:
-    """Whether the box is this person's: it holds most of their joints and is not much larger than they are."""
+def _is_cut(box: Box, area: Box, whole: Box) -> bool:
+    """Whether a tile shows only part of someone large enough to be found without tiles."""
+    return area != whole and box.height_px > 0.8 * area.height_px
+
+
+def _is_box_of(box: Box, pose: Pose) -> bool:
+    """Whether the box holds most of the person's joints and is not much larger than they are."""
     seen_px = pose.keypoints_px[pose.confidence >= SEEN]
     if not len(seen_px):
         return False
