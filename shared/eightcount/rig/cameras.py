@@ -99,6 +99,14 @@ class Camera:
     translation_m: FloatArray  # (3,), t
     lag_s: float | None = None  # frame time minus this is true time; None where it was never measured
 
+    @classmethod
+    def aimed(cls, name: str, lens: Lens, centre_m: FloatArray, target_m: FloatArray) -> "Camera":
+        """A level camera at `centre_m` that looks at `target_m`."""
+        forward = np.subtract(target_m, centre_m)
+        right = np.cross(forward, (0, 1, 0))
+        rotation = np.array([axis / np.linalg.norm(axis) for axis in (right, np.cross(forward, right), forward)])
+        return cls(name, lens, rotation, -rotation @ centre_m)
+
     @property
     def centre_m(self) -> FloatArray:
         return -self.rotation.T @ self.translation_m

@@ -1,0 +1,144 @@
+"""What a headset adds: its height gives the scale, and its path gives the scale, the room and true time."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from scipy.spatial.transform import Rotation
+
+from eightcount.arrays import FloatArray
+from eightcount.errors import BadInputError
+from eightcount.rig.calibration.adjust import LAG, SHIFT, TURN, Estimate, NormalEquations
+from eightcount.rig.calibration.body import EARS, NOSE, middle
+from eightcount.rig.calibration.fit import LOOSE, TIGHT, Fit, shared_instants, triangulate
+from eightcount.rig.calibration.matching import MATCH_HZ, Movement, best_matches, turn_between
+from eightcount.rig.calibration.refusals import HeadsetMismatchError
+from eightcount.rig.calibration.terms import BONE_COLUMNS, NearZero, robust_cost, robust_gain
+from eightcount.rig.calibration.views import Signal
+
+# Fifteen minutes at 120 Hz, with room to spare.
+_MAX_FILE_BYTES = 20_000_000
+_MAX_PATH_S = 3600
+_HEAD_ERROR_M = 0.01
+_MIN_CORRELATION = 0.9
+# A straight path leaves the room free to roll about it.
+_MIN_WIDTH_M = 0.07
+# Where the headset reports itself, from between the ears: in nose lengths forwards, and metres up the head.
+_OFFSET_SPREAD = np.array([1.0, 0.08])
+_OFFSETS = BONE_COLUMNS + np.arange(2)
+
+
+@dataclass(frozen=True, slots=True)
+class HeadsetHeight:
+    """The headset's height over the floor while its wearer stands straight."""
+
+    eyes_m: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class HeadsetPath:
+    """In WebXR's axes: metres, right-handed, y up. Its clock is true time."""
+
+    times_s: FloatArray  # (samples,), strictly increasing
+    positions_m: FloatArray  # (samples, 3)
+
+
+class _PathFile(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    times_s: list[float] = Field(min_length=2)
+    positions_m: list[tuple[float, float, float]]
+
+
+def read_headset_path(path: Path) -> HeadsetPath:
+    remedy = 'Give JSON such as {"times_s": [0, 0.1], "positions_m": [[0, 1.6, 0], [0.1, 1.6, 0]]}'
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise BadInputError(path, "it is too large to be a headset's path", remedy)
+    try:
+        file = _PathFile.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the file"
+        raise BadInputError(path, f"{place} is wrong ({first['msg']})", remedy) from None
+    if len(file.times_s) != len(file.positions_m):
+        raise BadInputError(path, f"it has {len(file.times_s)} times and {len(file.positions_m)} positions", remedy)
+    times_s, rows = np.unique(file.times_s, return_index=True)
+    if np.ptp(times_s) > _MAX_PATH_S:
+        raise BadInputError(path, "its times span more than an hour", "Give them in seconds, on the videos' clock")
+    return HeadsetPath(times_s, np.array(file.positions_m)[rows])
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Head:
+    """The headset is at a fixed place on the head."""
+
+    positions_m: FloatArray  # (frames, 3)
+    head_ups: FloatArray  # (frames, 3)
+    trust: FloatArray  # (frames, 1), per metre
+
+    def cost(self, estimate: Estimate) -> float:
+        return robust_cost((self._residual(estimate) ** 2).sum(axis=1), TIGHT)
+
+    def linearize(self, estimate: Estimate, equations: NormalEquations) -> None:
+        residual, points_m = self._residual(estimate), estimate.points_m
+        gain = robust_gain((residual**2).sum(axis=1, keepdims=True), TIGHT)
+        trust, forwards = (gain * self.trust)[..., None], estimate.body[_OFFSETS[0]]
+        shares = np.zeros(points_m.shape[1])
+        shares[NOSE], shares[EARS] = forwards, (1 - forwards) / 2
+        by_offsets = np.stack([points_m[:, NOSE] - middle(points_m, EARS), self.head_ups], axis=-1)
+        columns = estimate.cameras.size + _OFFSETS
+        equations.add(residual * gain, trust * np.kron(shares, np.eye(3)), trust * by_offsets, columns)
+
+    def _residual(self, estimate: Estimate) -> FloatArray:
+        forwards, up_m = estimate.body[_OFFSETS]
+        ears_m = middle(estimate.points_m, EARS)
+        worn_m = ears_m + forwards * (estimate.points_m[:, NOSE] - ears_m) + up_m * self.head_ups
+        return np.asarray((worn_m - self.positions_m) * self.trust)
+
+
+def with_headset(fit: Fit, path: HeadsetPath) -> Fit:
+    """The fit moved into the headset's room and time, and adjusted again with the path as evidence."""
+    headset = Signal.smooth(path.times_s, path.positions_m)
+    fit = Fit.start(fit.views, _into_headset_room(fit, headset), frames=len(fit.times_s))
+    points_m, positions_m = fit.estimate.points_m, headset.at(fit.times_s)
+    ups = np.cross(points_m[:, NOSE] - middle(points_m, EARS), points_m[:, EARS[0]] - points_m[:, EARS[1]])
+    worn = np.isfinite(positions_m[:, :1]) & fit.seen[:, [NOSE, *EARS]].all(axis=1, keepdims=True)
+    head = Head(np.nan_to_num(positions_m), ups / np.linalg.norm(ups, axis=1, keepdims=True), worn / _HEAD_ERROR_M)
+
+    # The headset now fixes the frame, the clock and the scale that the first camera and bone did.
+    free = np.append(fit.free, [True, True])
+    free[TURN] = free[SHIFT] = free[LAG] = free[fit.estimate.cameras.size] = True
+    estimate = replace(fit.estimate, body=np.append(fit.estimate.body, [0, 0]))
+    offsets = NearZero(estimate.cameras.size + _OFFSETS, _OFFSET_SPREAD)
+    fit = replace(fit, estimate=estimate, free=free, extra_terms=(head, offsets))
+    return fit.adjusted(LOOSE, rounds=2).adjusted(TIGHT, rounds=10)
+
+
+def _into_headset_room(fit: Fit, headset: Signal) -> FloatArray:
+    """The cameras' unknowns, after matching the head's path to the headset's in time and then in space."""
+    start_s, end_s = shared_instants(fit.views, fit.estimate.cameras[:, LAG])[[0, -1]]
+    times_s = np.arange(start_s, end_s, 1 / MATCH_HZ)
+    head = triangulate(fit.views, fit.estimate.cameras, times_s)[:, [NOSE, *EARS]].mean(axis=1)
+    own_times_s = np.arange(headset.start_s, headset.end_s + 1 / MATCH_HZ, 1 / MATCH_HZ)
+    movements = Movement.of(start_s, head[:, None]), Movement.of(headset.start_s, headset.at(own_times_s)[:, None])
+    match = max(best_matches(*movements), key=lambda match: match.strength, default=None)
+    if match is None:
+        raise HeadsetMismatchError("its path was not recorded at the same time as the videos")
+    worn_m = headset.at(times_s + match.lag_s)
+    both = np.isfinite(head + worn_m).all(axis=1)
+    head, worn_m = head[both], worn_m[both]
+    ours, theirs_m = head - head.mean(axis=0), worn_m - worn_m.mean(axis=0)
+    if np.linalg.svd(theirs_m, compute_uv=False)[1] < _MIN_WIDTH_M * np.sqrt(len(theirs_m)):
+        raise HeadsetMismatchError("its path is too short or too straight to fix the room")
+    turn, sizes = turn_between(ours, theirs_m), (np.linalg.norm(ours), np.linalg.norm(theirs_m))
+    if (turn.apply(ours) * theirs_m).sum() < _MIN_CORRELATION * np.prod(sizes):
+        raise HeadsetMismatchError("its path is not that of the dancer's head")
+    scale = sizes[1] / sizes[0]
+    shift_m = worn_m.mean(axis=0) - scale * turn.apply(head.mean(axis=0))
+
+    cameras = fit.estimate.cameras.copy()
+    turns = Rotation.from_rotvec(cameras[:, TURN]) * turn.inv()
+    cameras[:, TURN], cameras[:, SHIFT] = turns.as_rotvec(), scale * cameras[:, SHIFT] - turns.apply(shift_m)
+    cameras[:, LAG] -= match.lag_s
+    return cameras

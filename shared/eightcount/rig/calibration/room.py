@@ -1,0 +1,70 @@
+"""Up, the floor and the scale, from (frames, joints, 3) joints in any axes. Unseen joints are NaN."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.rig.calibration.body import ANKLES, EARS, ELBOWS, HEELS, HIPS, KNEES, SHOULDERS, TOES, mean_seen, middle
+
+# Shin, thigh, trunk and neck (to between the ears), as a share of a person's height.
+_SPINE_AND_LEG_SHARE = 0.86
+# Eye height, which is where a headset sits.
+EYES_SHARE = 0.935
+# How high the heel and toe keypoints of a planted foot are, as a share of height.
+_SOLE_SHARE = 0.015
+# Each pair's rough share of the body's mass.
+_MASSES = ((EARS, 0.08), (SHOULDERS, 0.22), (ELBOWS, 0.07), (HIPS, 0.43), (KNEES, 0.14), (ANKLES, 0.06))
+# In heights: how far a planted foot seems to be off the floor.
+_PLANTED = 0.012
+# The feet alone settle the slope once they have spread over about this many heights; until then, balance does.
+_TRUSTED_SPREAD = 0.15
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Floor:
+    up: FloatArray  # (3,), unit
+    level: float  # `up @ point` on the floor
+
+    @classmethod
+    def under(cls, joints: FloatArray, up: FloatArray) -> "Floor":
+        """Most of the time some part of a foot is down."""
+        lowest = np.nanmedian((joints[:, np.r_[HEELS, TOES]] @ up).min(axis=1))
+        return cls(up, float(lowest) - _SOLE_SHARE * stature(joints))
+
+
+def stature(joints: FloatArray) -> float:
+    """The person's height in the joints' units, whether or not they ever stood straight."""
+    chain = [joints[:, ANKLES], joints[:, KNEES], joints[:, HIPS]]
+    trunk = [middle(joints, pair) for pair in (HIPS, SHOULDERS, EARS)]
+    links = [*np.diff(chain, axis=0), *np.diff(trunk, axis=0)]
+    return float(sum(np.nanmedian(np.linalg.norm(link, axis=-1)) for link in links)) / _SPINE_AND_LEG_SHARE
+
+
+def find_floor(joints: FloatArray) -> Floor:
+    """The plane under the planted feet, over which the body's weight stays on average."""
+    height = stature(joints)
+    feet = joints[:, np.r_[HEELS, TOES]]
+    # A hidden joint is about where its twin is.
+    weight = sum(mass * mean_seen(joints[:, pair], axis=1) for pair, mass in _MASSES)
+    balance = _unit(mean_seen(weight - mean_seen(feet, axis=1), axis=0))
+    feet = feet[np.isfinite(feet).all(axis=(1, 2))]
+    up = balance
+    for _ in range(8):
+        lowest = feet[np.arange(len(feet)), (feet @ up).argmin(axis=1)]
+        level = np.median(lowest @ up)
+        planted = 1 / (1 + ((lowest @ up - level) / (_PLANTED * height)) ** 2)
+        about = (lowest - np.average(lowest, axis=0, weights=planted)) / height
+        scatter = about.T * planted @ about / planted.sum()
+        up = _unit(np.linalg.solve(scatter + _TRUSTED_SPREAD**2 * np.eye(3), balance))
+    return Floor.under(joints, up)
+
+
+def room_axes(up: FloatArray, towards_z: FloatArray) -> FloatArray:
+    """The rotation into axes with y up and z as near to `towards_z` as the floor allows."""
+    x = _unit(np.cross(up, towards_z))
+    return np.array([x, up, np.cross(x, up)])
+
+
+def _unit(vector: FloatArray) -> FloatArray:
+    return np.asarray(vector / np.linalg.norm(vector))
