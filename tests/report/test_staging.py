@@ -50,6 +50,13 @@ def test_unseen_legs_stay_unseen_and_the_body_keeps_its_height():
     assert np.median(point(student_m, "l_shoulder")[:, 1]) == pytest.approx(1.42, abs=0.05)
 
 
+def test_the_view_closes_in_only_when_neither_dancer_s_feet_were_seen():
+    glimpsed = without(TEACHER, LEGS)
+    glimpsed.joints_m[100:103] = TEACHER.joints_m[100:103]
+    assert staged(glimpsed, glimpsed).upper_body_only
+    assert not staged(glimpsed).upper_body_only
+
+
 def test_a_student_who_has_stopped_is_not_drawn():
     seen = np.isfinite(staged(TEACHER.between(0, 5.0)).student_m).any(axis=(1, 2))
     assert seen.tolist() == [frame <= 2 * FPS for frame in range(len(seen))]

@@ -51,6 +51,7 @@ export interface Replay extends Span {
   fps: number;
   points: Point[];
   step_m: number;
+  framing: "whole_body" | "upper_body";
   teacher: string;
   student: string;
   /** Starts at `start_s`. */

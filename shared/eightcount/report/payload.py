@@ -42,6 +42,7 @@ def _replay(review: Review, teacher: Motion, student: Motion, music: Audio | Non
         "fps": FPS,
         "points": POINTS,
         "step_m": STEP_M,
+        "framing": "upper_body" if staged.upper_body_only else "whole_body",
         "teacher": _packed(staged.teacher_m),
         "student": _packed(staged.student_m),
         "music": _music(music, start_s, end_s) if music else None,

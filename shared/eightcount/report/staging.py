@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eightcount.arrays import FloatArray
+from eightcount.arrays import BoolArray, FloatArray
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample_motion
 from eightcount.motion.skeleton import JOINT_NAMES, Joint
@@ -25,6 +25,7 @@ _BONES_M = {
 _STANDING_SHOULDER_M = 1.42
 # How far a joint is above the floor when that part of the body rests on it.
 _CLEARANCE_M = np.array([0.075 if name.endswith("ankle") else 0.035 for name in POINTS])
+_MIN_FEET_SHARE = 0.1
 _MAX_TRAVEL_M = 0.35
 _TRAVEL_WINDOW_S = 3.0
 
@@ -35,6 +36,10 @@ class Staged:
 
     teacher_m: FloatArray
     student_m: FloatArray  # of a mirrored take, the mirror image: its left arm is the student's right
+
+    @property
+    def upper_body_only(self) -> bool:
+        return not (_feet_seen(self.teacher_m).any() or _feet_seen(self.student_m).any())
 
 
 def stage(review: Review, teacher: Motion, student: Motion, start_s: float, end_s: float) -> Staged:
@@ -98,8 +103,14 @@ def _scale(points_m: FloatArray) -> float:
     return float(np.broadcast_to(list(_BONES_M.values()), seen.shape)[seen].sum() / lengths_m[seen].sum())
 
 
+def _feet_seen(points_m: FloatArray) -> BoolArray:
+    """(frames,). A few glimpses, as of someone walking up to the camera, do not tell where the floor is."""
+    seen = np.isfinite(_pair(points_m, "ankle")).all(axis=(1, 2))
+    return np.asarray(seen & (seen.mean() >= _MIN_FEET_SHARE))
+
+
 def _floor_m(points_m: FloatArray, shoulder_height_m: FloatArray, single_view: bool) -> FloatArray | float:
-    feet_seen = np.isfinite(_pair(points_m, "ankle")).all(axis=(1, 2))
+    feet_seen = _feet_seen(points_m)
     if not feet_seen.any():
         return float(np.median(shoulder_height_m)) - _STANDING_SHOULDER_M
     lowest_m = np.where(feet_seen, np.fmin.reduce(points_m[..., 1] - _CLEARANCE_M, axis=1), np.nan)

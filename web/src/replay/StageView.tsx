@@ -29,10 +29,10 @@ export function StageView({ player, review }: { player: Player; review: Review }
   const [tracks, setTracks] = useState<[Track, Track]>();
 
   useEffect(() => {
-    const created = canvas.current && Stage.create(canvas.current);
+    const created = canvas.current && Stage.create(canvas.current, player.replay.framing);
     setStage(created);
     return () => created?.dispose();
-  }, []);
+  }, [player]);
 
   useEffect(() => {
     Promise.all([Track.unpack(player.replay, "teacher"), Track.unpack(player.replay, "student")]).then(setTracks);

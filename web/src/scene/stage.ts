@@ -16,8 +16,11 @@ import { Figure } from "./figure";
 const DISTANCE_M = 5.5;
 const EYE_FROM_ABOVE_RAD = 1.43;
 // The least that each half shows: room for arms overhead, and for arms out wide.
-const VIEW_HEIGHT_M = 2.55;
-const VIEW_WIDTH_M = 1.9;
+const FRAMINGS = {
+  whole_body: { middle_m: 1, height_m: 2.74, width_m: 1.9, hasFloor: true },
+  upper_body: { middle_m: 1.45, height_m: 1.55, width_m: 1.4, hasFloor: false },
+};
+type Framing = (typeof FRAMINGS)[keyof typeof FRAMINGS];
 
 /** Two figures in two halves of a canvas, seen through one camera so that they stay comparable from any side. */
 export class Stage {
@@ -31,24 +34,26 @@ export class Stage {
   private readonly resizes = new ResizeObserver(() => this.fit());
 
   /** Null where the browser has no WebGL. */
-  static create(canvas: HTMLCanvasElement): Stage | null {
+  static create(canvas: HTMLCanvasElement, framing: keyof typeof FRAMINGS): Stage | null {
     const context = canvas.getContext("webgl2", { antialias: true });
-    return context && new Stage(canvas, context);
+    return context && new Stage(canvas, context, FRAMINGS[framing]);
   }
 
   private constructor(
     private readonly canvas: HTMLCanvasElement,
     context: WebGL2RenderingContext,
+    private readonly framing: Framing,
   ) {
+    if (framing.hasFloor) for (const scene of this.scenes) scene.add(floor());
     this.renderer = new WebGLRenderer({ canvas, context, alpha: true });
-    this.renderer.shadowMap.enabled = true;
+    this.renderer.shadowMap.enabled = framing.hasFloor;
     this.renderer.setScissorTest(true);
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.enableZoom = this.controls.enablePan = false;
     this.controls.maxPolarAngle = Math.PI / 2;
     this.controls.minPolarAngle = 0.3;
     this.controls.rotateSpeed = 0.5;
-    this.controls.target.set(0, 0.95, 0);
+    this.controls.target.set(0, framing.middle_m, 0);
     this.controls.addEventListener("change", () => this.draw());
     canvas.addEventListener("webglcontextrestored", () => this.draw());
     // A finger moving up or down still scrolls the page.
@@ -77,14 +82,13 @@ export class Stage {
     this.resizes.disconnect();
     this.controls.dispose();
     this.renderer.dispose();
-    this.renderer.forceContextLoss();
   }
 
   private fit(): void {
     const { clientWidth, clientHeight } = this.canvas;
     this.renderer.setDrawingBufferSize(clientWidth, clientHeight, Math.min(devicePixelRatio, 2));
     this.camera.aspect = clientWidth / 2 / clientHeight;
-    const height_m = Math.max(VIEW_HEIGHT_M, VIEW_WIDTH_M / this.camera.aspect);
+    const height_m = Math.max(this.framing.height_m, this.framing.width_m / this.camera.aspect);
     this.camera.fov = MathUtils.radToDeg(2 * Math.atan(height_m / 2 / DISTANCE_M));
     this.camera.updateProjectionMatrix();
     this.draw();
@@ -99,8 +103,12 @@ function litScene(figure: Figure): Scene {
   Object.assign(key.shadow.camera, { left: -1.6, right: 1.6, top: 2, bottom: -1.4, near: 2, far: 8 });
   const back = new DirectionalLight("#c9d2ff", 1.6);
   back.position.set(-3, 2.5, -3);
-  const floor = new Mesh(new CylinderGeometry(0.85, 0.85, 0.04, 64), new MeshLambertMaterial({ color: "#43477d" }));
-  floor.position.y = -0.02;
-  floor.receiveShadow = true;
-  return new Scene().add(new HemisphereLight("#ffffff", "#5a5690", 1.6), key, back, floor, figure);
+  return new Scene().add(new HemisphereLight("#ffffff", "#5a5690", 1.6), key, back, figure);
+}
+
+function floor(): Mesh {
+  const disc = new Mesh(new CylinderGeometry(0.85, 0.85, 0.04, 64), new MeshLambertMaterial({ color: "#43477d" }));
+  disc.position.y = -0.02;
+  disc.receiveShadow = true;
+  return disc;
 }
