@@ -77,3 +77,8 @@ class Appearance:
     def towards(self, other: "Appearance", share: float) -> "Appearance":
         mixed = self.colours + share * (other.colours - self.colours)
         return Appearance(np.where(np.isnan(mixed), np.fmax(self.colours, other.colours), mixed))
+
+
+def odd_difference(usual: float) -> float:
+    """The difference from their mean look that stands out for someone. Plain clothes vary less than bold ones."""
+    return max(ALIKE / 3, 2.5 * usual)

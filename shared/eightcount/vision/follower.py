@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from eightcount.vision.appearance import ALIKE, Appearance
+from eightcount.vision.appearance import ALIKE, Appearance, odd_difference
 from eightcount.vision.pose import BODY_JOINTS, SEEN, Pose, Region
 
 # MediaPipe's One Euro filter on the body's axis. The network's output depends on its framing, so this matters.
@@ -31,6 +31,8 @@ class Follower:
         self.appearance = appearance
         self.followed_s = 0.0
         self.liveliness = 0.5  # from 0, keeping still lately, to 1, dancing
+        self.obscured_s = -math.inf  # when they last looked unlike themselves, as if someone were in front
+        self._usual_difference = ALIKE / 5
         self._axis_px = pose.axis_px
         self._axis_velocity = np.zeros((2, 2))
         self._speed_origin = pose
@@ -52,9 +54,12 @@ class Follower:
         step_s = min(elapsed_s, _STALE_S)
         self._filter_axis(pose, elapsed_s)
         self._measure_liveliness(pose)
-        self.appearance = self.appearance.towards(
-            appearance, step_s / min(self.followed_s + 2 * step_s, _APPEARANCE_MEMORY_S)
-        )
+        difference = self.appearance.difference(appearance)
+        if difference > odd_difference(self._usual_difference):
+            self.obscured_s = pose.time_s
+        share = step_s / min(self.followed_s + 2 * step_s, _APPEARANCE_MEMORY_S)
+        self._usual_difference += share * (difference - self._usual_difference)
+        self.appearance = self.appearance.towards(appearance, share)
         self.followed_s += step_s
         self.pose = pose
 

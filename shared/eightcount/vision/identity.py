@@ -1,12 +1,12 @@
 """Deciding, with the whole video in hand, which sightings are the dancer."""
 
 import bisect
+import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
-from eightcount.vision.appearance import ALIKE, Appearance
-from eightcount.vision.follower import within_reach
+from eightcount.vision.appearance import ALIKE, Appearance, odd_difference
 from eightcount.vision.room import Sighting
 
 Trail = list[Sighting]  # one person's sightings, in order of time
@@ -18,6 +18,11 @@ _BLUR_S = 0.5  # for this long round a meeting, a track may be on either body
 _COMPARE_S = 2.0
 _CLEARLY_CLOSER = 3.0  # an `Appearance.difference`
 _HANDOVER_S = 0.5
+_HANDOVER_SIDES = 0.05
+_HANDOVER_SIDES_PER_S = 0.7
+_PASSING_SIDES = 0.8
+_PASSING_S = 2.0
+_MARGIN_S = 0.15
 _MIN_SIGHTINGS = 2
 
 
@@ -30,7 +35,7 @@ def pick_dancer(sightings: Iterable[Sighting]) -> Trail:
     _undo_swaps(trails)
     trails = sorted(filter(None, trails), key=_merit, reverse=True)
     dancer = max((_joined(trail, trails) for trail in trails[:3]), key=_merit, default=[])
-    return dancer if len(dancer) >= _MIN_SIGHTINGS else []
+    return _unobscured(dancer, trails) if len(dancer) >= _MIN_SIGHTINGS else []
 
 
 def _undo_swaps(trails: list[Trail]) -> None:
@@ -51,8 +56,9 @@ def _undo_swaps(trails: list[Trail]) -> None:
 
 
 def _arrivals(trail: Trail) -> Iterator[Sighting]:
+    """The first sighting, and the first after each gap. Of a reversed trail, the departures."""
     yield trail[0]
-    yield from (later for earlier, later in pairwise(trail) if _time_s(later) - _time_s(earlier) > _GAP_S)
+    yield from (later for earlier, later in pairwise(trail) if abs(_time_s(later) - _time_s(earlier)) > _GAP_S)
 
 
 def _meeting_s(trail: Trail, arrival: Sighting) -> float | None:
@@ -110,7 +116,27 @@ def _hands_over(dancer: Trail, other: Trail) -> bool:
     runs = [list(run) for _, run in groupby(sorted(dancer + other, key=_time_s), key=members.__contains__)]
     changes = [(earlier[-1].pose, later[0].pose) for earlier, later in pairwise(runs)]
     prompt = [(earlier, later) for earlier, later in changes if later.time_s - earlier.time_s <= _HANDOVER_S]
-    return bool(prompt) and all(within_reach(*change) for change in prompt)
+    return bool(prompt) and all(
+        a.distance(b) <= _HANDOVER_SIDES + _HANDOVER_SIDES_PER_S * (b.time_s - a.time_s) for a, b in prompt
+    )
+
+
+def _unobscured(dancer: Trail, trails: list[Trail]) -> Trail:
+    """Without the moments when the dancer looked unlike themselves just as someone came into or out of sight nearby."""
+    look, own = _look(dancer), set(dancer)
+    differences = {each: look.difference(each.appearance) for each in dancer}
+    limit = odd_difference(statistics.median(differences.values()))
+    doubtful: set[Sighting] = set()
+    for trail in filter(None, ([each for each in trail if each not in own] for trail in trails)):
+        for end in {*_arrivals(trail), *_arrivals(trail[::-1])}:
+            for each in _around(dancer, end, _PASSING_S):
+                if differences[each] > limit and each.pose.region.sides_from(end.pose.region) < _PASSING_SIDES:
+                    doubtful.update(_around(dancer, each, _MARGIN_S))
+    return [each for each in dancer if each not in doubtful]
+
+
+def _around(trail: Trail, sighting: Sighting, within_s: float) -> Trail:
+    return _between(trail, _time_s(sighting) - within_s, _time_s(sighting) + within_s)
 
 
 def _between(trail: Trail, start_s: float = float("-inf"), end_s: float = float("inf")) -> Trail:

@@ -24,6 +24,7 @@ _SEARCH_STILL_S = 2.0
 _SEARCH_DANCING_S = 6.0
 # A track that travels this far may have been carried off by a passer-by, leaving the dancer behind.
 _SEARCH_TRAVEL_SIDES = 0.3
+_CLEAR_S = 0.5  # someone who obscured the dancer this long ago can now be seen apart from them
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -111,6 +112,8 @@ class Room:
         if missing_s > _MISSING_S:
             return waited_s >= min(max(missing_s / 4, _SEARCH_LOST_S[0]), _SEARCH_LOST_S[1])
         if self._dancer_at_search and dancer.region.sides_from(self._dancer_at_search.region) > _SEARCH_TRAVEL_SIDES:
+            return True
+        if self._searched_s - _CLEAR_S < dancer.obscured_s <= time_s - _CLEAR_S:
             return True
         return waited_s >= (_SEARCH_DANCING_S if dancer.liveliness > _DANCING else _SEARCH_STILL_S)
 

@@ -1,13 +1,17 @@
 """Frames to the dancer's poses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import Protocol
 
 from eightcount.vision.detector import PersonDetector
+from eightcount.vision.follower import within_reach
 from eightcount.vision.frame import Frame
 from eightcount.vision.identity import pick_dancer
 from eightcount.vision.landmarks import LandmarkNetwork
-from eightcount.vision.pose import Pose
+from eightcount.vision.pace import Pace
+from eightcount.vision.pose import Pose, Region
 from eightcount.vision.room import Room, Sighting
 
 
@@ -24,15 +28,33 @@ class LiteRtTracker:
 
     def track(self, frames: Iterable[Frame]) -> list[Pose]:
         room = Room(self._detector, self._network)
-        sightings: list[Sighting] = []
-        seen_s = previous_s = -1e9
-        skipped = None
-        for frame in frames:
-            skipped = frame
-            if self._every_frame or 2 * frame.time_s - previous_s - seen_s > 0.07:
-                sightings += room.see(frame)
-                seen_s, skipped = frame.time_s, None
-            previous_s = frame.time_s
-        if skipped:
-            sightings += room.see(skipped)
+        sightings = chain.from_iterable(map(room.see, frames)) if self._every_frame else self._paced(room, frames)
         return [sighting.pose for sighting in pick_dancer(sightings)]
+
+    def _paced(self, room: Room, frames: Iterable[Frame]) -> Iterator[Sighting]:
+        pace = Pace()
+        skipped: list[Frame] = []
+        earlier = None
+        for frame in frames:
+            if not pace.wants(frame.time_s):
+                skipped.append(frame)
+                continue
+            sightings = room.see(frame)
+            later = max(sightings, key=lambda sighting: sighting.merit, default=None)
+            if (
+                earlier
+                and later
+                and earlier.person == later.person
+                and pace.moved(earlier.pose, later.pose)
+                and skipped
+            ):
+                yield from self._between(earlier, skipped[len(skipped) // 2], later)
+            yield from sightings
+            earlier, skipped = later, []
+        if skipped:
+            yield from room.see(skipped[-1])
+
+    def _between(self, earlier: Sighting, frame: Frame, later: Sighting) -> Iterator[Sighting]:
+        pose = self._network.infer(frame, Region.around((earlier.pose.axis_px + later.pose.axis_px) / 2))
+        if pose and within_reach(earlier.pose, pose) and within_reach(pose, later.pose):
+            yield replace(later, pose=pose, merit=0.0)
