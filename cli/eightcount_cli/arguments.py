@@ -2,7 +2,10 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias
+
+from eightcount.errors import BadInputError
 
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
@@ -15,3 +18,23 @@ def number_between(low: float, high: float) -> Callable[[str], float]:
         return value
 
     return number
+
+
+def add_tracking_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--every-frame", action="store_true", help="run the pose network on every frame of a video")
+    parser.add_argument(
+        "--pose",
+        choices=("litert", "mediapipe"),
+        default="litert",
+        help="mediapipe runs the slower reference, from the extra of that name",
+    )
+
+
+def check_output(output: Path, *others: Path | None) -> None:
+    """Refuses, before any slow work, an output that cannot be written or would replace one of the other files."""
+    if output.is_dir():
+        raise BadInputError(output, "it is a folder", "Give a file name")
+    if not output.parent.is_dir():
+        raise BadInputError(output, "its folder does not exist", "Make the folder, or give another path")
+    if any(other is not None and other.resolve() == output.resolve() for other in others):
+        raise BadInputError(output, "writing it would replace another file of this command", "Give it another name")

@@ -1,0 +1,34 @@
+"""eightcount pose: save a source's motion."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from eightcount_cli.arguments import Commands, add_tracking_options, check_output
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "pose",
+        help="save the motion of a video, a folder of videos or a motion file",
+        description="Save the dancer's motion as .npz, which scores in a moment.",
+    )
+    parser.add_argument("source", metavar="SOURCE", type=Path)
+    parser.add_argument("-o", "--output", metavar="F.npz", type=Path, required=True, help="the motion file to write")
+    add_tracking_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from eightcount.capture.sources import read_sources
+    from eightcount.motion.files import write_npz
+    from eightcount_cli.bars import progress_bars
+
+    check_output(arguments.output, arguments.source)
+    with progress_bars() as add_bar:
+        (recording,) = read_sources(
+            [arguments.source], every_frame=arguments.every_frame, pose=arguments.pose, add_progress=add_bar
+        )
+    write_npz(arguments.output, recording.motion, recording.keypoints2d)
+    seen = recording.motion.seen.any(axis=1)
+    print(f"The dancer was seen in {seen.sum()} of {len(seen)} frames.", file=sys.stderr)

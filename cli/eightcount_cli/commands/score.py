@@ -1,0 +1,80 @@
+"""eightcount score: review a student's take against the teacher."""
+
+import argparse
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from eightcount.errors import BadInputError
+from eightcount.limits import MAX_DURATION_S
+from eightcount_cli.arguments import Commands, add_tracking_options, check_output, number_between
+
+STANDARD_OUTPUT = Path("-")
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "score",
+        help="review a student's dance against the teacher's",
+        description="Review a student's dance against the teacher's. Each is a video, a motion file "
+        "(.npz, .bvh, .c3d, .trc) or a folder with one video per camera and a cameras.json.",
+    )
+    parser.add_argument("teacher", metavar="TEACHER", type=Path)
+    parser.add_argument("student", metavar="STUDENT", type=Path)
+    counts = parser.add_mutually_exclusive_group()
+    counts.add_argument("--bpm", metavar="N", type=number_between(40, 240), help="the tempo, if you know it")
+    counts.add_argument("--counts", metavar="F.txt", type=Path, help="the teacher's counts, as Audacity labels")
+    parser.add_argument("--music", metavar="F", type=Path, help="the teacher's music, on the teacher's clock")
+    parser.add_argument(
+        "--offset",
+        metavar="S",
+        type=number_between(-MAX_DURATION_S, MAX_DURATION_S),
+        help="the student's clock minus the teacher's in seconds, if you know it",
+    )
+    parser.add_argument("--json", metavar="F", type=Path, help="write the review as JSON; - is standard output")
+    parser.add_argument("--report", metavar="F.html", type=Path, help="write the review as one web page")
+    add_tracking_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from eightcount.capture.sources import read_sources
+    from eightcount.coaching.coach import review_take
+    from eightcount.music.labels import read_labels
+    from eightcount_cli.bars import progress_bars
+
+    inputs = (arguments.teacher, arguments.student, arguments.counts, arguments.music)
+    if arguments.json:
+        check_output(arguments.json, *inputs, arguments.report)
+    if arguments.report:
+        check_output(arguments.report, *inputs)
+    grid = read_labels(arguments.counts) if arguments.counts else None
+    music = None
+    if arguments.music:
+        from eightcount.music.audio import read_audio
+
+        if (music := read_audio(arguments.music)) is None:
+            raise BadInputError(arguments.music, "it has no sound", "Use a file with the music in it")
+
+    with progress_bars() as add_bar:
+        teacher, student = read_sources(
+            inputs[:2], every_frame=arguments.every_frame, pose=arguments.pose, add_progress=add_bar
+        )
+    teacher = replace(teacher, audio=music or teacher.audio)
+    review = review_take(teacher, student, grid=grid, bpm=arguments.bpm, offset_s=arguments.offset)
+
+    as_json = json.dumps(review.to_json(), indent=2, allow_nan=False)
+    if arguments.json == STANDARD_OUTPUT:
+        print(as_json)
+    else:
+        from eightcount_cli.summary import print_summary
+
+        print_summary(review)
+        if arguments.json:
+            arguments.json.write_text(as_json + "\n", encoding="utf-8")
+    if arguments.report:
+        from eightcount.report.page import render_report
+
+        names = {"teacher_name": arguments.teacher.name, "student_name": arguments.student.name}
+        page = render_report(review, teacher.motion, student.motion, music=teacher.audio, **names)
+        arguments.report.write_text(page, encoding="utf-8")

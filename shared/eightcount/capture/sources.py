@@ -1,0 +1,67 @@
+"""A source of any kind (a video, a motion file, a folder of videos) as motion and sound."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.motion.files import MOTION_SUFFIXES, read_motion
+from eightcount.motion.motion import Motion
+from eightcount.motion.skeleton import JOINT_COUNT
+from eightcount.progress import Progress, ignore_progress
+
+if TYPE_CHECKING:
+    from eightcount.capture.video import PoseRuntime
+    from eightcount.music.audio import Audio
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Recording:
+    """Motion and sound are on one clock. With nobody in view, the motion is all NaN."""
+
+    motion: Motion
+    audio: "Audio | None" = None
+    keypoints2d: FloatArray | None = None  # from one video: (frames, 33, (x px, y px, confidence))
+
+
+def read_sources(
+    paths: Sequence[Path],
+    *,
+    every_frame: bool = False,
+    pose: "PoseRuntime" = "litert",
+    add_progress: Callable[[str], Progress] = lambda _: ignore_progress,
+) -> list[Recording]:
+    """What is quick to read is read first, so that a bad file is refused before any slow tracking."""
+    folders = [path for path in paths if path.is_dir()]
+    files = [path for path in dict.fromkeys(paths) if path not in folders]
+    recordings = {path: Recording(read_motion(path)) for path in files if path.suffix.lower() in MOTION_SUFFIXES}
+    if videos := [path for path in files if path not in recordings]:
+        progress = add_progress(" and ".join(path.name for path in videos))
+        recordings.update(zip(videos, _read_videos(videos, every_frame, pose, progress), strict=True))
+    for folder in dict.fromkeys(folders):
+        recordings[folder] = _read_folder(folder, every_frame, add_progress(folder.name))
+    return [recordings[path] for path in paths]
+
+
+# The pose networks and video libraries take longer to import than two motion files take to score.
+def _read_videos(paths: list[Path], every_frame: bool, pose: "PoseRuntime", progress: Progress) -> list[Recording]:
+    from eightcount.capture.single_view import motion_from_view
+    from eightcount.capture.video import track_dancers
+    from eightcount.music.audio import read_audio
+
+    tracks = track_dancers(paths, every_frame=every_frame, pose=pose, progress=progress)
+    return [
+        Recording(motion_from_view(track), read_audio(path), np.dstack([track.keypoints_px, track.confidence]))
+        for path, track in zip(paths, tracks, strict=True)
+    ]
+
+
+def _read_folder(folder: Path, every_frame: bool, progress: Progress) -> Recording:
+    from eightcount.capture.folder import capture_folder
+
+    dancers = capture_folder(folder, every_frame=every_frame, progress=progress)
+    nobody = Motion.from_joints(np.array([0.0, 1.0]), np.full((2, JOINT_COUNT, 3), np.nan))
+    return Recording(dancers[0] if dancers else nobody)

@@ -1,0 +1,132 @@
+"""Brings the student to the teacher once per take: the shift in time, mirrored or not, and the camera's angle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.motion.filters import fft_size
+from eightcount.scoring.body import FPS, LENGTHS_M, Body, squared
+from eightcount.scoring.match import match_of, movement
+
+STEP = 3  # frames between the shifts that are tried; lateness is refined afterwards
+SINGLE_VIEW_DEPTH_WEIGHT = 0.25
+MIN_OVERLAP_SHARE = 0.5
+# Dances repeat and are often symmetric, so a stranger explanation must match better by this much.
+MIRROR_COST = 0.04
+ON_TIME_S = 0.3
+OFF_TIME_COST = 0.05
+COST_PER_COUNT = 0.02
+MAX_COUNTS_OFF = 4.4
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Alignment:
+    teacher: Body  # both in one set of axes
+    student: Body
+    offset_s: float  # the student's clock minus the teacher's
+    shift: int  # the student's frame minus the teacher's at which they match best, lateness included
+    mirrored: bool
+    turn_deg: float
+    view_gap_deg: float  # between the two cameras, when each dancer was seen by only one
+
+    @property
+    def on_time_shift(self) -> float:
+        return self.offset_s * FPS + self.teacher.first_frame - self.student.first_frame
+
+
+def align(teacher: Body, student: Body, offsets_s: Sequence[float], count_s: float) -> Alignment:
+    """`offsets_s` are the clock offsets that the music allows, likeliest first. With none, motion alone decides."""
+    origin = student.first_frame - teacher.first_frame
+    reference = _Spectra(teacher, len(teacher) + len(student))
+    shifts = np.arange(-(len(teacher) // STEP), len(student) // STEP + 1) * STEP
+    costs = _costs((shifts + origin) / FPS, offsets_s, count_s)
+
+    choices = []
+    for mirrored, body in ((False, student), (True, student.mirrored())):
+        match, overlap = reference.match(_Spectra(body, len(teacher) + len(student)), shifts // STEP)
+        share = overlap / max(overlap.max(), 1e-9)
+        merit = match * np.sqrt(share) if not offsets_s else match * np.minimum(1, 0.8 + share)
+        merit = merit - costs.min(axis=0) - mirrored * MIRROR_COST
+        if not offsets_s:
+            merit[share < MIN_OVERLAP_SHARE] -= 2
+        choices.append((merit.max(), int(merit.argmax()), mirrored, body))
+    _, best, mirrored, student = max(choices, key=lambda choice: choice[0])
+
+    shift = int(shifts[best])
+    offset_s = offsets_s[int(costs[:, best].argmin())] if offsets_s else (shift + origin) / FPS
+    rotation = _rotation(teacher, student, shift)
+    turn_deg = float(np.degrees(np.arctan2(rotation[0, 2] - rotation[2, 0], rotation[0, 0] + rotation[2, 2])))
+    gap_deg = abs(turn_deg) if teacher.single_view and student.single_view else 0.0
+    return Alignment(*_in_one_view(teacher, student, rotation), offset_s, shift, mirrored, turn_deg, gap_deg)
+
+
+def _costs(shifts_s: FloatArray, offsets_s: Sequence[float], count_s: float) -> FloatArray:
+    """(offsets, shifts)"""
+    if not offsets_s:
+        return 1e-4 * np.abs(shifts_s)[None]
+    lateness_s = np.abs(shifts_s - np.array(offsets_s)[:, None])
+    counts = lateness_s / count_s
+    off_time = np.where(counts > MAX_COUNTS_OFF, np.inf, OFF_TIME_COST + COST_PER_COUNT * counts)
+    on_time = lateness_s <= min(ON_TIME_S, 0.6 * count_s)
+    return np.where(on_time, COST_PER_COUNT * counts, off_time) + 0.01 * np.arange(len(offsets_s))[:, None]
+
+
+class _Spectra:
+    """A body ready to be correlated with another at every shift at once.
+
+    The floor is the complex plane, so a turn about the vertical is one multiplication.
+    """
+
+    def __init__(self, body: Body, total_frames: int) -> None:
+        self.size = fft_size(total_frames // STEP + 3)
+        moves = movement(body)[::STEP]
+        bones_m = body.bones_m[::STEP]
+        self.floor = self._of(moves[..., 0] + 1j * moves[..., 2])
+        self.height = self._of(moves[..., 1])
+        self.energy = self._of(squared(moves))
+        self.seen = self._of(np.isfinite(moves[..., 0]))
+        self.posture = self._of(bones_m[..., 0] + 1j * bones_m[..., 2])
+
+    def _of(self, channels: np.ndarray) -> np.ndarray:
+        return np.fft.fft(np.nan_to_num(channels).T.astype(np.complex64), self.size)
+
+    def match(self, student: "_Spectra", steps: np.ndarray) -> tuple[FloatArray, FloatArray]:
+        """Per shift: the match with the student turned to face the same way, and how much both show."""
+
+        def sums(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+            return np.fft.ifft((ours.conj() * theirs).sum(axis=0, dtype=complex))[steps]
+
+        floor = sums(self.floor, student.floor)
+        unturn = np.exp(-1j * np.angle(sums(self.posture, student.posture)))
+        product = (floor * unturn + sums(self.height, student.height)).real
+        match = match_of(product, sums(self.energy, student.seen).real + 1, sums(self.seen, student.energy).real + 1)
+        return match, np.maximum(sums(self.seen, student.seen).real, 0)
+
+
+def _rotation(teacher: Body, student: Body, shift: int) -> FloatArray:
+    """The one rotation that best takes the student's bones to the teacher's. A wrong limb is outvoted."""
+    frames = np.arange(max(0, -shift), min(len(teacher), len(student) - shift), STEP)
+    ours, theirs = np.nan_to_num(teacher.directions[frames]), np.nan_to_num(student.directions[frames + shift])
+    weights = np.broadcast_to(LENGTHS_M, ours.shape[:2])
+    for _ in range(4):
+        # The added identity settles what the bones leave open, such as when there are none.
+        left, _, right = np.linalg.svd(np.einsum("fb,fbi,fbj->ij", weights, ours, theirs) + 1e-6 * np.eye(3))
+        rotation: FloatArray = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+        weights = LENGTHS_M / (1 + squared(ours - theirs @ rotation.T) / 0.5**2)
+    return rotation
+
+
+def _in_one_view(teacher: Body, student: Body, rotation: FloatArray) -> tuple[Body, Body]:
+    """One camera guesses depth, so both are turned to where the cameras saw most, and depth is played down."""
+    if not (teacher.single_view or student.single_view):
+        return teacher, student.turned(rotation, 1.0)
+    if teacher.single_view and student.single_view:
+        # The nearest rotation to the mean of two is the one half-way between them.
+        left, _, right = np.linalg.svd(np.eye(3) + rotation)
+        student_turn = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+    else:
+        student_turn = rotation if teacher.single_view else np.eye(3)
+    weight = SINGLE_VIEW_DEPTH_WEIGHT
+    return teacher.turned(student_turn @ rotation.T, weight), student.turned(student_turn, weight)

@@ -1,0 +1,136 @@
+"""What the student was doing on each count: dancing the routine, standing, other steps, or out of view."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from eightcount.arrays import BoolArray, FloatArray, IntArray
+from eightcount.motion.motion import Motion
+from eightcount.music.grid import CountGrid
+from eightcount.scoring.body import MIN_DURATION_S, Body, body_of, squared
+from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts, seen_mean
+from eightcount.scoring.match import match_of, movement
+from eightcount.scoring.pair import Pair
+from eightcount.scoring.stretches import persistent
+from eightcount.scoring.tolerances import IN_3D, ONE_CAMERA, Tolerances
+
+MIN_BONES = 3
+# Shares of the teacher's usual speed, and of the teacher's speed on that count.
+RESTING_SHARE = 0.2
+STILL_SHARE = 0.3
+MIN_STILL_COUNTS = 3
+# Other steps match under this share of what the student's better counts do.
+OTHER_STEPS_SHARE = 0.35
+MIN_OTHER_STEPS_COUNTS = 4
+# Unrelated dances match by about CHANCE_MATCH + spread / √seconds. Picking out a stretch is luckier than the whole.
+CHANCE_MATCH = 0.12
+WHOLE_TAKE_SPREAD = 0.25
+STRETCH_SPREAD = 0.75
+MIN_STRETCH_S = 1.7
+
+
+class State(IntEnum):
+    DANCED = 0
+    HELD = 1  # the teacher holds a pose, so only its shape is compared
+    NO_DANCE = 2  # before the teacher starts, or after the end
+    TEACHER_UNSEEN = 3
+    NOT_RECORDED = 4
+    UNSEEN = 5
+    STILL = 6
+    OTHER_STEPS = 7
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Attendance:
+    states: IntArray  # (counts,)
+    match: FloatArray  # (counts,), less what noise takes from it; NaN unless both dancers move
+    same_dance: bool
+
+    def where(self, *states: State) -> BoolArray:
+        return np.isin(self.states, states)
+
+
+def take_attendance(pair: Pair, tolerances: Tolerances) -> Attendance:
+    counts = pair.counts
+    teacher, student = pair.teacher.coarse, pair.student.coarse
+    teacher_seen, moving = _teacher_activity(pair.teacher, counts, tolerances)
+
+    ours, theirs = pair.both(lambda body: body.coarse.velocity)
+    per_tip = [counts.count_means(each) for each in (squared(ours), squared(theirs), np.sum(ours * theirs, axis=-1))]
+    seen = np.isfinite(per_tip[0]).sum(axis=1) >= MIN_BONES
+    our_energy, their_energy, product = (seen_mean(each) for each in per_tip)
+    our_noise, their_noise = (float(body.tip_noise_energy(1).mean()) for body in (teacher, student))
+    our_energy = np.maximum(our_energy - our_noise, 1e-6)
+    # Half as much again is taken off for the noise's own ups and downs.
+    quiet = (their_energy - 1.5 * their_noise < STILL_SHARE**2 * our_energy) & (product < 0.2 * our_energy)
+    still = persistent(np.where(moving & seen, np.where(quiet, 1, -1), np.nan), MIN_STILL_COUNTS - 0.5)
+
+    best_match = our_energy / np.sqrt((our_energy + our_noise) * (our_energy + their_noise))
+    match = np.where(moving & seen & ~still, _count_match(pair) / np.maximum(best_match, 0.4), np.nan)
+
+    recorded = (pair.student_frames >= 0) & (pair.student_frames < len(student))
+    in_dance = np.maximum.accumulate(moving) & np.maximum.accumulate(moving[::-1])[::-1]
+    rules = {
+        State.TEACHER_UNSEEN: ~teacher_seen,
+        State.NO_DANCE: ~in_dance,
+        State.NOT_RECORDED: ~seen & (counts.count_means(recorded.astype(float)) < 0.9),
+        State.UNSEEN: ~seen,
+        State.STILL: still,
+        State.OTHER_STEPS: _other_steps(match),
+        State.HELD: ~moving,
+    }
+    states = np.select(list(rules.values()), list(rules), State.DANCED)
+    return Attendance(states, match, _is_same_dance(match[np.isfinite(match)], float(np.diff(counts.edges_s).mean())))
+
+
+def from_first_danced_bar(grid: CountGrid, teacher: Motion) -> CountGrid:
+    """Moves count 1 past the bars of an intro that the teacher waits through."""
+    if teacher.duration_s < MIN_DURATION_S:
+        return grid
+    body = body_of(teacher)
+    counts = Counts.over(body, grid)
+    _, moving = _teacher_activity(body, counts, ONE_CAMERA if teacher.single_view else IN_3D)
+    if not moving.any():
+        return grid
+    # Dancers wind up on the last count of the bar before.
+    bars = (counts.first + int(moving.argmax())) // COUNTS_PER_SEGMENT
+    return replace(grid, first_count=grid.first_count + bars * COUNTS_PER_SEGMENT)
+
+
+def _teacher_activity(teacher: Body, counts: Counts, tolerances: Tolerances) -> tuple[BoolArray, BoolArray]:
+    """Per count: whether the teacher is seen, and whether moving."""
+    energy = counts.count_means(squared(teacher.coarse.velocity)) - teacher.coarse.tip_noise_energy(1)
+    seen = np.isfinite(energy).sum(axis=1) >= MIN_BONES
+    speed = np.sqrt(np.maximum(np.nan_to_num(seen_mean(energy)), 0))
+    usual_speed = np.percentile(speed[seen], 75) if seen.any() else 0
+    return seen, seen & (speed > max(tolerances.resting_speed, RESTING_SHARE * usual_speed))
+
+
+def _count_match(pair: Pair) -> FloatArray:
+    ours, theirs = pair.both(movement)
+    sums = (
+        pair.counts.count_sums(each).sum(axis=1) for each in (np.sum(ours * theirs, -1), squared(ours), squared(theirs))
+    )
+    return match_of(*sums)
+
+
+def _other_steps(match: FloatArray) -> BoolArray:
+    if not np.isfinite(match).any():
+        return np.zeros(len(match), bool)
+    level = float(np.nanpercentile(match, 80))
+    # A loose match throughout has its own lulls, which are no lapse.
+    needed = MIN_OTHER_STEPS_COUNTS * OTHER_STEPS_SHARE * max(level, 0.75) * 0.75
+    return persistent(OTHER_STEPS_SHARE * level - match, needed)
+
+
+def _is_same_dance(match: FloatArray, count_s: float) -> bool:
+    """Whether the whole take, or any stretch of it, matches better than an unrelated dance would."""
+    if len(match) and match.mean() > CHANCE_MATCH + WHOLE_TAKE_SPREAD / np.sqrt(len(match) * count_s):
+        return True
+    totals = np.r_[0, np.cumsum(match)]
+    for length in range(int(np.ceil(MIN_STRETCH_S / count_s)), len(match)):
+        luck = STRETCH_SPREAD * np.sqrt(max(1, np.log(len(match) / length) / 2) / (length * count_s))
+        if (totals[length:] - totals[:-length]).max() / length > CHANCE_MATCH + luck:
+            return True
+    return False

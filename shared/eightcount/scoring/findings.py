@@ -1,0 +1,138 @@
+"""The faults that last beyond the noise, worst first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.scoring import wording
+from eightcount.scoring.attendance import Attendance, State
+from eightcount.scoring.body import LIMBS
+from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts, seen_mean
+from eightcount.scoring.criteria import TOO_BIG_WEIGHT
+from eightcount.scoring.measures import Measure, Measures
+from eightcount.scoring.review import BodyPart, Fault, Finding
+from eightcount.scoring.stretches import persistent, stretches
+
+MAX_FINDINGS = 10
+# Lateness from this share of a count on is told in counts.
+WHOLE_COUNT = 0.75
+# A limb is named when its size is off by this much more than the other limbs' are, as a log ratio.
+LIMB_APART = 0.15
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    fault: Fault
+    rows: range  # counts
+    amount: float
+    points_lost: float  # per count
+    part: BodyPart = BodyPart.WHOLE_BODY
+    hint: str = ""
+
+
+def find_faults(counts: Counts, attendance: Attendance, measures: Measures, *, mirrored: bool) -> tuple[Finding, ...]:
+    found = [
+        *_lapses(attendance),
+        *_timing(counts, measures.lateness_s),
+        *_shapes(attendance, measures),
+        *_sizes(counts, measures),
+        *_lasting(counts, measures.power, -1, Fault.WEAKER),
+        *_lasting(counts, measures.sharpness, -1, Fault.SOFTER),
+        *_lasting(counts, measures.sway_deg, 1, Fault.SWAY),
+        *_lasting(counts, measures.balance_m, 1, Fault.OFF_BALANCE),
+    ]
+    found.sort(key=lambda each: -each.points_lost * np.sqrt(len(each.rows)))
+    return tuple(_finding(counts, each, mirrored) for each in found[:MAX_FINDINGS])
+
+
+def own_side(part: BodyPart, mirrored: bool) -> BodyPart:
+    """The student's body part that danced this part of the teacher's."""
+    sides = {"left": "right", "right": "left"}
+    side, _, limb = part.partition("_")
+    return BodyPart(f"{sides[side]}_{limb}") if mirrored and side in sides else part
+
+
+def _finding(counts: Counts, found: _Found, mirrored: bool) -> Finding:
+    part, numbers = own_side(found.part, mirrored), counts.numbers(found.rows)
+    phrase = wording.PHRASES[found.fault]
+    amount = phrase.shown(found.amount)
+    start_s, end_s = counts.span_s(found.rows)
+    text = wording.finding_text(found.fault, part, numbers, amount, found.hint)
+    return Finding(phrase.criterion, found.fault, part, numbers, start_s, end_s, amount, phrase.unit, text)
+
+
+def _lapses(attendance: Attendance) -> Iterator[_Found]:
+    joined = np.flatnonzero(attendance.where(State.DANCED, State.HELD, State.OTHER_STEPS))
+    due = np.flatnonzero(~attendance.where(State.NO_DANCE, State.TEACHER_UNSEEN))
+    still = attendance.where(State.STILL)
+    for rows in stretches(attendance.where(State.OTHER_STEPS)):
+        yield _Found(Fault.FORGOT, rows, len(rows), 9, hint=wording.OTHER_STEPS)
+    for rows in stretches(still):
+        if rows.start < joined[0]:
+            yield _Found(Fault.STARTED_LATE, rows, len(rows), 9)
+        elif rows.start < joined[-1]:
+            yield _Found(Fault.FORGOT, rows, len(rows), 9, hint=wording.STOOD_STILL)
+    rest = range(joined[-1] + 1, due[-1] + 1)
+    if still[rest].any() or len(rest) >= COUNTS_PER_SEGMENT:
+        # A recording that is cut off a little early is rarely the thing to work on.
+        points_lost = 9 if still[rest].any() else min(9, 18 * len(rest) / len(due))
+        yield _Found(Fault.STOPPED_EARLY, rest, len(rest), points_lost)
+
+
+def _timing(counts: Counts, lateness_s: Measure) -> Iterator[_Found]:
+    count_s = float(np.diff(counts.edges_s).mean())
+    for sign, fault, whole in ((1, Fault.LATE, Fault.COUNTS_BEHIND), (-1, Fault.EARLY, Fault.COUNTS_AHEAD)):
+        in_counts = sign * lateness_s.raw / count_s
+        for segments in stretches(in_counts >= WHOLE_COUNT):
+            yield _Found(whole, counts.rows(segments), sign * float(in_counts[segments].mean()), 9)
+        lasting = np.where(in_counts >= WHOLE_COUNT, -np.inf, lateness_s.lasting * sign) * sign
+        yield from _lasting(counts, Measure(lateness_s.raw, lasting, lateness_s.scale), sign, fault)
+
+
+def _shapes(attendance: Attendance, measures: Measures) -> Iterator[_Found]:
+    shape, scale = measures.shape, measures.angle_deg.scale
+    for part, wrong in shape.wrong.items():
+        for rows in stretches(wrong & ~attendance.where(State.OTHER_STEPS)):
+            if np.isfinite(shape.fault_deg[part][rows]).sum() < 2:
+                continue
+            hint = ""
+            if part in LIMBS:
+                higher_m, straighter_deg = (
+                    float(seen_mean(of[part][rows])) for of in (shape.higher_m, shape.straighter_deg)
+                )
+                hint = wording.shape_hint(higher_m, straighter_deg)
+            points_lost = 10 - float(scale.score(seen_mean(shape.fault_deg[part][rows])))
+            yield _Found(
+                Fault.WRONG_SHAPE, rows, float(seen_mean(shape.angle_deg[part][rows])), points_lost, part, hint
+            )
+
+
+def _sizes(counts: Counts, measures: Measures) -> Iterator[_Found]:
+    """A limb is named where it stands out, and the whole body where none does."""
+    sizes = np.stack([each.lasting for each in measures.limb_size.values()], axis=1)
+    for sign, fault, weight in ((-1, Fault.SMALLER, 1), (1, Fault.BIGGER, TOO_BIG_WEIGHT)):
+        whole = measures.size.lasting.copy()
+        for index, (limb, size) in enumerate(measures.limb_size.items()):
+            others = seen_mean(np.delete(sizes, index, axis=1))
+            # With no other limb moving, the limb is all that can be named.
+            apart = ~(sign * (size.lasting - others) < LIMB_APART + size.scale.scatter)
+            alone = Measure(size.raw, np.where(apart, size.lasting, 0 * size.lasting), size.scale)
+            for found in _lasting(counts, alone, sign * weight, fault, limb):
+                segments = counts.segment_of[found.rows]
+                whole[segments] = np.nan_to_num(others[segments]) + 0 * whole[segments]
+                yield found
+        yield from _lasting(counts, Measure(measures.size.raw, whole, measures.size.scale), sign * weight, fault)
+
+
+def _lasting(
+    counts: Counts, measure: Measure, direction: float, fault: Fault, part: BodyPart = BodyPart.WHOLE_BODY
+) -> Iterator[_Found]:
+    """`direction` turns the measure into an amount of fault."""
+    amounts: FloatArray = direction * measure.lasting
+    scale = measure.scale
+    evidence = np.maximum(amounts - scale.notable, -scale.worst)
+    for segments in stretches(persistent(evidence, max(2 * scale.scatter, 0.2 * scale.notable))):
+        points_lost = 10 - float(scale.score(seen_mean(amounts[segments])))
+        yield _Found(fault, counts.rows(segments), float(seen_mean(measure.raw[segments])), points_lost, part)

@@ -1,0 +1,104 @@
+"""Every measure of a take, segment by segment, in units that a teacher can check."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.scoring.attendance import Attendance, State
+from eightcount.scoring.counts import seen_mean
+from eightcount.scoring.effort import Ratio, measure_effort
+from eightcount.scoring.pair import Pair
+from eightcount.scoring.review import BodyPart, Criterion
+from eightcount.scoring.shape import Shape, measure_shape
+from eightcount.scoring.stability import measure_balance_m, measure_sway_deg
+from eightcount.scoring.tolerances import Scale, Tolerances
+
+MIN_COUNTS_PER_SEGMENT = 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Measure:
+    """(segments,) each. NaN where not measured."""
+
+    raw: FloatArray
+    lasting: FloatArray  # what is left of it when everything that noise could explain is taken away
+    scale: Scale
+
+    @property
+    def typical(self) -> float:
+        return _centre(self.raw, self.scale.scatter + self.scale.notable)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Measures:
+    lateness_s: Measure
+    size: Measure
+    power: Measure
+    sharpness: Measure
+    limb_size: dict[BodyPart, Measure]
+    sway_deg: Measure
+    balance_m: Measure
+    angle_deg: Measure
+    shape: Shape
+    match: FloatArray
+
+
+def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tolerances: Tolerances) -> Measures:
+    counts = pair.counts
+
+    def where(*states: State) -> FloatArray:
+        """Added to a measure, this hides the segments with too few such counts."""
+        return np.where(counts.segment_sums(attendance.where(*states)) >= MIN_COUNTS_PER_SEGMENT, 0, np.nan)
+
+    def unless_withheld(criterion: Criterion, kept: FloatArray) -> FloatArray:
+        return kept + (np.nan if criterion in tolerances.withheld else 0)
+
+    def ratio(of: Ratio, criterion: Criterion, scale: Scale) -> Measure:
+        return _measure(of.log + unless_withheld(criterion, danced), scale, of.error)
+
+    danced = where(State.DANCED)
+    posed = (State.DANCED, State.HELD)
+    shape = measure_shape(pair.only(attendance.where(*posed, State.OTHER_STEPS)), tolerances.angle_deg)
+    posing = pair.only(attendance.where(*posed))
+    effort = measure_effort(posing, shape.wrong_bones)
+    # Rounding off a move also lowers its peak speed. What the softness explains is not charged twice.
+    explained = np.clip(effort.power.log - effort.sharpness.log, 0, np.maximum(-effort.power.log, 0))
+    power = Ratio(effort.power.log + explained, effort.power.error)
+    balance_m = measure_balance_m(posing) + unless_withheld(Criterion.STABILITY, where(*posed))
+
+    part_deg = counts.segment_means_of_counts(np.stack(list(shape.fault_deg.values()), axis=1))
+    angle_deg = (seen_mean(part_deg) + np.fmax.reduce(part_deg, axis=1)) / 2 + where(*posed, State.OTHER_STEPS)
+    return Measures(
+        lateness_s=_measure(lateness_s + danced, tolerances.lateness_s),
+        size=ratio(effort.size, Criterion.SCALABILITY, tolerances.size),
+        power=ratio(power, Criterion.DYNAMICS, tolerances.power),
+        sharpness=ratio(effort.sharpness, Criterion.SHARPNESS, tolerances.sharpness),
+        limb_size={limb: ratio(of, Criterion.SCALABILITY, tolerances.size) for limb, of in effort.limb_size.items()},
+        sway_deg=_measure(measure_sway_deg(posing) + 0 * balance_m, tolerances.sway_deg),
+        balance_m=_measure(balance_m, tolerances.balance_m),
+        angle_deg=Measure(angle_deg, angle_deg, tolerances.angle_deg),
+        shape=shape,
+        match=counts.segment_means_of_counts(attendance.match),
+    )
+
+
+def _measure(raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0) -> Measure:
+    """One segment is noisy and a take is not, so a segment differs from its take only beyond its own noise."""
+    error = np.nan_to_num(error) + 0 * raw
+    margin = scale.scatter + 2 * error
+    centre = _centre(raw, margin)
+    centre_error = np.sqrt(seen_mean(error**2) / max(np.isfinite(raw).sum(), 1))
+    return Measure(raw, _beyond(centre, centre_error) + _beyond(raw - centre, margin), scale)
+
+
+def _centre(values: FloatArray, margin: FloatArray | float) -> float:
+    """A mean that far-off segments cannot drag."""
+    if not np.isfinite(values).any():
+        return np.nan
+    median = np.nanmedian(values)
+    return float(seen_mean(np.clip(values, median - margin, median + margin)))
+
+
+def _beyond(values: FloatArray | float, margin: FloatArray | float) -> FloatArray:
+    return np.asarray(np.sign(values) * np.maximum(np.abs(values) - margin, 0))

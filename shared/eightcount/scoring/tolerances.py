@@ -1,0 +1,74 @@
+"""How large a difference must be to cost points or to be told, by how well the cameras could measure it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.scoring.alignment import Alignment
+from eightcount.scoring.review import Criterion
+
+MAX_VIEW_GAP_DEG = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """For one measure, in its own unit."""
+
+    free: float  # up to here it scores 10
+    notable: float  # from here it is a finding, if it lasts
+    worst: float  # from here it scores 1
+    scatter: float = 0.0  # how far a single segment strays from its take through tracking alone
+
+    def score(self, amount: FloatArray) -> FloatArray:
+        return np.asarray(10 - 9 * np.clip((amount - self.free) / (self.worst - self.free), 0, 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Tolerances:
+    lateness_s: Scale
+    angle_deg: Scale
+    size: Scale  # these three are log ratios
+    power: Scale
+    sharpness: Scale
+    sway_deg: Scale
+    balance_m: Scale
+    full_match: float  # below this, the steps are only partly the teacher's, and accuracy is capped
+    resting_speed: float  # m/s that tracking gives a body at rest
+    withheld: tuple[Criterion, ...] = ()
+
+
+IN_3D = Tolerances(
+    lateness_s=Scale(free=0.02, notable=0.06, worst=0.28),
+    angle_deg=Scale(free=5, notable=20, worst=60),
+    size=Scale(free=0.02, notable=0.13, worst=0.6, scatter=0.02),
+    power=Scale(free=0.015, notable=0.12, worst=0.5, scatter=0.03),
+    sharpness=Scale(free=0.015, notable=0.1, worst=0.42, scatter=0.03),
+    sway_deg=Scale(free=0.7, notable=2, worst=7, scatter=0.3),
+    balance_m=Scale(free=0.025, notable=0.07, worst=0.25, scatter=0.01),
+    full_match=0.55,
+    resting_speed=0.02,
+)
+ONE_CAMERA = Tolerances(
+    lateness_s=Scale(free=0.035, notable=0.08, worst=0.28, scatter=0.02),
+    angle_deg=Scale(free=10, notable=30, worst=60),
+    size=Scale(free=0.08, notable=0.2, worst=0.65, scatter=0.15),
+    power=Scale(free=0.08, notable=0.22, worst=0.7, scatter=0.25),
+    sharpness=Scale(free=0.07, notable=0.16, worst=0.55, scatter=0.2),
+    sway_deg=Scale(free=1.5, notable=2.8, worst=8, scatter=1),
+    balance_m=Scale(free=0.05, notable=0.1, worst=0.3, scatter=0.03),
+    full_match=0.3,
+    resting_speed=0.06,
+)
+# From far apart, two cameras disagree about size, speed and sway as much as two dancers do.
+CAMERAS_FAR_APART = replace(
+    ONE_CAMERA,
+    angle_deg=Scale(free=20, notable=45, worst=70),
+    withheld=(Criterion.DYNAMICS, Criterion.SHARPNESS, Criterion.SCALABILITY, Criterion.STABILITY),
+)
+
+
+def tolerances_for(alignment: Alignment) -> Tolerances:
+    if alignment.view_gap_deg > MAX_VIEW_GAP_DEG:
+        return CAMERAS_FAR_APART
+    return ONE_CAMERA if alignment.teacher.single_view or alignment.student.single_view else IN_3D
