@@ -13,10 +13,16 @@ from eightcount.vision.pose import BODY_JOINTS, Pose, Region
 
 _CROP_PX = 256
 _HEATMAP_PX = 64
-_WINDOW = np.arange(-3, 4)
+# The 7x7 window of heatmap cells round a point, flattened, and for each column or row which of them exist.
+_WINDOW_Y, _WINDOW_X = np.mgrid[-3:4, -3:4].reshape(2, -1)
+_WINDOW_CELLS = _WINDOW_Y * _HEATMAP_PX + _WINDOW_X
+_MOMENTS = np.column_stack([_WINDOW_X, _WINDOW_Y, np.ones(len(_WINDOW_X))]).astype(np.float32)
+_ON_MAP_X, _ON_MAP_Y = (
+    np.isin(np.arange(_HEATMAP_PX)[:, None] + steps, range(_HEATMAP_PX)) for steps in (_WINDOW_X, _WINDOW_Y)
+)
 # The joints, then the two points of the body's axis.
 _POINT_COUNT = JOINT_COUNT + 2
-_POINTS = np.arange(_POINT_COUNT)[:, None, None]
+_POINTS = np.arange(_POINT_COUNT)[:, None]
 _MIN_PRESENCE = 0.5
 _MIN_SIDE_PX = 16
 # The network will fit a body to a bag or a coat and call it present, but its heatmaps stay dull.
@@ -74,13 +80,12 @@ def _first_guesses(box: Box) -> list[Region]:
 
 def _refine(points: FloatArray, heatmaps: FloatArray) -> tuple[FloatArray, FloatArray]:
     """As MediaPipe does, moves each (x, y) to the centre of its heatmap nearby, if that peaks. Gives the peaks too."""
-    cells = (points * (_HEATMAP_PX / _CROP_PX)).astype(int)[:, :, None] + _WINDOW
-    clipped = np.minimum(np.maximum(cells, 0), _HEATMAP_PX - 1)
-    on_map = cells == clipped
-    heat = sigmoid(heatmaps[clipped[:, 1, :, None], clipped[:, 0, None, :], _POINTS])
-    heat *= on_map[:, 1, :, None] & on_map[:, 0, None, :]
-    peaks = heat.max(axis=(1, 2))
-    peaked = (peaks >= 0.5) & on_map[:, :, len(_WINDOW) // 2].all(axis=1)
-    profiles = np.stack([heat.sum(axis=1), heat.sum(axis=2)], axis=1)
-    centres = (profiles * cells).sum(axis=2) / (profiles.sum(axis=2) + 1e-9)
-    return np.where(peaked[:, None], centres * (_CROP_PX / _HEATMAP_PX), points), peaks
+    cells = (points * (_HEATMAP_PX / _CROP_PX)).astype(int)
+    on_map = np.minimum(np.maximum(cells, 0), _HEATMAP_PX - 1)
+    centres = on_map @ (1, _HEATMAP_PX)
+    logits = heatmaps.take((centres[:, None] + _WINDOW_CELLS) * heatmaps.shape[2] + _POINTS, mode="clip")
+    heat = sigmoid(logits) * (_ON_MAP_X[on_map[:, 0]] & _ON_MAP_Y[on_map[:, 1]])
+    peaks = heat.max(axis=1)
+    moments = heat @ _MOMENTS
+    refined = (on_map + moments[:, :2] / (moments[:, 2:] + 1e-9)) * (_CROP_PX / _HEATMAP_PX)
+    return np.where(((peaks >= 0.5) & (cells == on_map).all(axis=1))[:, None], refined, points), peaks

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
@@ -38,9 +39,7 @@ class Network:
 
     def run(self, rgb: ByteArray) -> list[FloatArray]:
         """The outputs are views of the network's own memory: let go of them before the next run."""
-        np.multiply(rgb, np.float32((1 - self._black) / 255), out=self._input()[0])
-        if self._black:
-            self._input()[0] += self._black
+        cv2.addWeighted(rgb, (1 - self._black) / 255, rgb, 0, self._black, self._input()[0], cv2.CV_32F)
         self._interpreter.invoke()
         return [output()[0] for output in self._outputs]
 
