@@ -25,8 +25,8 @@ _MAX_CHECKS = 400
 _CHECKS_PER_STRETCH = 25
 _WEAK_AGREEMENT = 0.02
 _CLEAR_AGREEMENT = 0.3
-_MIN_CORRELATION = 0.06
-_CHANCE_IN_ONE_SECOND = 0.15
+_MIN_CORRELATION = 0.04
+_CHANCE_IN_ONE_SECOND = 0.28
 _NEAR_TIE = 0.85
 
 
@@ -75,9 +75,10 @@ def _propose(teacher: FloatArray, student: FloatArray) -> list[tuple[float, floa
     lags = np.arange(1 - len(teacher), len(student))
     size = 1 << len(lags).bit_length()
     spectrum = sum(
-        np.fft.rfft(a, size).conj() * np.fft.rfft(b, size) for a, b in zip(teacher.T, student.T, strict=True)
+        np.fft.rfft(a, size, norm="ortho").conj() * np.fft.rfft(b, size, norm="ortho")
+        for a, b in zip(teacher.T, student.T, strict=True)
     )
-    products = np.fft.irfft(np.asarray(spectrum), size)[lags] / teacher.shape[1]
+    products = np.fft.irfft(np.asarray(spectrum), size)[lags] * size / teacher.shape[1]
     energies = np.array([_energy_between(teacher, -lags, len(student)), _energy_between(student, lags, len(teacher))])
     correlation = products / np.sqrt(energies.prod(axis=0) + 1)
     # A frame with sound has an energy of about 1, so silence does not count as overlap.
@@ -97,7 +98,7 @@ def _propose(teacher: FloatArray, student: FloatArray) -> list[tuple[float, floa
 
 def _energy_between(onsets: FloatArray, starts: IntArray, length: int) -> FloatArray:
     total = np.pad(np.cumsum((onsets**2).mean(axis=1), dtype=float), (1, 0))
-    return total.take(starts + length, mode="clip") - total.take(starts, mode="clip")
+    return np.asarray(total.take(starts + length, mode="clip") - total.take(starts, mode="clip"))
 
 
 def _check(teacher: Audio, student: Audio, offset_s: float, onset_correlation: float) -> MusicOffset | None:
@@ -122,7 +123,7 @@ def _partials(audio: Audio, times_s: FloatArray) -> FloatArray:
     """(times, bins): the fine structure of the spectrum, without the colour of speaker and room."""
     spectrum, _ = fine_spectra(audio.samples, audio.rate, times_s, _PARTIALS_RANGE_HZ)
     spectrum = np.log1p(spectrum / (0.02 * spectrum.mean() + 1e-12))
-    return spectrum - moving_mean(spectrum.T, 15).T
+    return np.asarray(spectrum - moving_mean(spectrum.T, 15).T)
 
 
 def _agreement(teacher: FloatArray, student: FloatArray) -> FloatArray:

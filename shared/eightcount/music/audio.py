@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import av
 import numpy as np
 
 from eightcount.arrays import FloatArray
+from eightcount.errors import BadInputError
 from eightcount.limits import check_duration
 from eightcount.media import open_media
-from eightcount.music.spectrogram import band_levels
+from eightcount.music.spectrogram import band_levels, padded_span
 
 ENCODED_MEDIA_TYPE = "audio/mpeg"
 
@@ -46,39 +48,45 @@ def read_audio(path: Path) -> Audio | None:
         stream = next((stream for stream in media.container.streams.audio if stream.codec_context), None)
         if stream is None:
             return None
-        pcm = bytearray()
-        for time_s, piece in _unbroken_pieces(media.decode(stream), media.zero_s):
-            check_duration(path, time_s)
-            start = round(time_s * _RATE)
-            if start < 0:
-                start, piece = 0, piece[-start:]
-            first_byte = start * piece.itemsize
-            pcm += bytes(max(0, first_byte - len(pcm)))
-            pcm[first_byte : first_byte + piece.nbytes] = np.nan_to_num(piece, posinf=0, neginf=0).tobytes()
-    samples = np.frombuffer(pcm, np.float32)
+        try:
+            samples = _joined(path, _pieces(media.decode(stream), media.zero_s))
+        except av.FFmpegError as error:
+            raise BadInputError(path, "its sound cannot be mixed to one channel", "Export it in stereo") from error
     is_silent = max(samples.max(initial=0), -samples.min(initial=0)) < _SILENT_PEAK
     return None if is_silent else Audio(samples, _RATE)
 
 
-def _unbroken_pieces(frames: Iterable[av.AudioFrame], zero_s: float) -> Iterator[tuple[float, FloatArray]]:
-    """Resampled pieces, each with its start. A jump in the timestamps, or another format, starts a new run."""
-    run_start_s = next_s = -np.inf
+def _joined(path: Path, pieces: Iterable[tuple[float, FloatArray]]) -> FloatArray:
+    """Each piece at its own time, with silence between. The buffer grows in place, so the sound is held only once."""
+    pcm = bytearray()
+    for time_s, piece in pieces:
+        check_duration(path, time_s)
+        start = round(time_s * _RATE)
+        piece = np.nan_to_num(piece[max(-start, 0) :], posinf=0, neginf=0)
+        first_byte = max(start, 0) * piece.itemsize
+        pcm += bytes(max(0, first_byte - len(pcm)))
+        pcm[first_byte : first_byte + piece.nbytes] = piece.tobytes()
+    return np.frombuffer(pcm, np.float32)
 
-    def run_of(frame: av.AudioFrame) -> tuple[float, str, str, int]:
-        nonlocal run_start_s, next_s, run_format
-        time_s = max(next_s, 0) if frame.time is None else frame.time - zero_s
-        frame_format = frame.format.name, frame.layout.name, frame.sample_rate
-        if abs(time_s - next_s) > _TIMESTAMP_JITTER_S or frame_format != run_format:
-            run_start_s, next_s, run_format = time_s, time_s, frame_format
+
+def _pieces(frames: Iterable[av.AudioFrame], zero_s: float) -> Iterator[tuple[float, FloatArray]]:
+    """Mono pieces at our rate, each with the time at which it starts."""
+    for (time_s, _), run in groupby(_runs(frames, zero_s), itemgetter(0)):
+        for piece in _resampled(frame for _, frame in run):
+            yield time_s, piece.to_ndarray()[0].astype(np.float32, copy=False)
+            time_s += piece.samples / _RATE
+
+
+def _runs(frames: Iterable[av.AudioFrame], zero_s: float) -> Iterator[tuple[tuple[float, str], av.AudioFrame]]:
+    """Each frame with its run's start and format. A jump in the timestamps, or another format, starts a new run."""
+    run, next_s = (0.0, ""), 0.0
+    for frame in frames:
+        time_s = next_s if frame.time is None else frame.time - zero_s
+        frame_format = f"{frame.format.name} {frame.layout.name} {frame.sample_rate}"
+        if abs(time_s - next_s) > _TIMESTAMP_JITTER_S or frame_format != run[1]:
+            run, next_s = (time_s, frame_format), time_s
         next_s += frame.samples / frame.sample_rate
-        return run_start_s, *frame_format
-
-    run_format = None
-    for (time_s, *_), run in groupby(frames, run_of):
-        for piece in _resampled(run):
-            samples = piece.to_ndarray()[0]
-            yield time_s, samples
-            time_s += len(samples) / _RATE
+        yield run, frame
 
 
 def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
@@ -102,8 +110,7 @@ def encode_audio(audio: Audio, start_s: float, end_s: float) -> bytes:
         assert isinstance(stream, av.AudioStream)
         stream.bit_rate = 56_000
         for first in range(start, end, audio.rate):
-            index = np.arange(first, min(first + audio.rate, end))
-            piece = audio.samples.take(index, mode="clip") * ((index >= 0) & (index < len(audio.samples)))
+            piece = padded_span(audio.samples, first, min(first + audio.rate, end))
             frame = av.AudioFrame.from_ndarray(piece.clip(-1, 1).astype(np.float32)[None], "flt", "mono")
             frame.sample_rate, frame.pts = audio.rate, first - start
             container.mux(stream.encode(frame))

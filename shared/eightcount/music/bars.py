@@ -4,7 +4,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.music.audio import Audio
-from eightcount.music.spectrogram import FRAME_RATE, fine_spectra, moving_mean, register_sums, rises
+from eightcount.music.spectrogram import FRAME_RATE, fine_spectra, moving_mean, register_sums, rises, standardised
 
 # Only the opening counts: a later bar of odd length should not move the start.
 _BEATS_HEARD = 72
@@ -17,10 +17,10 @@ _WALTZ_MARGIN = 1.4
 _CHORD_RANGE_HZ = (50, 2000)
 
 
-def first_downbeat(audio: Audio, beats_s: FloatArray) -> int:
+def first_downbeat(audio: Audio, onsets: FloatArray, beats_s: FloatArray) -> int:
     """The index of the first beat that starts a bar of four, or of three where that fits clearly better."""
     beats_s = beats_s[:_BEATS_HEARD]
-    cues = _drum_cues(audio.levels, beats_s) + _CHORD_WEIGHT * _chord_changes(audio, beats_s)
+    cues = _drum_cues(audio.levels, onsets, beats_s) + _CHORD_WEIGHT * _chord_changes(audio, beats_s)
     fours, threes = (np.array([cues[place::bar].mean() for place in range(bar)]) - cues.mean() for bar in (4, 3))
     scores = threes if threes.max() > _WALTZ_MARGIN * fours.max() else fours
     scores[0] += _ENTRY_BONUS * _enters_from_silence(audio.levels, beats_s[0])
@@ -34,22 +34,19 @@ def _enters_from_silence(levels: FloatArray, beat_s: float) -> bool:
     return not len(before) or bool(before.mean() < 0.2 * levels[frame : frame + FRAME_RATE].mean())
 
 
-def _drum_cues(levels: FloatArray, beats_s: FloatArray) -> FloatArray:
+def _drum_cues(levels: FloatArray, onsets: FloatArray, beats_s: FloatArray) -> FloatArray:
     """A bar tends to start with a bass note and no snare, after a fill, or with a cymbal that rings on."""
     frames = np.round(beats_s * FRAME_RATE).astype(int)
     beat_frames = int(np.median(np.diff(frames)))
-    levels = np.sqrt(levels[: frames[-1] + 2 * FRAME_RATE])
-    onsets = register_sums(rises(levels))
-    swells = register_sums(rises(moving_mean(levels, FRAME_RATE), reach=FRAME_RATE // 2))
+    cymbals = register_sums(np.sqrt(levels[: frames[-1] + 2 * FRAME_RATE]))[:, -1:]
+    swells = rises(moving_mean(cymbals, FRAME_RATE), reach=FRAME_RATE // 2)
 
     def around(values: FloatArray, first: int, last: int) -> FloatArray:
-        near = values.take(frames[:, None] + np.arange(first, last + 1), axis=0, mode="clip").mean(axis=1)
-        spread = near.std(axis=0)
-        return (near - near.mean(axis=0)) / (0.7 * spread + 0.3 * spread.mean() + 1e-6)
+        return standardised(values.take(np.arange(first, last + 1)[:, None] + frames, axis=0, mode="clip").mean(axis=0))
 
-    crashes = np.maximum(around(swells, -5, -5)[:, -1], 0) ** 2
+    crashes = np.maximum(around(swells, -5, -5)[:, 0], 0) ** 2
     fills = around(onsets, 8 - beat_frames, -7) @ _FILL_WEIGHTS
-    return around(onsets, -4, 4) @ _HIT_WEIGHTS + fills + _CRASH_WEIGHT * crashes
+    return np.asarray(around(onsets, -4, 4) @ _HIT_WEIGHTS + fills + _CRASH_WEIGHT * crashes)
 
 
 def _chord_changes(audio: Audio, beats_s: FloatArray) -> FloatArray:
@@ -63,4 +60,4 @@ def _chord_changes(audio: Audio, beats_s: FloatArray) -> FloatArray:
     pairs = (padded[1:] + padded[:-1]) / 2
     # The floor keeps the stray peaks of unpitched drums from passing for chords.
     pairs /= np.linalg.norm(pairs, axis=1, keepdims=True) + 0.02 * np.sqrt(spectrum).sum(axis=1).mean() + 1e-9
-    return np.linalg.norm(pairs[2:] - pairs[:-2], axis=1)
+    return np.asarray(np.linalg.norm(pairs[2:] - pairs[:-2], axis=1))

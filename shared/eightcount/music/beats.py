@@ -7,20 +7,20 @@ from eightcount.music.audio import Audio
 from eightcount.music.bars import first_downbeat
 from eightcount.music.grid import CountGrid
 from eightcount.music.paths import best_path
-from eightcount.music.spectrogram import FRAME_RATE, moving_mean, register_sums, rises
+from eightcount.music.spectrogram import FRAME_RATE, blurred, moving_mean, register_sums, rises, standardised
 from eightcount.music.tempo import follow_tempo
 
 _MIN_DURATION_S = 3
 _MIN_BEATS = 6
 _PHASES = 48
 
-# By register. A sound that rings on marks the beat in the bass, but the off-beat in the cymbals: the open hi-hat.
-_HIT_WEIGHTS = np.array([0.6, 2.6, 0.6, 2, 1.2])
-_HELD_WEIGHTS = np.array([1.3, -1.5, 0.7, 0.5, -1.7])
+# By register. A bass note or a chord that rings on marks the beat; a cymbal that does, the off-beat's open hi-hat.
+_HIT_WEIGHTS = np.array([0.8, 3, 0.3, 2.2, 1.8])
+_HELD_WEIGHTS = np.array([0.6, -2.4, 2, 0, -2.3])
 # The worth of an onset this far from the beat: on the "and", or leading into the beat rather than trailing it.
-_NEIGHBOURS = {1 / 2: 1.5, -1 / 4: 1, 1 / 4: -1, -1 / 3: 2.5, 1 / 3: -2.5}
-_SLIP_COST = 3
-_CUT_COST = 100
+_NEIGHBOURS = {1 / 2: 1.7, -1 / 4: 1.5, 1 / 4: -1.5, -1 / 3: 3.5, 1 / 3: -3.5}
+_SLIP_COST = 4
+_CUT_COST = 120
 
 _LIKENESS_LAGS = (1, 2, 3, 4, 6, 8)
 _MIN_LIKENESS = 0.12
@@ -37,7 +37,7 @@ def find_counts(audio: Audio, bpm: float | None = None) -> CountGrid | None:
     beats_s = _trim_to_pulse(onsets, beats_s)
     if len(beats_s) < _MIN_BEATS:
         return None
-    return CountGrid(beats_s, first_downbeat(audio, beats_s))
+    return CountGrid(beats_s, first_downbeat(audio, onsets, beats_s))
 
 
 def _place_beats(accents: FloatArray, onsets: FloatArray, bpm: FloatArray) -> FloatArray:
@@ -46,13 +46,11 @@ def _place_beats(accents: FloatArray, onsets: FloatArray, bpm: FloatArray) -> Fl
     spans = np.arange(int(elapsed_beats[-1]) + 1)
     positions = spans[:, None] + np.arange(_PHASES) / _PHASES
 
-    def folded(signal: FloatArray, shift_beats: float = 0) -> FloatArray:
-        return np.interp(positions + shift_beats, elapsed_beats, signal, left=0, right=0)
-
-    gains = folded(accents)
-    strength = _standardised(onsets).mean(axis=1)
+    # Evenly spaced in beats, so that a row holds one beat's span whatever the tempo.
+    strength = np.interp(positions, elapsed_beats, blurred(standardised(onsets).mean(axis=1)), left=0, right=0)
+    gains = np.interp(positions, elapsed_beats, accents, left=0, right=0)
     for shift_beats, weight in _NEIGHBOURS.items():
-        gains += weight * folded(strength, shift_beats)
+        gains += weight * np.roll(strength, -round(shift_beats * _PHASES))
 
     apart = np.abs(np.arange(_PHASES)[:, None] - np.arange(_PHASES))
     slip = np.minimum(apart, _PHASES - apart)
@@ -69,22 +67,15 @@ def _place_beats(accents: FloatArray, onsets: FloatArray, bpm: FloatArray) -> Fl
 def _accents(levels: FloatArray) -> FloatArray:
     """How much each frame sounds like a beat."""
     hits = rises(np.sqrt(register_sums(levels**2)))
-    held = register_sums(rises(moving_mean(np.sqrt(levels), 15), reach=8))
-    return _standardised(hits) @ _HIT_WEIGHTS + _standardised(held) @ _HELD_WEIGHTS
-
-
-def _standardised(onsets: FloatArray) -> FloatArray:
-    """Slightly blurred, and in units of each register's spread. A nearly empty register stays small."""
-    onsets = moving_mean(moving_mean(onsets, 3), 3)
-    spread = onsets.std(axis=0)
-    return (onsets - onsets.mean(axis=0)) / (0.7 * spread + 0.3 * spread.mean() + 1e-6)
+    held = rises(moving_mean(register_sums(np.sqrt(levels)), 15), reach=8)
+    return np.asarray(standardised(blurred(hits)) @ _HIT_WEIGHTS + standardised(held) @ _HELD_WEIGHTS)
 
 
 def _likeness(onsets: FloatArray, beats_s: FloatArray) -> FloatArray:
     """How closely each beat's onsets repeat those of the beats before it, or after it."""
     onsets = moving_mean(onsets, 3) - moving_mean(onsets, 15)
     lengths_s = np.gradient(beats_s)
-    times_s = beats_s[:, None] + lengths_s[:, None] * (np.arange(_PHASES) / _PHASES - 0.1)
+    times_s = beats_s[:, None] + lengths_s[:, None] * (np.arange(_PHASES) / _PHASES - 0.2)
     patterns = onsets.take(np.round(times_s * FRAME_RATE).astype(int), axis=0, mode="clip").reshape(len(beats_s), -1)
     patterns /= np.linalg.norm(patterns, axis=1, keepdims=True) + 0.3
     lags = [lag for lag in _LIKENESS_LAGS if lag <= len(beats_s) / 2]
@@ -100,10 +91,12 @@ def _trim_to_pulse(onsets: FloatArray, beats_s: FloatArray) -> FloatArray:
     """Drops the beats in silence, noise or talk at either end. A break within the music keeps its counts."""
     if len(beats_s) < _MIN_BEATS:
         return beats_s
-    evidence = _likeness(onsets, beats_s) - _MIN_LIKENESS
+    likeness = _likeness(onsets, beats_s)
+    threshold = max(_MIN_LIKENESS, np.quantile(likeness, 0.9) / 4)
+    evidence = likeness - threshold
     (pulsing,) = best_path(np.outer(evidence, (0, 1)), _PULSE_EDGE_COST * (1 - np.eye(2))).nonzero()
     if evidence[pulsing].sum() < _MIN_EVIDENCE:
         return beats_s[:0]
     # A few silent beats are too few to pay for an edge.
-    pulsing = pulsing[evidence[pulsing] > -_MIN_LIKENESS / 2]
+    pulsing = pulsing[likeness[pulsing] > threshold / 2]
     return beats_s[pulsing[0] : pulsing[-1] + 1]

@@ -2,6 +2,9 @@
 
 import csv
 import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,18 +17,20 @@ from eightcount.music.grid import CountGrid
 _MAX_BYTES = 1_000_000
 _MAX_LINE_CHARS = 200
 _SAME_BEAT_S = 0.05
-_BEAT_RANGE_S = (0.15, 3.0)
-_SECONDS = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_BEAT_RANGE_S = (0.15, 1.75)
+_SECONDS = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_EXPORTED_TIME = re.compile(r"\d+[.,]\d{3,}")
+_DAMAGED_TIME = re.compile(r"\d+(:\d|[.,]\w+$)")
+_NUMBERED_TITLE = re.compile(r"\s*\d+ +[^\W\d]")
 _COUNT = re.compile(r"(?:count|beat)?\s*(-?\d{1,5})(?:[.,]0*)?(?:[\s:!].*)?", re.IGNORECASE)
 # A first comma that cannot be a decimal one.
 _COMMA_SEPARATED = re.compile(r'"[^"]*",|\S*\.\d*,|\d+,(\s|\d+[,.])')
 _HALF_COUNTS = {"&", "+", "and"}
-_EXPORT_AGAIN = "Export the labels from Audacity again"
 
 
 class _Label(NamedTuple):
     time_s: float
-    count: int | None
+    number: int | None
 
 
 def write_labels(grid: CountGrid, path: Path) -> None:
@@ -44,26 +49,32 @@ def read_labels(path: Path) -> CountGrid:
     labels = _one_per_beat(_parse(path))
     if len(labels) < 2:
         raise BadInputError(path, "it has fewer than two labels with a time", "Put a label on every count")
-    beats_s = np.array([label.time_s for label in labels])
-    gap_s = np.median(np.diff(beats_s))
-    if not _BEAT_RANGE_S[0] <= gap_s <= _BEAT_RANGE_S[1]:
-        raise BadInputError(path, f"its labels are {gap_s:.3g} s apart", "Put one on every count, timed in seconds")
-    return CountGrid(beats_s, _first_count(labels))
+    beat_s = float(np.median(np.diff([label.time_s for label in labels])))
+    if not _BEAT_RANGE_S[0] <= beat_s <= _BEAT_RANGE_S[1]:
+        raise BadInputError(path, f"its labels are {beat_s:.3g} s apart", "Put one on every count, timed in seconds")
+    labels = _as_numbered(labels, beat_s)
+    return CountGrid(np.array([label.time_s for label in labels]), _first_count(labels))
 
 
-def _parse(path: Path) -> list[_Label]:
+def _read_lines(path: Path) -> list[str]:
     with path.open("rb") as file:
         content = file.read(_MAX_BYTES + 1)
     if len(content) > _MAX_BYTES:
-        raise BadInputError(path, "it is over 1 MB, too large for a label track", _EXPORT_AGAIN)
+        raise BadInputError(path, "it is over 1 MB, too large for a label track", "Export the labels from Audacity")
     if b"\0" in content:
-        raise BadInputError(path, "it is not UTF-8 text", "Save it as UTF-8, or export it from Audacity again")
-    labels: list[_Label] = []
-    for number, line in enumerate(content.decode("utf-8-sig", errors="replace").splitlines(), start=1):
+        raise BadInputError(path, "it is not UTF-8 text", "Save it as UTF-8, or export the labels from Audacity")
+    return unicodedata.normalize("NFKC", content.decode("utf-8-sig", errors="replace")).splitlines()
+
+
+def _parse(path: Path) -> Iterator[_Label]:
+    for number, line in enumerate(_read_lines(path), start=1):
         start, *rest = _fields(line)
+        is_frequency_range = start == "\\"
+        if is_frequency_range or _NUMBERED_TITLE.match(line):
+            continue
         if not _SECONDS.fullmatch(start):
-            # Titles, notes and the "\" lines of a spectral selection hold no beat, but a mistyped time does.
-            if re.match(r"\d", start) and (labels or _SECONDS.fullmatch("".join(rest[:1])) or ":" in start):
+            # A title or a note holds no beat, but a line with a damaged time does.
+            if _DAMAGED_TIME.match(start) or (rest and _EXPORTED_TIME.fullmatch(rest[0])):
                 raise BadInputError(path, f"line {number} starts with {start[:20]!r}", "Give a time in seconds there")
             continue
         time_s = float(start.replace(",", "."))
@@ -74,8 +85,7 @@ def _parse(path: Path) -> list[_Label]:
         text = _label_text(time_s, rest)
         if text.lower() not in _HALF_COUNTS:
             count = _COUNT.fullmatch(text)
-            labels.append(_Label(time_s, int(count[1]) if count else None))
-    return labels
+            yield _Label(time_s, int(count[1]) if count else None)
 
 
 def _fields(line: str) -> list[str]:
@@ -96,19 +106,33 @@ def _label_text(start_s: float, fields: list[str]) -> str:
     return " ".join(fields)
 
 
-def _one_per_beat(labels: list[_Label]) -> list[_Label]:
+def _one_per_beat(labels: Iterable[_Label]) -> list[_Label]:
     """In time order. Audacity exports all label tracks as one, so a beat may be there twice."""
     beats: list[_Label] = []
     for label in sorted(labels, key=lambda label: label.time_s):
         if not beats or label.time_s - beats[-1].time_s > _SAME_BEAT_S:
             beats.append(label)
-        elif beats[-1].count is None:
+        elif beats[-1].number is None:
             beats[-1] = label
     return beats
 
 
+def _as_numbered(labels: list[_Label], beat_s: float) -> list[_Label]:
+    """Where two numbers agree with the time between them, they overrule a missing label or a stray one."""
+    numbered = [(index, label.time_s, label.number) for index, label in enumerate(labels) if label.number is not None]
+    cycle = max((number for *_, number in numbered), default=0)
+    for (last, end_s, end), (first, start_s, start) in pairwise(reversed(numbered)):
+        steps = round((end_s - start_s) / beat_s)
+        if 0 < steps < cycle and (end - start) % cycle == steps != last - first:
+            times_s = np.linspace(start_s, end_s, steps + 1)[1:-1]
+            labels[first + 1 : last] = [
+                _Label(time_s, (start + step) % cycle + 1) for step, time_s in enumerate(times_s)
+            ]
+    return labels
+
+
 def _first_count(labels: list[_Label]) -> int:
-    counts = [label.count for label in labels]
+    counts = [label.number for label in labels]
     if 1 in counts:
         return counts.index(1)
     for index, count in enumerate(counts):

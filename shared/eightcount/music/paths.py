@@ -10,8 +10,9 @@ def best_path(gains: FloatArray, change_costs: FloatArray) -> IntArray:
     states = np.arange(gains.shape[1])
     came_from = np.zeros(gains.shape, int)
     total = gains[0]
+    options = np.empty(change_costs.shape, gains.dtype)
     for step in range(1, len(gains)):
-        options = total - change_costs
+        np.subtract(total, change_costs, out=options)
         came_from[step] = options.argmax(axis=1)
         total = options[states, came_from[step]] + gains[step]
     path = np.full(len(gains), total.argmax())
