@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from eightcount_edge.cameras import devices, feed, stream
+from tests.edge import studio
 
 
 @pytest.fixture
@@ -34,3 +36,14 @@ def plug_in(tmp_path, monkeypatch):
                 path.symlink_to(f"../../{node}")
 
     return plug_in
+
+
+@pytest.fixture(scope="session")
+def walk_films(tmp_path_factory):
+    return studio.film(tmp_path_factory.mktemp("walk"), studio.walking(np.arange(studio.WALK_S * 30) / 30))
+
+
+@pytest.fixture(scope="session")
+def class_films(tmp_path_factory):
+    """A dancer who holds up a hand, and a bystander who does not."""
+    return studio.film(tmp_path_factory.mktemp("class"), studio.hand_up(-0.7), studio.hands_down(0.8))

@@ -28,7 +28,7 @@ def hang():
 
 
 def count(taken, camera):
-    return sum(frames[camera] is not None for frames in taken)
+    return sum(camera in frames for frames in taken)
 
 
 def test_a_slow_reader_gets_the_newest_frame_and_drops_are_counted():
@@ -42,8 +42,8 @@ def test_a_slow_reader_gets_the_newest_frame_and_drops_are_counted():
     with CameraBank([ScriptedCamera("door", script)]) as bank:
         while bank.statuses()[0].dropped < 9:
             time.sleep(0.01)
-        assert bank.next_frames() == [made[-1]]
-        assert bank.next_frames() == [None]
+        assert bank.next_frames() == {"door": made[-1]}
+        assert bank.next_frames() == {}
         assert bank.statuses()[0].dropped == 9
 
 
@@ -53,8 +53,8 @@ def test_a_frozen_camera_is_named_and_reopened_and_its_repeats_are_withheld():
     with CameraBank([frozen, ScriptedCamera("window")]) as bank:
         taken = take_until(bank, lambda door, _: door.reopened >= 2)
         assert str(bank.statuses()[0].fault).startswith("door: its picture is frozen")
-        assert count(taken, 0) == 1
-        assert count(taken, 1) > 5
+        assert count(taken, "door") == 1
+        assert count(taken, "window") > 5
         thaw.set()
         take_until(bank, lambda door, _: door.fault is None and door.fps > 0)
 
@@ -67,14 +67,14 @@ def test_an_unplugged_camera_is_retried_until_it_is_back_while_the_other_goes_on
     with CameraBank([door, ScriptedCamera("window")]) as bank:
         take_until(bank, lambda door, _: door.fault)
         taken = take_until(bank, lambda door, _: door.fault is None)
-        assert count(taken, 1) > 0
+        assert count(taken, "window") > 0
         assert [status.reopened for status in bank.statuses()] == [4, 0]
 
 
 def test_a_blocked_camera_is_left_behind_and_opened_again(hang):
     with CameraBank([ScriptedCamera("door", hang, filming), ScriptedCamera("window")]) as bank:
         taken = take_until(bank, lambda door, _: door.fault)
-        assert count(taken, 1) > count(taken, 0)
+        assert count(taken, "window") > count(taken, "door")
         take_until(bank, lambda door, _: door.fault is None and door.reopened == 1)
 
 
@@ -123,7 +123,16 @@ def test_a_frame_whose_time_does_not_advance_is_dropped_and_counted():
         yield from (second, first, third)
 
     with CameraBank([ScriptedCamera("door", script)]) as bank:
-        times_s = [frame.time_s for (frame,) in take_until(bank, lambda _: bank.ended) if frame]
+        times_s = [frames["door"].time_s for frames in take_until(bank, lambda _: bank.ended) if frames]
         assert times_s == sorted(times_s)
         assert len(times_s) + bank.statuses()[0].dropped == 3
         assert len(times_s) < 3
+
+
+def test_a_webcam_that_starts_black_is_given_time():
+    def warming_up():
+        yield from filming(np.zeros_like(room()), frames=10)
+        yield from filming()
+
+    with CameraBank([ScriptedCamera("door", warming_up)]) as bank:
+        assert bank.wait_until_open()[0].fault is None

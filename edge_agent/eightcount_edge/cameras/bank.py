@@ -10,8 +10,9 @@ from eightcount_edge.cameras.feed import CameraStatus, Feed
 from eightcount_edge.cameras.source import OPENING_S, CameraSource
 
 _FIRST_FRAME_S = 0.1
-# Cameras that run freely at 30 frames a second are at most this far out of step.
-_OTHER_FRAMES_S = 1 / 30
+_OTHER_FRAMES_S = 0.02
+# A webcam's first pictures are black, until it has found its exposure.
+_WARMING_UP_S = 3.0
 _CLOSING_S = 1.0
 
 
@@ -40,14 +41,14 @@ class CameraBank:
         """Whether every camera is a recording that has been played to its end."""
         return all(feed.ended and feed.newest is None for feed in self._feeds)
 
-    def next_frames(self) -> list[Frame | None]:
-        """Each camera's newest frame, or None where it has nothing new. Never waits long."""
+    def next_frames(self) -> dict[str, Frame]:
+        """The newest frame of each camera that has a new one. Never waits long."""
         with self._changed:
-            if self._changed.wait_for(lambda: any(feed.newest for feed in self._feeds), _FIRST_FRAME_S):
-                self._changed.wait_for(
-                    lambda: all(feed.newest or not feed.is_delivering for feed in self._feeds), _OTHER_FRAMES_S
-                )
-            frames = [feed.newest for feed in self._feeds]
+            if self._changed.wait_for(self._waiting_frames, _FIRST_FRAME_S):
+                # Frames of one instant go together, but none waits for a picture that has not been taken yet.
+                instant_s = max(frame.time_s for frame in self._waiting_frames().values())
+                self._changed.wait_for(lambda: not any(feed.owes(instant_s) for feed in self._feeds), _OTHER_FRAMES_S)
+            frames = self._waiting_frames()
             for feed in self._feeds:
                 feed.newest = None
                 feed.replace_stuck_reader()
@@ -58,8 +59,14 @@ class CameraBank:
             return [feed.status() for feed in self._feeds]
 
     def wait_until_open(self) -> list[CameraStatus]:
-        """Returns once every camera has a picture or a fault."""
-        deadline_s = time.monotonic() + OPENING_S + 1
-        while time.monotonic() < deadline_s and not all(each.size_px or each.fault for each in self.statuses()):
+        """Returns once every camera has a picture, or has had time to get over its fault."""
+        start_s = time.monotonic()
+        while True:
+            cameras, waited_s = self.statuses(), time.monotonic() - start_s
+            waits_s = [_WARMING_UP_S if each.fault else 0 if each.size_px else OPENING_S + 1 for each in cameras]
+            if waited_s >= max(waits_s):
+                return cameras
             self.next_frames()
-        return self.statuses()
+
+    def _waiting_frames(self) -> dict[str, Frame]:
+        return {name: feed.newest for name, feed in zip(self.names, self._feeds, strict=True) if feed.newest}

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from eightcount.errors import BadInputError
+from eightcount.rig.camera_files import read_rig
 from eightcount.rig.cameras import MAX_CAMERAS, MIN_CAMERAS, Rig
 from eightcount.rig.folder import CAMERA_FILE, find_videos, match_names
 from eightcount_edge.cameras.devices import list_devices
@@ -52,7 +53,7 @@ def require_several(sources: Sequence[CameraSource]) -> None:
         raise BadInputError(sources[0].name, "it is the only camera, and 3D needs two", "Add a second camera")
 
 
-def usual_camera_file(choices: Sequence[str]) -> Path:
+def _usual_camera_file(choices: Sequence[str]) -> Path:
     """Beside the videos or one level up, as for a stored take; otherwise in the current folder."""
     paths = [Path(choice) for choice in choices[:1] if not _ADDRESS.search(choice)]
     folders = [path if path.is_dir() else path.parent for path in paths if path.exists()]
@@ -61,9 +62,13 @@ def usual_camera_file(choices: Sequence[str]) -> Path:
 
 
 def cameras_of_rig(
-    rig: Rig, camera_file: Path, choices: Sequence[str], *, loop: bool = False
+    camera_file: Path | None, choices: Sequence[str], *, loop: bool = False
 ) -> tuple[Rig, list[CameraSource]]:
     """The chosen cameras, each with its own calibration. With no choice, the USB cameras that the rig names."""
+    camera_file = camera_file or _usual_camera_file(choices)
+    if not camera_file.is_file():
+        raise BadInputError(camera_file, "there is no such file", "Make it with `eightcount edge calibrate`")
+    rig = read_rig(camera_file)
     if not choices and not all(_STABLE_NAME.fullmatch(name) for name in rig.names):
         raise BadInputError(
             camera_file,

@@ -20,6 +20,8 @@ RETRY_S = 1.0
 MAX_STUCK_READERS = 3
 _LOOK_EVERY_S = 0.5
 _RATE_OVER_S = 3.0
+_SAME_INSTANT_S = 0.004
+_GIVEN_UP_S = 0.05
 _REPLUG = "It is being opened again. If that does not help, unplug it and plug it back in"
 
 
@@ -51,10 +53,12 @@ class Feed:
         self._brightness = 0.0
         self._dropped = self._reopened = 0
 
-    @property
-    def is_delivering(self) -> bool:
-        """Whether its next frame is worth waiting for."""
-        return not self.ended and time.monotonic() - self._times_s[-1] < 0.25
+    def owes(self, time_s: float) -> bool:
+        """Whether, at its pace, it has taken a picture by this time that has not arrived yet."""
+        if self.newest or len(self._times_s) < 3:
+            return False
+        due_s = 2 * self._times_s[-1] - self._times_s[-2]
+        return -_SAME_INSTANT_S < time_s - due_s < _GIVEN_UP_S
 
     def start(self) -> None:
         reader = Thread(target=self._keep_reading, name=f"camera {self._source.name}", daemon=True)
