@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eightcount.coaching.tips import advise
-from eightcount.demo.routine import BPM, COUNTS, count_grid
+from eightcount.demo.routine import COUNTS, count_grid
 from eightcount.motion.motion import Motion
 from eightcount.scoring.review import (
     BodyPart,
@@ -49,7 +49,6 @@ def scored_review(**changes):
         offset_s=0.0,
         aligned_by="music",
         lateness_ms=45,
-        bpm=BPM,
         strength=Strength(Criterion.TIMING, "You stayed within 50 ms of the teacher."),
         findings=FINDINGS,
         not_scored=(NotScored(Criterion.STABILITY, "Your feet were out of view."),),

@@ -12,6 +12,7 @@ from eightcount.motion.skeleton import Joint
 from eightcount.scoring.review import Criterion, Outcome
 from tests.report.reviews import FINDINGS, scored_review, unscored_review, without
 
+# Also for tests that do not look at the figures, as software rendering is slow.
 NO_WEBGL = "HTMLCanvasElement.prototype.getContext = () => null"
 KEEP_AUDIO = "window.Audio = class extends Audio { constructor(url) { super(url); window.music = this; } }"
 
@@ -33,7 +34,7 @@ def student_pixels(page):
 
 def test_the_page_opens_with_the_strength_then_one_fix_and_its_tip(open_report):
     review = scored_review()
-    text = open_report(review).locator("main").inner_text()
+    text = open_report(review, init_script=NO_WEBGL).locator("main").inner_text()
     in_order = [review.strength.text, FINDINGS[0].text, review.advice.text, "7.3", FINDINGS[1].text]
     in_order += ["81 / 100", "67 / 100", review.notes[0]]
     places = [text.index(words) for words in in_order]
@@ -41,11 +42,16 @@ def test_the_page_opens_with_the_strength_then_one_fix_and_its_tip(open_report):
 
 
 def test_an_unscored_criterion_has_a_reason_and_no_point_on_the_radar(open_report):
-    page = open_report(scored_review())
+    page = open_report(scored_review(), init_script=NO_WEBGL)
     radar = page.get_by_role("img", name="Accuracy: 7.7, Stability: Not scored")
     expect(radar.locator("circle")).to_have_count(5)
     expect(page.get_by_text("Not scored: stability. Your feet were out of view.")).to_be_visible()
     expect(page.get_by_role("row", name="Stability").get_by_role("cell", name="Not scored")).to_have_count(8)
+
+
+def test_a_take_lined_up_by_movement_is_not_called_on_time(open_report):
+    page = open_report(scored_review(aligned_by="motion", lateness_ms=0), init_script=NO_WEBGL)
+    expect(page.locator(".measures dd").last).to_have_text("Not measured")
 
 
 def test_a_click_on_a_finding_plays_that_moment(open_report):
@@ -100,7 +106,7 @@ def test_unseen_legs_are_not_drawn(open_report):
 
 def test_the_keyboard_steps_through_the_counts(open_report):
     review = scored_review()
-    page = open_report(review)
+    page = open_report(review, init_script=NO_WEBGL)
     button(page, "Counts 1\N{EN DASH}4").press("ArrowRight")
     expect(button(page, "Counts 5\N{EN DASH}8")).to_be_focused()
     expect(page.locator(".counter strong")).to_have_text("Count 5")
@@ -110,8 +116,9 @@ def test_the_keyboard_steps_through_the_counts(open_report):
 
 def test_hostile_names_and_texts_stay_text(open_report):
     hostile = "</script><!--<script><img src=x onerror=alert(1)></noscript>{style} 舞&amp;.mp4"
+    not_utf8 = "\udcff"
     review = scored_review(findings=(replace(FINDINGS[0], text=hostile),), notes=(hostile,))
-    page = open_report(review, name=hostile + "\udcff")  # a file name that is not valid UTF-8
+    page = open_report(review, name=hostile + not_utf8, init_script=NO_WEBGL)
     expect(page.locator(".names dd")).to_contain_text([hostile, hostile])
     expect(page.locator(".fix .headline")).to_have_text(hostile)
     expect(page.locator("img")).to_have_count(0)

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eightcount.demo.faults import placed
-from eightcount.demo.routine import teacher_motion
+from eightcount.demo.routine import count_grid, teacher_motion
 from eightcount.motion.files import read_motion
 from eightcount.motion.skeleton import Joint
 from eightcount.report.staging import FPS, POINTS, stage
+from eightcount.scoring.take import score_take
 from tests.report.reviews import scored_review, without
 
 TEACHER = teacher_motion()
@@ -41,6 +42,18 @@ def test_the_same_dance_looks_the_same_whatever_the_body_place_side_and_clock(
     np.testing.assert_allclose(both.student_m, both.teacher_m, atol=1e-3)
     leftwards = (point(both.teacher_m, "l_hip") - point(both.teacher_m, "r_hip")).mean(axis=0)
     assert leftwards[0] > 5 * abs(leftwards[2])
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_the_scorer_s_turn_mirror_and_offset_line_the_figures_up(mirrored):
+    student = placed(TEACHER.mirrored() if mirrored else TEACHER, turn_deg=50)
+    student = replace(student, times_s=student.times_s + 2)
+    both = stage(score_take(TEACHER, student, grid=count_grid(), offset_s=2), TEACHER, student, 3.0, 7.0)
+    np.testing.assert_allclose(both.student_m, both.teacher_m, atol=0.02)
+
+
+def test_the_replay_opens_where_both_dancers_are_in_view():
+    assert staged(TEACHER.between(4.0, 20)).first_frame_together == FPS
 
 
 def test_unseen_legs_stay_unseen_and_the_body_keeps_its_height():

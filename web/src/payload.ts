@@ -32,7 +32,6 @@ export interface Review {
   aligned_by: "music" | "motion" | "given" | null;
   mirrored: boolean;
   lateness_ms: number | null;
-  bpm: number | null;
   strength: { criterion: Criterion; text: string } | null;
   findings: Finding[];
   advice: { criterion: Criterion; text: string } | null;
@@ -48,6 +47,7 @@ type LimbJoint = "shoulder" | "elbow" | "wrist" | "index" | "hip" | "knee" | "an
 export type Point = "head" | "face" | `${Side}_${LimbJoint}`;
 
 export interface Replay extends Span {
+  opens_at_s: number;
   fps: number;
   points: Point[];
   step_m: number;

@@ -82,7 +82,8 @@ export const text = {
     heading: "Count by count",
     counts: "Counts",
     moments: "Moments",
-    gaps: (ranges: [number, number][]) => `Not scored: counts ${ranges.map(counts).join(", ")}.`,
+    gaps: (ranges: [number, number][]) =>
+      `Not scored: ${ranges.length === 1 && ranges[0]?.[0] === ranges[0]?.[1] ? "count" : "counts"} ${ranges.map(counts).join(", ")}.`,
     lateness: "Late (ms)",
     signed: (ms: number) => (ms > 0 ? `+${ms}` : `${ms}`.replace("-", "−")),
     bands: { high: "8 and up", middle: "6 to 8", low: "Under 6", none: "Not scored" },
@@ -92,9 +93,8 @@ export const text = {
     measures: "Further measures",
     area: { name: "Area score", meaning: "How closely the space you fill matches the teacher's" },
     angle: { name: "Joint-angle score", meaning: "How closely your joints bend like the teacher's" },
-    lateness: { name: "Against the teacher", meaning: "Your usual timing through the take" },
+    lateness: { name: "Lateness", meaning: "How far you usually were from the teacher's timing" },
     late: (ms: number) => (ms === 0 ? "On time" : `${Math.abs(ms)} ms ${ms > 0 ? "late" : "early"}`),
-    tempo: { name: "Tempo", meaning: "Counts in a minute" },
     notes: "About this review",
     alignedBy: {
       music: "The two recordings were lined up by their music.",
@@ -129,12 +129,12 @@ export const text = {
       standing_still: {
         heading: "We did not see any dancing yet",
         steps: [
-          "Play your recording to check that the picture has not frozen.",
+          "Play both recordings to check that the picture has not frozen.",
           "Start recording, start the music, and join in. Even a few counts are a good start.",
         ],
       },
       different_dance: {
-        heading: "This looks like a different dance",
+        heading: "These two dances do not match",
         steps: [
           "Check that both recordings are of the same routine.",
           "Still learning it? Watch the teacher slowly below, then record just the first two eights.",
@@ -142,7 +142,7 @@ export const text = {
       },
       too_short: {
         heading: "We need a little more dancing",
-        steps: ["Start recording before the music begins.", "Keep going for at least two eights, then stop."],
+        steps: ["Start recording before the music begins.", "Keep dancing until the teacher finishes."],
       },
     } satisfies Record<Exclude<Outcome, "scored">, object>,
   },

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from eightcount.scoring.review import Advice, BodyPart, Criterion, Fault, Finding, Review
+from eightcount.scoring.counts import COUNTS_PER_SEGMENT
+from eightcount.scoring.review import Advice, Criterion, Fault, Finding, Review
+from eightcount.scoring.wording import counts_text, part_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +24,8 @@ class Fix:
         return self.fault == finding.fault and (not self.only or kind in self.only)
 
     def advice_for(self, finding: Finding) -> Advice:
-        first, last = finding.counts
-        counts = f"count {first}" if first == last else f"counts {first} to {last}"
-        name = "upper body" if finding.body_part == BodyPart.TORSO else finding.body_part.replace("_", " ")
-        return Advice(finding.criterion, self.text.format(part=f"your {name}", counts=counts), self.id)
+        text = self.text.format(part=f"your {part_text(finding.body_part)}", counts=counts_text(finding.counts))
+        return Advice(finding.criterion, text, self.id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,5 +52,5 @@ def advise(review: Review) -> Advice | None:
     worst = review.findings[0]
     fixes = [fix for fix in tip_library().fixes if fix.suits(worst)]
     # The same fault at another place in the routine gets another drill.
-    segment = (worst.counts[0] - 1) // 4
+    segment = (worst.counts[0] - 1) // COUNTS_PER_SEGMENT
     return fixes[segment % len(fixes)].advice_for(worst)

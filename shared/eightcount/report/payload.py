@@ -39,6 +39,7 @@ def _replay(review: Review, teacher: Motion, student: Motion, music: Audio | Non
     return {
         "start_s": start_s,
         "end_s": end_s,
+        "opens_at_s": start_s + staged.first_frame_together / FPS,
         "fps": FPS,
         "points": POINTS,
         "step_m": STEP_M,

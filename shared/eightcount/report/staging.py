@@ -38,6 +38,12 @@ class Staged:
     student_m: FloatArray  # of a mirrored take, the mirror image: its left arm is the student's right
 
     @property
+    def first_frame_together(self) -> int:
+        """The first frame that shows as much of both dancers as is usual for the take; 0 if none shows both."""
+        shown = np.isfinite([self.teacher_m[..., 0], self.student_m[..., 0]]).sum(axis=2).min(axis=0)
+        return int(np.argmax(shown >= np.median(shown[shown > 0]))) if shown.any() else 0
+
+    @property
     def upper_body_only(self) -> bool:
         return not (_feet_seen(self.teacher_m).any() or _feet_seen(self.student_m).any())
 

@@ -46,7 +46,7 @@ function Scrubber({ player, review }: Props) {
   const { start_s, end_s } = player.replay;
   const percent = (at_s: number) => (100 * (at_s - start_s)) / (end_s - start_s);
   const count = countAt(review.segments, time_s);
-  const clock = text.replay.clock(time_s - start_s);
+  const clock = text.replay.clock(Math.max(time_s, 0));
 
   function step(event: KeyboardEvent) {
     const step_s = KEY_STEP_S[event.key];
@@ -72,7 +72,7 @@ function Scrubber({ player, review }: Props) {
           onKeyDown={step}
         />
       </div>
-      <span>{text.replay.clock(end_s - start_s)}</span>
+      <span>{text.replay.clock(end_s)}</span>
     </div>
   );
 }

@@ -17,11 +17,8 @@ export class Player {
   private frameRequest = 0;
   private lastTick_ms = 0;
 
-  constructor(
-    readonly replay: Replay,
-    start_s: number,
-  ) {
-    this.time_s = start_s;
+  constructor(readonly replay: Replay) {
+    this.time_s = replay.opens_at_s;
     if (replay.music) this.audio = new Audio(URL.createObjectURL(decodeBase64(replay.music.base64, replay.music.type)));
     document.addEventListener("visibilitychange", this.pauseWhenHidden);
   }

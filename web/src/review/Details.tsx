@@ -7,8 +7,8 @@ export function Details({ review }: { review: Review }) {
   const measures = [
     { ...details.area, value: review.measures.area_score, format: outOf100 },
     { ...details.angle, value: review.measures.angle_score, format: outOf100 },
-    { ...details.lateness, value: review.lateness_ms, format: details.late },
-    { ...details.tempo, value: review.bpm, format: Math.round },
+    // Lining up by movement takes the usual lateness out, so it would always read "on time".
+    { ...details.lateness, value: review.aligned_by === "motion" ? null : review.lateness_ms, format: details.late },
   ];
   const notes = [...(review.aligned_by ? [details.alignedBy[review.aligned_by]] : []), ...review.notes];
   return (

@@ -6,7 +6,7 @@ import { text } from "../text";
 const SHOWN_AT_FIRST = 4;
 
 export function findingLabel(finding: Finding): string {
-  return `${text.counts(finding.counts)} · ${text.criteria[finding.criterion].name}`;
+  return `${text.criteria[finding.criterion].name} · ${text.bodyParts[finding.body_part]}`;
 }
 
 interface Props {

@@ -1,6 +1,6 @@
 import "./review.css";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import type { Finding, Payload, Review } from "../payload";
+import type { Finding, Payload } from "../payload";
 import { Player } from "../replay/player";
 import { ReplayPanel } from "../replay/ReplayPanel";
 import { text } from "../text";
@@ -13,7 +13,7 @@ import { Unscored } from "./Unscored";
 
 export function ReviewScreen({ payload }: { payload: Payload }) {
   const { review, replay } = payload;
-  const player = useMemo(() => replay && new Player(replay, firstDanced_s(review) ?? replay.start_s), [replay, review]);
+  const player = useMemo(() => replay && new Player(replay), [replay]);
   useEffect(() => () => player?.dispose(), [player]);
   const replayRow = useRef<HTMLDivElement>(null);
 
@@ -49,10 +49,6 @@ export function ReviewScreen({ payload }: { payload: Payload }) {
       </footer>
     </div>
   );
-}
-
-function firstDanced_s(review: Review): number | undefined {
-  return review.segments.find((segment) => segment.not_scored === null)?.start_s;
 }
 
 function Masthead({ payload }: { payload: Payload }) {
