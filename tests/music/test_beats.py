@@ -44,11 +44,12 @@ def test_beats_recover_after_a_cut_in_the_music():
     assert f_measure(find_counts(tune(beats_s)).beats_s, beats_s) > 0.95
 
 
-@pytest.mark.parametrize("other", [silence(1.3), silence(20), noise(8, level=0.003)])
-def test_no_beats_fall_before_or_after_the_music(other):
+@pytest.mark.parametrize(("quiet_s", "hiss"), [(1.3, 0), (20, 0), (8, 0.003)])
+def test_no_beats_fall_before_or_after_the_music(quiet_s, hiss):
     beats_s = steady_beats(110, 20)
-    grid = find_counts(joined(other, tune(beats_s), other))
-    assert grid.beats_s == pytest.approx(beats_s + other.duration_s, abs=0.03)
+    music = joined(silence(quiet_s), tune(beats_s), silence(quiet_s))
+    grid = find_counts(sound(music.samples + noise(music.duration_s, level=hiss).samples))
+    assert grid.beats_s == pytest.approx(beats_s + quiet_s, abs=0.03)
 
 
 def test_beats_reach_at_most_two_counts_into_talk_around_the_music():

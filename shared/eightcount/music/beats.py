@@ -92,7 +92,7 @@ def _trim_to_pulse(onsets: FloatArray, beats_s: FloatArray) -> FloatArray:
     if len(beats_s) < _MIN_BEATS:
         return beats_s
     likeness = _likeness(onsets, beats_s)
-    threshold = max(_MIN_LIKENESS, np.quantile(likeness, 0.9) / 4)
+    threshold = max(_MIN_LIKENESS, float(np.quantile(likeness, 0.9)) / 4)
     evidence = likeness - threshold
     (pulsing,) = best_path(np.outer(evidence, (0, 1)), _PULSE_EDGE_COST * (1 - np.eye(2))).nonzero()
     if evidence[pulsing].sum() < _MIN_EVIDENCE:

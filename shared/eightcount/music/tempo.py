@@ -18,7 +18,10 @@ _HOP = 3 * FRAME_RATE
 # seldom in eight.
 _ONSET_REPEATS = {1 / 8: -5, 1 / 4: 0.5, 3 / 8: -5, 1 / 2: 1.2, 3 / 4: 0.5} | dict.fromkeys(range(1, 9), 1.4)
 # Bass and snare take turns within a bar, which tells a tempo from its half and its double.
-_BACKBEAT_REPEATS = {1 / 2: -3.5, 1: -1.5, 4: 5}
+_BACKBEAT_REPEATS = {1: -2.2, 4: 5}
+# A bass that repeats on the half beat suggests a faster tempo. Strict turns on the half beat do too, so have a floor.
+_HALF_BEAT_COST = 3.5
+_HALF_BEAT_FLOOR = -0.15
 _BASS_MINUS_REST = np.array([1, -0.25, -0.25, -0.25, -0.25])
 _COST_PER_SQUARED_OCTAVE = 3
 
@@ -36,6 +39,7 @@ def follow_tempo(onsets: FloatArray, bpm_hint: float | None) -> FloatArray:
     repeats, backbeat_repeats = _local_autocorrelations(blurred(signals - moving_mean(signals, FRAME_RATE)), centres)
 
     gains = _worth(repeats, beat_frames, _ONSET_REPEATS) + _worth(backbeat_repeats, beat_frames, _BACKBEAT_REPEATS)
+    gains -= _HALF_BEAT_COST * np.maximum(_worth(backbeat_repeats, beat_frames, {1 / 2: 1}), _HALF_BEAT_FLOOR)
     gains -= _COST_PER_SQUARED_OCTAVE * np.log2(np.exp(log_bpm) / (bpm_hint or _USUAL_BPM)) ** 2
     path = best_path(gains, _change_costs(len(log_bpm)))
     return np.asarray(np.interp(np.arange(len(onsets)), centres, np.exp(log_bpm[path])))
