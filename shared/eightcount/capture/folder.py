@@ -19,6 +19,7 @@ from eightcount.rig.cameras import Camera, Rig
 from eightcount.rig.cast import choose_dancers
 from eightcount.rig.folder import open_folder
 from eightcount.rig.lags import estimate_lags
+from eightcount.rig.sides import Exchange
 from eightcount.rig.sighting import Sighting
 from eightcount.rig.triangulation import View
 from eightcount.vision.decode import open_video
@@ -62,10 +63,10 @@ class _Take:
     frame_times_s: list[list[float]]  # of each camera, on its own clock
     trails: dict[Body, Trail] = field(default_factory=dict)
 
-    def witness(self, body: Body, sighting: Sighting) -> None:
+    def witness(self, body: Body, news: Sighting | Exchange) -> None:
         if body not in self.trails:
             self.trails[body] = Trail(self.rig)
-        self.trails[body].add(sighting)
+        self.trails[body].add(news)
 
     def is_well_followed(self) -> bool:
         durations_s = sorted(times_s[-1] - times_s[0] for times_s in self.frame_times_s)

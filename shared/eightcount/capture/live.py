@@ -1,5 +1,6 @@
 """A rig's cameras to its dancers' poses, as the frames arrive."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -19,6 +20,7 @@ from eightcount.rig.alerts import CameraAlert
 from eightcount.rig.body import Body
 from eightcount.rig.cameras import Rig
 from eightcount.rig.claims import Claims
+from eightcount.rig.sides import Exchange
 from eightcount.rig.sighting import Sighting
 from eightcount.vision.frame import Frame
 
@@ -104,29 +106,29 @@ class LiveCapture:
         onlooker = self._take is not None and bool(self._claims.claimed) and body.id not in self._claims.claimed
         return self._turns.is_due(body.id, camera, frame.time_s, glance=onlooker or body.is_reflection)
 
-    def _witness(self, body: Body, sighting: Sighting) -> None:
+    def _witness(self, body: Body, news: Sighting | Exchange) -> None:
         self._sighted.add(body)
         if self._take and body.id in self._claims.claimed:
-            self._take.add(body.id, sighting)
+            self._take.add(body.id, news)
 
     def _pose(self, body: Body) -> DancerPose:
         confidence = body.confidence_at(self._loop.time_s) * body.proven
-        joints_m = np.where(confidence[:, None] > 0, body.joints_at(self._time_s), np.nan)
+        joints_m = np.where(confidence[:, None] > 0, body.filter.show(self._time_s), np.nan)
         return DancerPose(body.id, self._time_s, joints_m, confidence, body.id in self._claims.claimed)
 
 
 class _Take:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
-        self._trails: dict[int, Trail] = {}
+        self._trails: defaultdict[int, Trail] = defaultdict(lambda: Trail(rig))
         self._start_s, self._end_s = np.inf, -np.inf
 
-    def add(self, dancer_id: int, sighting: Sighting) -> None:
-        if sighting.time_s - self._start_s <= MAX_DURATION_S:
-            self._start_s, self._end_s = min(self._start_s, sighting.time_s), max(self._end_s, sighting.time_s)
-            if dancer_id not in self._trails:
-                self._trails[dancer_id] = Trail(self._rig)
-            self._trails[dancer_id].add(sighting)
+    def add(self, dancer_id: int, news: Sighting | Exchange) -> None:
+        if isinstance(news, Sighting):
+            if news.time_s - self._start_s > MAX_DURATION_S:
+                return
+            self._start_s, self._end_s = min(self._start_s, news.time_s), max(self._end_s, news.time_s)
+        self._trails[dancer_id].add(news)
 
     def motions(self) -> dict[int, Motion]:
         if self._end_s - self._start_s < 2 / TAKE_FPS:

@@ -6,9 +6,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from eightcount.capture.veil import veiled
+import numpy as np
+
+from eightcount.arrays import BoolArray
+from eightcount.capture.veil import hidden_joints, veiled
 from eightcount.rig.body import Body
 from eightcount.rig.cameras import Camera, Rig
 from eightcount.rig.roster import Roster, Witness
@@ -17,19 +20,32 @@ from eightcount.vision.appearance import Appearance
 from eightcount.vision.detector import PersonDetector
 from eightcount.vision.frame import Frame, inside
 from eightcount.vision.landmarks import LandmarkNetwork
-from eightcount.vision.pose import Pose, Region
+from eightcount.vision.pose import BODY_JOINTS, Pose, Region
 from eightcount.vision.search import Search
 
 _MAX_WORKERS = 4
 _SEARCH_WANTING_S = 0.3  # between searches while nobody is in view, or someone has just been lost
 _SEARCH_S = 1.0
 _JUST_LOST_S = 3.0
+_CLOSELY_EVERY = 5  # searches
 # A search compares frames of one instant, so the faster cameras' last few are kept.
 _FRAMES_KEPT = 8
 _ABSENT_S = 0.5
+_MAX_HIDDEN = 0.7  # of the body's joints
+_HIDDEN_TRUST = 0.45
 
 # Whether to look for this body in this camera's frame.
 Pace = Callable[[Body, str, Frame], bool]
+_View = tuple[Camera, Frame, list[Pose]]  # with the people already known in it
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Look:
+    camera: Camera
+    frame: Frame
+    shown: Frame  # with the others painted out
+    region: Region
+    hidden: BoolArray  # (33,)
 
 
 class _OwnNetwork(LandmarkNetwork, threading.local):
@@ -70,10 +86,10 @@ class RigLoop:
             look
             for name, frame in frames.items()
             for body in self.roster.bodies
-            if (look := self._plan(body, name, frame, pace))
+            if pace(body, name, frame) and (look := self._plan(body, name, frame))
         ]
         mapper = self._workers.map if len(looks) > 1 else map
-        sightings = [sighting for sighting in mapper(lambda look: self._look(*look), looks) if sighting]
+        sightings = [sighting for sighting in mapper(self._look, looks) if sighting]
         for name in sorted(frames, key=lambda name: self._true_s(name, frames[name])):
             self.roster.observe([sighting for sighting in sightings if sighting.camera.name == name])
         self.roster.review(self.time_s)
@@ -102,19 +118,24 @@ class RigLoop:
     def _true_s(self, name: str, frame: Frame) -> float:
         return frame.time_s - (self.cameras[name].lag_s or 0.0)
 
-    def _plan(self, body: Body, name: str, frame: Frame, pace: Pace) -> tuple[Camera, Frame, Frame, Region] | None:
-        if not pace(body, name, frame):
-            return None
+    def _plan(self, body: Body, name: str, frame: Frame) -> _Look | None:
         camera, time_s = self.cameras[name], self._true_s(name, frame)
         region, joints_m = body.region_in(camera, time_s), body.joints_at(time_s)
         if region is None or not inside(camera.project(joints_m), frame.size_px).any():
             return None
         others_m = [other.joints_at(time_s) for other in self.roster.bodies if other is not body]
-        return camera, frame, veiled(frame, camera, region, joints_m, others_m), region
+        hidden = hidden_joints(camera, joints_m, others_m)
+        if hidden[BODY_JOINTS].mean() > _MAX_HIDDEN:
+            return None
+        return _Look(camera, frame, veiled(frame, camera, region, joints_m, others_m), region, hidden)
 
-    def _look(self, camera: Camera, frame: Frame, shown: Frame, region: Region) -> Sighting | None:
-        pose = self._network.infer(shown, region)
-        return Sighting.of(camera, pose, Appearance.of(pose, frame)) if pose else None
+    def _look(self, look: _Look) -> Sighting | None:
+        pose = self._network.infer(look.shown, look.region)
+        if pose is None:
+            return None
+        # The network is as sure of a joint behind someone else as of one in plain view.
+        pose = replace(pose, confidence=np.where(look.hidden, _HIDDEN_TRUST, 1) * pose.confidence)
+        return Sighting.of(look.camera, pose, Appearance.of(pose, look.frame))
 
     def _search(self) -> None:
         self.searched = None
@@ -122,10 +143,8 @@ class RigLoop:
             frames = self._one_instant()
             if len(frames) > 1:
                 views = [(self.cameras[name], frame, self._known(name, frame)) for name, frame in frames.items()]
-                self._search_count += 1
-                first = self._search_count % len(views)
                 nobody = not any(body.is_seen(self.time_s) for body in self.roster.bodies)
-                self._searching = self._searcher.submit(self._find, views[first:] + views[:first], closely=nobody)
+                self._searching = self._searcher.submit(self._find, views, nobody=nobody)
                 self._searched_s = self.time_s
         if self._searching and (self._searching.done() or not self._live or not self.roster.bodies):
             searching, self._searching = self._searching, None
@@ -156,16 +175,19 @@ class RigLoop:
             if body.is_seen(time_s) and (latest := body.latest.get(name)) and time_s - latest.time_s < _ABSENT_S
         ]
 
-    def _find(self, views: list[tuple[Camera, Frame, list[Pose]]], *, closely: bool) -> list[Sighting]:
-        def find_in(view: tuple[Camera, Frame, list[Pose]]) -> list[Sighting]:
+    def _find(self, views: list[_View], *, nobody: bool) -> list[Sighting]:
+        def find_in(view: _View, closely: bool = True) -> list[Sighting]:
             camera, frame, known = view
             poses = self._searches[camera.name].look(frame, known, closely=closely)
             return [Sighting.of(camera, pose, Appearance.of(pose, frame)) for pose in poses]
 
+        self._search_count += 1
+        found = []
+        if not nobody:
+            # A newcomer counts only in two cameras, so one camera a time keeps a lookout, first any that sees nobody.
+            turn = self._search_count % len(views)
+            lookout = min(views[turn:] + views[:turn], key=lambda view: bool(view[2]) and self._search_count % 2)
+            found = find_in(lookout, closely=self._search_count % _CLOSELY_EVERY == 0)
+            views = [view for view in views if view is not lookout and found]
         mapper = map if self._live else self._workers.map
-        # A newcomer counts only in two cameras, so one camera that sees none is reason enough to stop.
-        sure = 0 if closely else 1
-        found = [sighting for view in views[:sure] for sighting in find_in(view)]
-        if found or closely:
-            found += [sighting for sightings in mapper(find_in, views[sure:]) for sighting in sightings]
-        return found
+        return found + [sighting for sightings in mapper(find_in, views) for sighting in sightings]

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.rig.cameras import Rig
+from eightcount.rig.sides import Exchange
 from eightcount.rig.sighting import Sighting
 from eightcount.rig.triangulation import View, triangulate
 
@@ -23,7 +25,20 @@ class Trail:
         self._times_s: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
         self._rows: defaultdict[str, bytearray] = defaultdict(bytearray)
 
-    def add(self, sighting: Sighting) -> None:
+    def add(self, news: Sighting | Exchange) -> None:
+        if isinstance(news, Sighting):
+            self._append(news)
+            return
+        for camera in self._rig.cameras:
+            first = bisect_left(self._times_s[camera.name], news.since_s + (camera.lag_s or 0.0) - 1e-6)
+            rows = self._array(camera.name)[first:]
+            rows[:] = rows[:, news.order]
+
+    def _array(self, name: str) -> FloatArray:
+        """(sightings, 33, (ray, confidence)), not copied."""
+        return np.frombuffer(self._rows[name], np.float32).reshape(-1, JOINT_COUNT, 4)
+
+    def _append(self, sighting: Sighting) -> None:
         self._times_s[sighting.camera.name].append(sighting.pose.time_s)
         self._rows[sighting.camera.name] += np.c_[sighting.rays, sighting.confidence].astype(np.float32).tobytes()
 
@@ -32,7 +47,7 @@ class Trail:
         views = []
         for camera, lag_s in zip(self._rig.cameras, lags_s or [None] * len(self._rig.cameras), strict=True):
             times_s, order = np.unique(np.array(self._times_s[camera.name]), return_index=True)
-            rows = np.frombuffer(self._rows[camera.name], np.float32).reshape(-1, JOINT_COUNT, 4)[order]
+            rows = self._array(camera.name)[order]
             views.append(View(camera.centre_m, times_s - (lag_s or 0.0), rows[..., :3], rows[..., 3]))
         return views
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from eightcount.arrays import ByteArray, FloatArray
-from eightcount.motion.skeleton import Joint
+from eightcount.arrays import BoolArray, ByteArray, FloatArray
+from eightcount.motion.skeleton import JOINT_COUNT, Joint
 from eightcount.rig.cameras import Camera
 from eightcount.rig.matching import hips_m, trunk_m
-from eightcount.rig.sighting import length
+from eightcount.rig.sighting import dot, length
 from eightcount.vision.frame import Frame
 from eightcount.vision.pose import Region
 
@@ -34,6 +34,11 @@ _STROKES = [
         for side in "LR"
     ),
 ]
+# The same body as balls along those lines, each a mix of joints.
+_ONE_JOINT = np.eye(JOINT_COUNT)
+_BEADS = np.concatenate([np.linspace(_ONE_JOINT[start], _ONE_JOINT[end], 5) for start, end, _ in _STROKES])
+_BEAD_RADII = np.repeat([width / 2 for _, _, width in _STROKES], 5)
+_IN_FRONT_M = 0.1
 # In trunk lengths, for the error in where people are expected.
 _MARGIN = 0.2
 _SPARED = 0.1
@@ -44,7 +49,6 @@ _FILL_PX = 32
 class _Outline:
     joints_px: FloatArray
     trunk_px: float
-    range_m: float
 
     def draw(self, mask: ByteArray, crop_from_frame: FloatArray, *, margin: float, value: int) -> None:
         points = (self.joints_px @ crop_from_frame[:2, :2].T + crop_from_frame[:2, 2]).round().astype(int).tolist()
@@ -82,11 +86,25 @@ def veiled(frame: Frame, camera: Camera, region: Region, wanted_m: FloatArray, o
     return _VeiledFrame(frame.picture, frame.time_s, frame.orientation, (wanted, *near)) if wanted and near else frame
 
 
+def hidden_joints(camera: Camera, wanted_m: FloatArray, others_m: Sequence[FloatArray]) -> BoolArray:
+    """Which of a body's 33 joints lie behind one of the other (33, 3) bodies."""
+    hidden = np.zeros(len(wanted_m), bool)
+    offsets_m = wanted_m - camera.centre_m
+    ranges_m = length(offsets_m)
+    rays = offsets_m / ranges_m[:, None]
+    for other_m in others_m:
+        beads_m = _BEADS @ other_m - camera.centre_m
+        along_m = rays @ beads_m.T
+        covering = dot(beads_m, beads_m) - along_m**2 < (_BEAD_RADII * trunk_m(other_m)) ** 2
+        hidden |= (covering & (along_m > 0) & (along_m < ranges_m[:, None] - _IN_FRONT_M)).any(axis=1)
+    return hidden
+
+
 def _outline(camera: Camera, joints_m: FloatArray) -> _Outline | None:
     joints_px, range_m = camera.project(joints_m), float(length(hips_m(joints_m) - camera.centre_m))
     if not (np.abs(joints_px) < 10 * camera.lens.width_px).all():
         return None
-    return _Outline(joints_px, float(trunk_m(joints_m)) * camera.lens.focal_px / range_m, range_m)
+    return _Outline(joints_px, float(trunk_m(joints_m)) * camera.lens.focal_px / range_m)
 
 
 def _background(crop: ByteArray, people: ByteArray) -> ByteArray:

@@ -1,6 +1,7 @@
 """One person in the room, followed through time by all the cameras together."""
 
 import math
+from operator import itemgetter
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from eightcount.motion.resample import MAX_GAP_S
 from eightcount.motion.skeleton import JOINT_COUNT, Joint
 from eightcount.rig.cameras import Camera
 from eightcount.rig.live_filter import LiveFilter
-from eightcount.rig.matching import Match, clothes_cost, hips_m, trunk_m, typical_miss_m
-from eightcount.rig.sides import ORDERS, best_labelling
+from eightcount.rig.matching import Match, clothes_cost, hips_m, trunk_m, typical_gap_m, typical_miss_m
+from eightcount.rig.sides import Exchange, Sides
 from eightcount.rig.sighting import Sighting, length
 from eightcount.rig.triangulation import joint_confidence
 from eightcount.vision.appearance import ALIKE, Appearance
@@ -21,6 +22,8 @@ from eightcount.vision.pose import Region
 _REACH_M = 0.2
 _REACH_M_S = 0.6
 _MAX_REACH_M = 0.6
+_BREAK_S = 0.15
+_MAX_GAP_M = 0.07
 _LOST_AFTER_S = 1.0
 _FOLLOWED_ALONE_S = 5.0
 _PROVEN_AFTER_S = 0.3
@@ -42,9 +45,9 @@ class Body:
 
     def restart(self, match: Match) -> None:
         """Carries on from where the body was found again. Follow with `add` for each of the match's sightings."""
-        self._filter = LiveFilter(match.time_s, match.joints_m)
+        self.filter = LiveFilter(match.time_s, match.joints_m)
         self.latest: dict[str, Sighting] = {}
-        self._relabelled: set[str] = set()
+        self._sides = Sides(match.time_s)
         self.last_seen_s = self.last_glimpsed_s = match.time_s  # by two cameras; by any
 
     @property
@@ -61,7 +64,7 @@ class Body:
 
     def joints_at(self, time_s: float) -> FloatArray:
         """(33, 3): the best guess for every joint, seen or not."""
-        return self._filter.joints_at(time_s)
+        return self.filter.joints_at(time_s)
 
     def confidence_at(self, time_s: float) -> FloatArray:
         """(33,), 0 for a joint that two cameras have not seen just now."""
@@ -84,11 +87,17 @@ class Body:
     def mismatch(self, sighting: Sighting) -> float:
         """Under 1 where the sighting can be this body, by its place and its clothes."""
         joints_m = self.joints_at(sighting.time_s)
-        miss_m = min(typical_miss_m(each, joints_m) for each in (sighting, sighting.relabelled(ORDERS[-1])))
+        miss_m, sighting = min(
+            ((typical_miss_m(each, joints_m), each) for each in (sighting, sighting.relabelled())), key=itemgetter(0)
+        )
         latest = self.latest.get(sighting.camera.name)
         unseen_s = sighting.time_s - (latest.time_s if latest else self.last_seen_s - MAX_GAP_S)
         reach_m = min(_REACH_M + _REACH_M_S * max(unseen_s, 0), _MAX_REACH_M)
-        return miss_m / reach_m + 0.4 * min(self._clothes(sighting), 2.0)
+        place = miss_m / reach_m
+        if unseen_s > _BREAK_S and (others := self._beside(sighting, within_s=_BREAK_S)):
+            # The body's depth is vague by now, but the same person still has the same shape in every camera.
+            place = max(place, min(typical_gap_m(sighting, other) for other in others) / _MAX_GAP_M)
+        return place + 0.4 * min(self._clothes(sighting), 2.0)
 
     def remoteness(self, match: Match) -> float:
         """For a body that was lost: lower is likelier to be this match, and infinite cannot be."""
@@ -106,9 +115,9 @@ class Body:
     def add(self, sighting: Sighting, *, in_the_clear: bool) -> Sighting:
         """Returns the sighting with left and right repaired. Clothes are learnt only with nobody in the way."""
         name, time_s = sighting.camera.name, sighting.time_s
-        others = {key: each for key, each in self.latest.items() if key != name and time_s - each.time_s <= MAX_GAP_S}
-        sighting = self._with_sides_repaired(sighting, outvoted=not others.keys() - self._relabelled)
-        self._filter.add(sighting)
+        others = self._beside(sighting, within_s=MAX_GAP_S)
+        sighting = self._sides.repair(sighting, self.joints_at(time_s), others)
+        self.filter.add(sighting)
         self._follow(sighting.appearance if in_the_clear else None, sighting)
         self.latest[name] = sighting
         self.last_glimpsed_s = max(self.last_glimpsed_s, time_s)
@@ -120,14 +129,17 @@ class Body:
             self.trunk_m += share * (float(trunk_m(self.joints_at(time_s))) - self.trunk_m)
         return sighting
 
-    def _with_sides_repaired(self, sighting: Sighting, *, outvoted: bool) -> Sighting:
-        """Where no other camera vouches for the body's own left and right, they may be the wrong ones."""
-        labelling = best_labelling(sighting, self.joints_at(sighting.time_s))
-        if not labelling:
-            self._relabelled.discard(sighting.camera.name)
-            return sighting
-        self._relabelled.add(sighting.camera.name)
-        return sighting if outvoted else sighting.relabelled(ORDERS[labelling])
+    def settle_sides(self) -> Exchange | None:
+        """Exchanges the body's own left and right if the cameras keep disagreeing with them."""
+        if exchange := self._sides.take_exchange():
+            self.filter.relabel(exchange.order)
+            self.latest = {name: sighting.relabelled(exchange.order) for name, sighting in self.latest.items()}
+        return exchange
+
+    def _beside(self, sighting: Sighting, *, within_s: float) -> list[Sighting]:
+        """The other cameras' latest sightings, where they are recent."""
+        others = (each for name, each in self.latest.items() if name != sighting.camera.name)
+        return [each for each in others if sighting.time_s - each.time_s <= within_s]
 
     def _follow(self, appearance: Appearance | None, sighting: Sighting) -> None:
         follower = self._followers.get(sighting.camera.name)

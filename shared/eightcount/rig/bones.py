@@ -29,8 +29,8 @@ _ROUNDS = 4
 # A bone that is out by more than this has an end on the wrong limb, or on someone else.
 _BROKEN_SHARE = 0.4
 _BROKEN_M = 0.12
-# In units of a clear ray's variance: how much a bone may give.
-_GIVE = 0.25
+# The network's joints also slide over the body as it bends, alike in every camera. In units of a clear ray's variance.
+_SLIDE = 5.0
 
 
 def with_steady_bones(joints_m: FloatArray, confidence: FloatArray, looseness: FloatArray) -> FloatArray:
@@ -56,8 +56,8 @@ def with_steady_bones(joints_m: FloatArray, confidence: FloatArray, looseness: F
             bone_m = joints_m[:, outer] - joints_m[:, inner]
             measured_m = length(bone_m) + 1e-9
             along = bone_m / measured_m[:, None]
-            pull, push = (np.einsum("fij,fj->fi", looseness[:, end], along) for end in (inner, outer))
-            step = ((usual_m - measured_m) / (dot(pull + push, along) + _GIVE))[:, None]
+            pull, push = (np.einsum("fij,fj->fi", looseness[:, end], along) + _SLIDE * along for end in (inner, outer))
+            step = ((usual_m - measured_m) / dot(pull + push, along))[:, None]
             joints_m[:, inner] -= np.nan_to_num(pull * step)
             joints_m[:, outer] += np.nan_to_num(push * step)
     return joints_m

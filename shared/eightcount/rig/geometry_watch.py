@@ -23,18 +23,20 @@ from eightcount.vision.pose import SEEN
 
 _WINDOW = 9  # samples
 _JUDGE_EVERY = 3
+_VERDICTS_TO_BE_SURE = 3
 # Pairs of joints, so that no exchange of left and right matters.
 _LEVELS = np.array([[Joint[f"{side}_{name}"] for side in "LR"] for name in ("SHOULDER", "HIP", "KNEE", "ANKLE")])
 _SHOULDERS, _HIPS, _KNEES, _ANKLES = _LEVELS
 # What an undisturbed rig shows, as a median over the window. Symptoms are in these units.
-_USUAL_GAP_M = 0.012
-_USUAL_FLOOR_M = 0.03
-_USUAL_GROWTH = 0.02
-_SUSPICIOUS = 3.0
-_MIN_KNOCK_RAD, _MAX_KNOCK_RAD = np.radians([1.0, 20.0])
+_USUAL_GAP_M = 0.02
+_USUAL_FLOOR_M = 0.035
+_USUAL_GROWTH = 0.025
+_SUSPICIOUS = 3.5  # for one gap
+_DISPLACED = 2.0  # for floor and growth together
+_MIN_KNOCK_RAD, _MAX_KNOCK_RAD = np.radians([1.5, 20.0])
 _USUAL_KNOCK_RAD = np.radians(5)
 _EXPLAINED = 0.35  # the share of the misfit that a true cause may leave
-_TOO_CLOSE_TO_CALL = 1.0
+_TOO_CLOSE_TO_CALL = 0.75
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,6 +51,7 @@ class GeometryWatch:
         self._cameras = {camera.name: camera for camera in rig.cameras}
         self._samples: deque[_Sample] = deque(maxlen=_WINDOW)
         self._count = 0
+        self._verdicts: deque[CameraAlert | None] = deque(maxlen=_VERDICTS_TO_BE_SURE)
         self._floor_m: float | None = None
         self._size: tuple[int, float] | None = None  # a body, and its size while all was well
 
@@ -75,13 +78,28 @@ class GeometryWatch:
         shape = _Shape.of(rig.centres_m, rays)
         floor, growth, *gaps = symptoms = self._symptoms(shape)
         # A dancer on a chair is off the floor, and one who crouches seems smaller, but neither is both.
-        displaced = min(abs(floor), abs(growth)) > _SUSPICIOUS / 1.5
+        displaced = min(abs(floor), abs(growth)) > _DISPLACED and floor * growth < 0
         if shape.mirrored or displaced or np.abs(gaps).max() > _SUSPICIOUS:
             misfit = _misfit(symptoms)
-            self.alert = self._swap(cameras, pixels, shape, misfit) or self._knock(rig, rays, misfit) or self.alert
-        elif np.abs(symptoms).max() <= _SUSPICIOUS or self.alert is None:
-            self.alert = None
+            self._conclude(self._swap(cameras, pixels, shape, misfit) or self._knock(rig, rays, misfit) or self.alert)
+        elif self.alert and np.abs(symptoms).max() > _DISPLACED:
+            self._conclude(self.alert)
+        else:
+            self._conclude(None)
             self._learn(shape)
+
+    def _conclude(self, verdict: CameraAlert | None) -> None:
+        """Raises or clears the alert once the verdicts agree. It blames the cameras that all of them blame, if any."""
+        self._verdicts.append(verdict)
+        alerts = [each for each in self._verdicts if each]
+        if not alerts:
+            self.alert = None
+        elif len(alerts) == _VERDICTS_TO_BE_SURE and not (self.alert and self.alert.kind == "swapped"):
+            alerts = [each for each in alerts if each.kind == "swapped"] or alerts
+            by_all, by_any = (
+                [name for name in self._cameras if by(name in a.cameras for a in alerts)] for by in (all, any)
+            )
+            self.alert = alerts[-1] if alerts[-1].kind == "swapped" else CameraAlert("knocked", tuple(by_all or by_any))
 
     def _learn(self, shape: "_Shape") -> None:
         body_id, *others = {sample.body_id for sample in self._samples}
@@ -96,7 +114,7 @@ class GeometryWatch:
         usual_m = self._size[1] if self._size and ids <= {self._size[0]} else np.nan
         floor = (shape.floor_m - (self._floor_m or 0.0)) / _USUAL_FLOOR_M
         growth = np.log(shape.size_m / usual_m) / _USUAL_GROWTH
-        return np.nan_to_num(np.array([floor, growth, *(shape.gaps_m / _USUAL_GAP_M)]))
+        return np.asarray(np.nan_to_num([floor, growth, *(shape.gaps_m / _USUAL_GAP_M)]))
 
     def _swap(self, cameras: list[Camera], pixels: FloatArray, as_is: "_Shape", misfit: float) -> CameraAlert | None:
         for first, second in combinations(range(len(cameras)), 2):

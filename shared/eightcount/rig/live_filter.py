@@ -9,26 +9,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eightcount.arrays import FloatArray
+from eightcount.arrays import FloatArray, IntArray
 from eightcount.motion.skeleton import JOINT_COUNT, Joint
 from eightcount.rig.sighting import Sighting, dot
 
 TORSO = [Joint.L_SHOULDER, Joint.R_SHOULDER, Joint.L_HIP, Joint.R_HIP]
 
 # How freely each joint's velocity changes, in m²/s³.
-_AGILITY = np.full(JOINT_COUNT, 1.0)
-_AGILITY[[Joint.L_ELBOW, Joint.R_ELBOW, Joint.L_KNEE, Joint.R_KNEE]] = 4.0
-_AGILITY[Joint.L_WRIST : Joint.R_THUMB + 1] = 12.0
-_AGILITY[Joint.L_ANKLE :] = 8.0
+_AGILITY = np.full(JOINT_COUNT, 2.5)
+_AGILITY[[Joint.L_ELBOW, Joint.R_ELBOW, Joint.L_KNEE, Joint.R_KNEE]] = 10.0
+_AGILITY[Joint.L_WRIST : Joint.R_THUMB + 1] = 30.0
+_AGILITY[Joint.L_ANKLE :] = 20.0
 # A dancer's limb does not keep its speed for long, so one that is out of sight coasts to a stop.
-_COAST_S = 0.25
+_COAST_S = 0.4
 _ACROSS_RAY_M = 0.015
 # One camera knows depth only by the network's guess. That holds the body together while the others cannot see it.
-_ALONG_RAY_M = 0.3
+_ALONG_RAY_M = 0.8
 _SURPRISING_M = 0.15
 _MIN_WEIGHT = 0.02
 # A slower camera's sighting is slotted in among those of the last moments.
 _REWIND_S = 0.5
+# Each camera pulls a joint its own way in turn. Wobbles up to about this size are halved, and larger moves pass.
+_WOBBLE_M = 0.05
 _EYE = np.eye(3)
 
 
@@ -45,11 +47,21 @@ class LiveFilter:
         """`joints_m` is (33, 3) with no NaN."""
         covariance = np.tile(np.diag([0.05**2] * 3 + [0.5**2] * 3), (JOINT_COUNT, 1, 1))
         self._states = [_State(time_s, np.hstack([joints_m, np.zeros_like(joints_m)]), covariance, None)]
+        self._shown = time_s, joints_m, np.zeros_like(joints_m)
 
     def joints_at(self, time_s: float) -> FloatArray:
         """(33, 3), never NaN: whether a joint was seen is the caller's to know."""
         state = self._states[self._index_before(time_s)]
         return state.mean[:, :3] + state.mean[:, 3:] * _carry_s(max(time_s - state.time_s, 0))
+
+    def show(self, time_s: float) -> FloatArray:
+        """`joints_at`, steadied for the eye. Call it once for each pose, at increasing times."""
+        shown_s, shown_m, shown_m_s = self._shown
+        joints_m, velocity_m_s = self.joints_at(time_s), self._states[-1].mean[:, 3:]
+        wobble_m = joints_m - shown_m - (velocity_m_s + shown_m_s) / 2 * (time_s - shown_s)
+        joints_m = joints_m - wobble_m / (2 + 2 * dot(wobble_m, wobble_m) / _WOBBLE_M**2)[:, None]
+        self._shown = time_s, joints_m, velocity_m_s
+        return joints_m
 
     def add(self, sighting: Sighting) -> None:
         place = self._index_before(sighting.time_s) + 1
@@ -58,6 +70,10 @@ class LiveFilter:
         for each in (sighting, *later):
             self._states.append(_corrected(self._states[-1], each))
         del self._states[: self._index_before(self._states[-1].time_s - _REWIND_S)]
+
+    def relabel(self, order: IntArray) -> None:
+        last = self._states[-1]
+        self._states = [_State(last.time_s, last.mean[order], last.covariance[order], None)]
 
     def _index_before(self, time_s: float) -> int:
         return max(bisect_right(self._states, time_s, key=lambda state: state.time_s) - 1, 0)

@@ -9,8 +9,7 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.motion.skeleton import Joint
 from eightcount.rig.rays import nearest_point
-from eightcount.rig.sides import ORDERS
-from eightcount.rig.sighting import Sighting, dot, length, misses_m
+from eightcount.rig.sighting import Sighting, dot, gaps_m, length, misses_m
 from eightcount.vision.appearance import ALIKE, Appearance
 from eightcount.vision.pose import BODY_JOINTS, SEEN
 
@@ -62,10 +61,20 @@ def trunk_m(joints_m: FloatArray) -> FloatArray:
 
 
 def typical_miss_m(sighting: Sighting, joints_m: FloatArray) -> float:
-    """The mean distance between a sighting's rays and these joints, by confidence. One wild limb counts little."""
-    missed_m = misses_m(sighting.camera.centre_m, sighting.rays[BODY_JOINTS], joints_m[BODY_JOINTS])
-    weights = sighting.confidence[BODY_JOINTS] + 1e-3
-    return float(np.sqrt(missed_m) @ weights / weights.sum()) ** 2
+    """How far a sighting's rays pass from these joints."""
+    return _typical(misses_m(sighting.camera.centre_m, sighting.rays, joints_m), sighting.confidence)
+
+
+def typical_gap_m(sighting: Sighting, other: Sighting) -> float:
+    """How far two cameras' rays pass from each other."""
+    gaps = gaps_m(other.camera.centre_m - sighting.camera.centre_m, sighting.rays, other.rays)
+    return _typical(np.abs(gaps), sighting.confidence * other.confidence)
+
+
+def _typical(distances_m: FloatArray, confidence: FloatArray) -> float:
+    """A mean over the body's joints, by confidence, in which one wild limb counts little."""
+    weights = confidence[BODY_JOINTS] + 1e-3
+    return float(np.sqrt(distances_m[BODY_JOINTS]) @ weights / weights.sum()) ** 2
 
 
 def clothes_cost(first: Appearance, second: Appearance) -> float:
@@ -86,7 +95,7 @@ def _joined(sightings: tuple[Sighting, ...], another: Sighting) -> Match | None:
     as_given = _match((*sightings, another))
     if as_given is not None and as_given.cost < 0.5:
         return as_given
-    exchanged = _match((*sightings, another.relabelled(ORDERS[-1])))
+    exchanged = _match((*sightings, another.relabelled()))
     if as_given is None or (exchanged is not None and 2 * exchanged.cost < as_given.cost):
         return exchanged
     return as_given

@@ -21,7 +21,9 @@ _MAX_SAMPLES = 30
 _MIRRORED_M = 0.07
 _REFUTED_M = 0.14
 _MAX_LEAN = 0.2  # the upward part of a wall's normal
+_UNLIKE = 0.7
 _MAX_MIRRORS = 4
+_OTHER_SIDE = np.searchsorted(BODY_JOINTS, LEFT_RIGHT_SWAP[BODY_JOINTS])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,22 +53,31 @@ class Mirrors:
         self._samples = {key: self._samples.get(key, deque(maxlen=_MAX_SAMPLES)) for key in pairs}
         for key, (first, second) in pairs.items():
             if first.is_seen(time_s) and second.is_seen(time_s) and first.is_dressed_like(second):
-                # The network takes a reflection for a person, so it calls the left arm's image a right arm.
-                both_m = first.joints_at(time_s), second.joints_at(time_s)[LEFT_RIGHT_SWAP]
-                self._samples[key].append(np.stack(both_m)[:, BODY_JOINTS])
+                self._samples[key].append(np.stack([body.joints_at(time_s)[BODY_JOINTS] for body in pairs[key]]))
                 self._judge(key)
 
     def _judge(self, key: tuple[int, int]) -> None:
         if len(self._samples[key]) < _MIN_SAMPLES:
             return
-        first_m, second_m = np.concatenate(self._samples[key], axis=1)
-        normal = (first_m - second_m).mean(axis=0)
+        first_m, second_m = np.stack(self._samples[key], axis=1)
+        normal = (first_m - second_m).mean(axis=(0, 1))
         normal /= length(normal) + 1e-9
-        plane = _Plane(normal, float((first_m + second_m).mean(axis=0) @ normal / 2))
-        apart_m = np.median(length(first_m - 2 * plane.height_m(first_m)[:, None] * normal - second_m))
+        plane = _Plane(normal, float((first_m + second_m).mean(axis=(0, 1)) @ normal / 2))
+        image_m = first_m - 2 * plane.height_m(first_m)[..., None] * normal
+        apart_m = _apart_m(image_m, second_m)
+        # Someone dancing in unison right behind another is nearly their mirror image too, but nearer a plain copy.
+        # And the network takes a reflection for a person, so it mostly calls the left arm's image a right arm.
+        unlike_a_copy = apart_m < _UNLIKE * _apart_m(first_m - (first_m - second_m).mean(axis=(0, 1)), second_m)
+        other_handed = np.median(length(image_m - second_m[:, _OTHER_SIDE])) < _MIRRORED_M
         sides = np.sign(plane.height_m(self._centres_m))
-        if apart_m < _MIRRORED_M and abs(normal[1]) < _MAX_LEAN and np.ptp(sides) == 0:
+        a_wall = abs(normal[1]) < _MAX_LEAN and np.ptp(sides) == 0
+        if a_wall and apart_m < _MIRRORED_M and (unlike_a_copy or other_handed):
             self._planes[key] = _Plane(sides[0] * normal, sides[0] * plane.offset_m)
             self._planes = dict(list(self._planes.items())[-_MAX_MIRRORS:])
         elif apart_m > _REFUTED_M:
             self._planes.pop(key, None)
+
+
+def _apart_m(first_m: FloatArray, second_m: FloatArray) -> float:
+    """The usual distance between (samples, 12, 3) body joints, whichever is called left."""
+    return float(np.median(np.minimum(length(first_m - second_m), length(first_m - second_m[:, _OTHER_SIDE]))))

@@ -10,6 +10,7 @@ from eightcount.rig.body import Body
 from eightcount.rig.cameras import Rig
 from eightcount.rig.matching import Match, hips_m, match_people
 from eightcount.rig.mirrors import Mirrors
+from eightcount.rig.sides import Exchange
 from eightcount.rig.sighting import Sighting, length
 
 MAX_DANCERS = 4
@@ -22,8 +23,8 @@ _SAME_PLACE_M = 0.15
 _MARGIN = 0.1
 _CLEAR_M = 0.45
 
-# Told of each sighting that a body takes, with left and right repaired.
-Witness = Callable[[Body, Sighting], None]
+# Told of each sighting that a body takes, with left and right repaired, and of each change of mind about them.
+Witness = Callable[[Body, Sighting | Exchange], None]
 
 
 class Roster:
@@ -91,6 +92,8 @@ class Roster:
 
     def _give(self, body: Body, sighting: Sighting) -> None:
         self._witness(body, body.add(sighting, in_the_clear=self._is_in_the_clear(body, sighting)))
+        if exchange := body.settle_sides():
+            self._witness(body, exchange)
 
     def _is_in_the_clear(self, body: Body, sighting: Sighting) -> bool:
         """Whether nobody else stands on the line from the camera to the body."""
