@@ -10,7 +10,7 @@ from eightcount.music.spectrogram import FRAME_RATE, blurred, moving_mean
 _BPM_RANGE = (55, 210)
 _USUAL_BPM = 135
 _HINT_MARGIN = 1.12
-_BPM_STEP = 0.0025
+_BPM_STEP = 0.0035
 _WINDOW = 16 * FRAME_RATE
 _HOP = 3 * FRAME_RATE
 
@@ -18,7 +18,7 @@ _HOP = 3 * FRAME_RATE
 # seldom in eight.
 _ONSET_REPEATS = {1 / 8: -5, 1 / 4: 0.5, 3 / 8: -5, 1 / 2: 1.2, 3 / 4: 0.5} | dict.fromkeys(range(1, 9), 1.4)
 # Bass and snare take turns within a bar, which tells a tempo from its half and its double.
-_BACKBEAT_REPEATS = {1: -2.2, 4: 5}
+_BACKBEAT_REPEATS = {1.0: -2.2, 4.0: 5}
 # A bass that repeats on the half beat suggests a faster tempo. Strict turns on the half beat do too, so have a floor.
 _HALF_BEAT_COST = 3.5
 _HALF_BEAT_FLOOR = -0.15
