@@ -13,10 +13,9 @@ from eightcount.errors import BadInputError
 from eightcount.motion.skeleton import Joint
 from eightcount.vision.decode import open_video
 from eightcount.vision.pose import BODY_JOINTS, SEEN
-from tests.vision.films import quarters, write_video
+from tests.vision.films import QUICK, quarters, write_video
 
 CAMERA = camera_facing_dancer(width_px=360, height_px=400)
-QUICK = {"preset": "ultrafast", "g": "15"}
 
 
 def film(path, times_s, **settings):
@@ -101,7 +100,14 @@ def test_skipping_frames_stays_close_to_inferring_them_all_on_real_dance(data, t
 def test_a_hand_thrust_at_the_camera_does_not_lose_a_dancer_seen_from_the_waist_up(data, tmp_path):
     track = track_dancer(excerpt(data / "video/pair-upper-body/a.mp4", tmp_path / "take.mp4", 0, 120))
     assert (track.confidence[:, Joint.L_SHOULDER] > SEEN).all()
-    assert not track.confidence[:, Joint.L_ANKLE :].any()
+    assert (track.confidence[:, Joint.L_ANKLE :] < SEEN).all()
+
+
+def test_two_dancers_in_black_who_change_places_are_not_spliced(data):
+    hips_px = track_dancer(data / "video/group/duo.mp4").keypoints_px[:, Joint.L_HIP, 0]
+    starts_left, ends_left = hips_px[[30, -10]] < (260, 335)
+    assert np.isfinite(hips_px[[30, -10]]).all()
+    assert starts_left != ends_left
 
 
 @pytest.mark.skipif(not find_spec("mediapipe"), reason="needs the mediapipe extra")

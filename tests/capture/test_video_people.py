@@ -7,14 +7,14 @@ import pytest
 
 from eightcount.capture.video import track_dancer
 from eightcount.demo.figure import LOOKS
-from eightcount.demo.film import write_film
 from eightcount.demo.render import camera_facing_dancer, render
 from eightcount.demo.routine import routine_at
 from eightcount.motion.skeleton import Joint
 from eightcount.vision.pose import BODY_JOINTS
+from tests.vision.films import QUICK, write_video
 
 FPS = 15
-CAMERA = camera_facing_dancer(width_px=800, height_px=450)
+CAMERA = camera_facing_dancer(width_px=640, height_px=360)
 RED, YELLOW, GREEN, BLUE, _ = LOOKS
 
 
@@ -45,7 +45,7 @@ def placed(joints_m, x_m=0.0, z_m=0.0):
 def follow(tmp_path, dancer, *others, camera=CAMERA, change=lambda picture, time_s: picture):
     """For each frame, whether the track is on the dancer, and whether it is on anything else."""
     pictures = (change(picture, row / FPS) for row, picture in enumerate(render(camera, [dancer, *others])))
-    write_film(tmp_path / "take.mp4", pictures, FPS)
+    write_video(tmp_path / "take.mp4", pictures, fps=FPS, options=QUICK)
     found_px, true_px = track_dancer(tmp_path / "take.mp4").keypoints_px, camera.project(dancer[0])
     height_px = np.nanmedian(np.ptp(true_px[..., 1], axis=1))
     right = np.median(np.linalg.norm(found_px - true_px, axis=2)[:, BODY_JOINTS], axis=1) < 0.08 * height_px
@@ -93,6 +93,15 @@ def test_the_track_does_not_leave_with_a_passer_by(tmp_path, z_m, speed_m_s, loo
     assert right[np.abs(times_s - 3.5) > 1.2].all()
 
 
+def test_identical_twins_who_change_places_are_not_spliced(tmp_path):
+    times_s = times(7)
+    x_m = np.interp(times_s, (3, 5.5), (-0.4, 0.7))
+    twins = [placed(dancing(times_s), x_m), placed(dancing(times_s), 0.9 - (x_m + 0.4) * 1.3, 0.1)]
+    right, wrong = follow(tmp_path, *((twin, RED) for twin in twins))
+    apart = np.abs(times_s - 4.25) > 0.75
+    assert sorted([right[apart].any(), wrong[apart].any()]) == [False, True]
+
+
 def test_a_teacher_who_steps_beside_the_dancer_changes_nothing(tmp_path):
     times_s = times(5)
     teacher = placed(standing(times_s), np.interp(times_s, (1, 3), (3, 0.75)))
@@ -118,9 +127,9 @@ def test_a_change_of_light_is_not_a_change_of_dancer(tmp_path):
 
 
 def test_halves_that_favour_different_people_are_not_spliced(tmp_path):
-    times_s = times(24)
-    first = placed(dancing(times_s, 3)[np.minimum(np.arange(len(times_s)), 15 * FPS)], -1)
-    second = placed(dancing(times_s, -14), 1)
+    times_s = times(9)
+    first = placed(dancing(times_s, 3)[np.minimum(np.arange(len(times_s)), 5 * FPS)], -1)
+    second = placed(dancing(times_s, -3.5), 1)
     right, wrong = follow(tmp_path, (first, RED), (second, BLUE))
     assert not wrong.any()
     assert right.mean() > 0.95

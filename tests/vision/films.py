@@ -5,6 +5,7 @@ from fractions import Fraction
 import av
 import numpy as np
 
+QUICK = {"preset": "ultrafast", "g": "15"}
 RED, GREEN, BLUE, GREY = (200, 40, 40), (40, 200, 40), (40, 40, 200), (120, 120, 120)
 
 

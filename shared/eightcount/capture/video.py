@@ -102,15 +102,17 @@ def _meet(parts: list[_Part]) -> bool:
     first, second = parts
     if first.times_s[-1:] != second.times_s[:1] or first.size_px != second.size_px:
         return False
-    if not first.poses or not second.poses:
-        return not first.poses and not second.poses
-    return first.poses[-1].time_s == second.poses[0].time_s and first.poses[-1].is_same_body(second.poses[0])
+    shared = [pose for pose in first.poses[-1:] + second.poses[:1] if pose.time_s == second.times_s[0]]
+    if first.poses and second.poses:
+        return len(shared) == 2 and shared[0].is_same_body(shared[1])
+    return not shared
 
 
 def _join(parts: list[_Part]) -> PoseTrack:
     first, *later = parts
     times_s = np.array([*first.times_s, *chain.from_iterable(part.times_s[1:] for part in later)])
-    return fill_track([*first.poses, *chain.from_iterable(part.poses[1:] for part in later)], times_s, first.size_px)
+    poses = {pose.time_s: pose for part in parts for pose in part.poses}
+    return fill_track(list(poses.values()), times_s, first.size_px)
 
 
 class _Crew:

@@ -36,6 +36,10 @@ class Pace:
         self._inferred_s, self._step_s = time_s, _STEP_S[0]
         return True
 
+    def is_halfway(self, time_s: float) -> bool:
+        """Whether this time is about halfway through the present step, or later."""
+        return time_s - self._inferred_s >= 0.4 * self._step_s
+
     def moved(self, earlier: Pose, later: Pose) -> bool:
         """Sets the next step from the last. True if the last held a hit, so a frame inside it is needed after all."""
         seen = later.confidence[BODY_JOINTS] >= SEEN

@@ -18,10 +18,12 @@ _RETRY_S = 0.5  # how long the place where someone was lost is tried again
 _NEAR_SIDES = 0.5
 _DANCING = 0.25  # a `Follower.liveliness`
 _MISSING_S = 0.1
+_HIDDEN_S = 3.0
 # Seconds between searches while the dancer is lost (at first, and at most), keeping still, and dancing.
 _SEARCH_LOST_S = (0.2, 0.5)
 _SEARCH_STILL_S = 2.0
 _SEARCH_DANCING_S = 6.0
+_SEARCH_CLOSELY_S = 0.9
 # A track that travels this far may have been carried off by a passer-by, leaving the dancer behind.
 _SEARCH_TRAVEL_SIDES = 0.3
 _CLEAR_S = 0.5  # someone who obscured the dancer this long ago can now be seen apart from them
@@ -53,7 +55,7 @@ class Room:
         self._people: list[_Person] = []  # most merit first
         self._met = 0
         self._previous_s = -math.inf
-        self._searched_s = -math.inf
+        self._searched_s = self._searched_closely_s = -math.inf
         self._dancer_at_search: Pose | None = None
 
     def see(self, frame: Frame) -> list[Sighting]:
@@ -61,7 +63,10 @@ class Room:
         poses = self._follow(frame)
         if self._search_is_due(frame.time_s):
             dancing = any(person.follower.liveliness > _DANCING for person in self._followed(frame.time_s))
-            poses += self._search.look(frame, poses, closely=not (dancing and poses))
+            closely = not (dancing and poses) and frame.time_s - self._searched_closely_s >= _SEARCH_CLOSELY_S
+            poses += self._search.look(frame, poses, closely=closely)
+            if closely:
+                self._searched_closely_s = frame.time_s
             self._searched_s = frame.time_s
             self._dancer_at_search = None
         sightings = self._recognise(frame, poses)
@@ -111,11 +116,18 @@ class Room:
         missing_s = self._missing_s(self._people[0])
         if missing_s > _MISSING_S:
             return waited_s >= min(max(missing_s / 4, _SEARCH_LOST_S[0]), _SEARCH_LOST_S[1])
+        if waited_s >= _SEARCH_LOST_S[1] and any(self._is_hidden_by(dancer, person) for person in self._people[1:]):
+            return True
         if self._dancer_at_search and dancer.region.sides_from(self._dancer_at_search.region) > _SEARCH_TRAVEL_SIDES:
             return True
         if self._searched_s - _CLEAR_S < dancer.obscured_s <= time_s - _CLEAR_S:
             return True
         return waited_s >= (_SEARCH_DANCING_S if dancer.liveliness > _DANCING else _SEARCH_STILL_S)
+
+    def _is_hidden_by(self, dancer: Follower, person: _Person) -> bool:
+        """Whether they vanished into the dancer just now. Only finding them again shows whose body the track is on."""
+        vanished = _MISSING_S < self._missing_s(person) < _HIDDEN_S
+        return vanished and person.follower.region.sides_from(dancer.region) < _NEAR_SIDES
 
     def _recognise(self, frame: Frame, poses: list[Pose]) -> list[Sighting]:
         """Gives each pose to the person it fits best, or to a new one."""

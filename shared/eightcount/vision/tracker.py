@@ -33,26 +33,23 @@ class LiteRtTracker:
 
     def _paced(self, room: Room, frames: Iterable[Frame]) -> Iterator[Sighting]:
         pace = Pace()
-        skipped: list[Frame] = []
         earlier = None
+        # Of the frames skipped since, only two are held: a 4K one takes up to 25 MB.
+        middle = last = None
         for frame in frames:
             if not pace.wants(frame.time_s):
-                skipped.append(frame)
+                last = frame
+                if not (middle and pace.is_halfway(middle.time_s)):
+                    middle = frame
                 continue
             sightings = room.see(frame)
             later = max(sightings, key=lambda sighting: sighting.merit, default=None)
-            if (
-                earlier
-                and later
-                and earlier.person == later.person
-                and pace.moved(earlier.pose, later.pose)
-                and skipped
-            ):
-                yield from self._between(earlier, skipped[len(skipped) // 2], later)
+            if earlier and later and earlier.person == later.person and pace.moved(earlier.pose, later.pose) and middle:
+                yield from self._between(earlier, middle, later)
             yield from sightings
-            earlier, skipped = later, []
-        if skipped:
-            yield from room.see(skipped[-1])
+            earlier, middle, last = later, None, None
+        if last:
+            yield from room.see(last)
 
     def _between(self, earlier: Sighting, frame: Frame, later: Sighting) -> Iterator[Sighting]:
         pose = self._network.infer(frame, Region.around((earlier.pose.axis_px + later.pose.axis_px) / 2))
