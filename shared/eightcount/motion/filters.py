@@ -1,5 +1,6 @@
 """Zero-lag smoothing of evenly sampled values, and how much tracking noise gets through it."""
 
+from functools import cache
 from math import comb
 
 import numpy as np
@@ -38,10 +39,13 @@ def noise_density(values: FloatArray, fps: float) -> FloatArray:
     return np.array(medians) / (_MEDIAN_OF_SQUARED_NORMAL * comb(2 * _DIFFERENCE_ORDER, _DIFFERENCE_ORDER) * fps)
 
 
-def noise_gain(fps: float, cutoff_hz: float, derivative: int = 0) -> float:
-    """Turns a noise density into the variance left after `low_pass` and so many rounds of `np.gradient`."""
+@cache
+def noise_gain(fps: float, *cutoffs_hz: float, derivative: int = 0) -> float:
+    """Turns a noise density into the variance left after each `low_pass` and so many rounds of `np.gradient`."""
     hz = np.linspace(0, fps / 2, 1000)
-    response = _gain(hz, cutoff_hz) * (fps * np.sin(2 * np.pi * hz / fps)) ** derivative
+    response = (
+        np.prod([_gain(hz, each) for each in cutoffs_hz], axis=0) * (fps * np.sin(2 * np.pi * hz / fps)) ** derivative
+    )
     return float(2 * np.trapezoid(response**2, hz))
 
 

@@ -12,6 +12,7 @@ from eightcount.scoring.match import match_of, movement
 
 STEP = 3  # frames between the shifts that are tried; lateness is refined afterwards
 SINGLE_VIEW_DEPTH_WEIGHT = 0.25
+FACING_BIAS_DEG = 12
 MIN_OVERLAP_SHARE = 0.5
 # Dances repeat and are often symmetric, so a stranger explanation must match better by this much.
 MIRROR_COST = 0.04
@@ -19,6 +20,9 @@ ON_TIME_S = 0.3
 OFF_TIME_COST = 0.05
 COST_PER_COUNT = 0.02
 MAX_COUNTS_OFF = 4.4
+RULED_OUT = 10
+# One camera can make a mirrored body on the next count look more alike than the same body from another side.
+SINGLE_VIEW_CAUTION = 2.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -43,14 +47,16 @@ def align(teacher: Body, student: Body, offsets_s: Sequence[float], count_s: flo
     shifts = np.arange(-(len(teacher) // STEP), len(student) // STEP + 1) * STEP
     costs = _costs((shifts + origin) / FPS, offsets_s, count_s)
 
+    caution = SINGLE_VIEW_CAUTION if teacher.single_view or student.single_view else 1
+    cost = costs.min(axis=0)
     choices = []
     for mirrored, body in ((False, student), (True, student.mirrored())):
         match, overlap = reference.match(_Spectra(body, len(teacher) + len(student)), shifts // STEP)
         share = overlap / max(overlap.max(), 1e-9)
         merit = match * np.sqrt(share) if not offsets_s else match * np.minimum(1, 0.8 + share)
-        merit = merit - costs.min(axis=0) - mirrored * MIRROR_COST
+        merit = merit - caution * (cost + mirrored * (MIRROR_COST + cost))
         if not offsets_s:
-            merit[share < MIN_OVERLAP_SHARE] -= 2
+            merit[share < MIN_OVERLAP_SHARE] -= RULED_OUT
         choices.append((merit.max(), int(merit.argmax()), mirrored, body))
     _, best, mirrored, student = max(choices, key=lambda choice: choice[0])
 
@@ -58,8 +64,13 @@ def align(teacher: Body, student: Body, offsets_s: Sequence[float], count_s: flo
     offset_s = offsets_s[int(costs[:, best].argmin())] if offsets_s else (shift + origin) / FPS
     rotation = _rotation(teacher, student, shift)
     turn_deg = float(np.degrees(np.arctan2(rotation[0, 2] - rotation[2, 0], rotation[0, 0] + rotation[2, 2])))
-    gap_deg = abs(turn_deg) if teacher.single_view and student.single_view else 0.0
+    gap_deg = _view_gap_deg(turn_deg) if teacher.single_view and student.single_view else 0.0
     return Alignment(*_in_one_view(teacher, student, rotation), offset_s, shift, mirrored, turn_deg, gap_deg)
+
+
+def _view_gap_deg(turn_deg: float) -> float:
+    """The pose network turns every body a little towards its camera, which hides part of the angle between two."""
+    return float(abs(turn_deg) + FACING_BIAS_DEG * np.sin(np.radians(2 * abs(turn_deg))))
 
 
 def _costs(shifts_s: FloatArray, offsets_s: Sequence[float], count_s: float) -> FloatArray:
@@ -68,7 +79,7 @@ def _costs(shifts_s: FloatArray, offsets_s: Sequence[float], count_s: float) -> 
         return 1e-4 * np.abs(shifts_s)[None]
     lateness_s = np.abs(shifts_s - np.array(offsets_s)[:, None])
     counts = lateness_s / count_s
-    off_time = np.where(counts > MAX_COUNTS_OFF, np.inf, OFF_TIME_COST + COST_PER_COUNT * counts)
+    off_time = np.where(counts > MAX_COUNTS_OFF, RULED_OUT, OFF_TIME_COST + COST_PER_COUNT * counts)
     on_time = lateness_s <= min(ON_TIME_S, 0.6 * count_s)
     return np.where(on_time, COST_PER_COUNT * counts, off_time) + 0.01 * np.arange(len(offsets_s))[:, None]
 

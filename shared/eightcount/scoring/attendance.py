@@ -8,7 +8,7 @@ import numpy as np
 from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
-from eightcount.scoring.body import MIN_DURATION_S, Body, body_of, squared
+from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of, squared
 from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts, seen_mean
 from eightcount.scoring.match import match_of, movement
 from eightcount.scoring.pair import Pair
@@ -19,14 +19,17 @@ MIN_BONES = 3
 # Shares of the teacher's usual speed, and of the teacher's speed on that count.
 RESTING_SHARE = 0.2
 STILL_SHARE = 0.3
+MAX_STILL_SPEED = 0.15
 MIN_STILL_COUNTS = 3
 # Other steps match under this share of what the student's better counts do.
 OTHER_STEPS_SHARE = 0.35
 MIN_OTHER_STEPS_COUNTS = 4
-# Unrelated dances match by about CHANCE_MATCH + spread / √seconds. Picking out a stretch is luckier than the whole.
-CHANCE_MATCH = 0.12
-WHOLE_TAKE_SPREAD = 0.25
+# Unrelated dances match by up to CHANCE_MATCH + spread / √seconds. Picking out a stretch is luckier than taking the
+# whole, and so is a free choice of offset, or having only arms to compare.
+CHANCE_MATCH = 0.1
+WHOLE_TAKE_SPREAD = 0.17
 STRETCH_SPREAD = 0.75
+FREE_OFFSET_LUCK = 0.87  # times the root of the log of the number of counts to choose from
 MIN_STRETCH_S = 1.7
 
 
@@ -51,7 +54,7 @@ class Attendance:
         return np.isin(self.states, states)
 
 
-def take_attendance(pair: Pair, tolerances: Tolerances) -> Attendance:
+def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) -> Attendance:
     counts = pair.counts
     teacher, student = pair.teacher.coarse, pair.student.coarse
     teacher_seen, moving = _teacher_activity(pair.teacher, counts, tolerances)
@@ -63,7 +66,8 @@ def take_attendance(pair: Pair, tolerances: Tolerances) -> Attendance:
     our_noise, their_noise = (float(body.tip_noise_energy(1).mean()) for body in (teacher, student))
     our_energy = np.maximum(our_energy - our_noise, 1e-6)
     # Half as much again is taken off for the noise's own ups and downs.
-    quiet = (their_energy - 1.5 * their_noise < STILL_SHARE**2 * our_energy) & (product < 0.2 * our_energy)
+    slow = their_energy - 1.5 * their_noise < np.minimum(STILL_SHARE**2 * our_energy, MAX_STILL_SPEED**2)
+    quiet = slow & (product < 0.2 * our_energy)
     still = persistent(np.where(moving & seen, np.where(quiet, 1, -1), np.nan), MIN_STILL_COUNTS - 0.5)
 
     best_match = our_energy / np.sqrt((our_energy + our_noise) * (our_energy + their_noise))
@@ -81,7 +85,12 @@ def take_attendance(pair: Pair, tolerances: Tolerances) -> Attendance:
         State.HELD: ~moving,
     }
     states = np.select(list(rules.values()), list(rules), State.DANCED)
-    return Attendance(states, match, _is_same_dance(match[np.isfinite(match)], float(np.diff(counts.edges_s).mean())))
+    compared = np.isfinite(match)
+    bones_share = np.isfinite(per_tip[0][compared]).mean() if compared.any() else 1
+    luck = tolerances.luck / bones_share**1.2
+    if free_offset:
+        luck *= FREE_OFFSET_LUCK * np.sqrt(np.log(max(16, max(len(teacher), len(student)) / FPS / counts.count_s)))
+    return Attendance(states, match, _is_same_dance(match[compared], counts.count_s, luck))
 
 
 def from_first_danced_bar(grid: CountGrid, teacher: Motion) -> CountGrid:
@@ -124,13 +133,15 @@ def _other_steps(match: FloatArray) -> BoolArray:
     return persistent(OTHER_STEPS_SHARE * level - match, needed)
 
 
-def _is_same_dance(match: FloatArray, count_s: float) -> bool:
+def _is_same_dance(match: FloatArray, count_s: float, luck: float) -> bool:
     """Whether the whole take, or any stretch of it, matches better than an unrelated dance would."""
-    if len(match) and match.mean() > CHANCE_MATCH + WHOLE_TAKE_SPREAD / np.sqrt(len(match) * count_s):
+    if len(match) and match.mean() > CHANCE_MATCH + luck * WHOLE_TAKE_SPREAD / np.sqrt(len(match) * count_s):
         return True
     totals = np.r_[0, np.cumsum(match)]
     for length in range(int(np.ceil(MIN_STRETCH_S / count_s)), len(match)):
-        luck = STRETCH_SPREAD * np.sqrt(max(1, np.log(len(match) / length) / 2) / (length * count_s))
-        if (totals[length:] - totals[:-length]).max() / length > CHANCE_MATCH + luck:
+        margin = max(STRETCH_SPREAD, 1.3 * luck * WHOLE_TAKE_SPREAD) * np.sqrt(
+            max(1, np.log(len(match) / length) / 2) / (length * count_s)
+        )
+        if (totals[length:] - totals[:-length]).max() / length > CHANCE_MATCH + margin:
             return True
     return False

@@ -64,7 +64,7 @@ class Body:
     tip_noise: FloatArray
     single_view: bool
     depth_weight: float = 1.0  # how far z is trusted
-    cutoff_hz: float = CUTOFF_HZ
+    cutoffs_hz: tuple[float, ...] = (CUTOFF_HZ,)  # every smoothing so far
 
     def __len__(self) -> int:
         return len(self.bones_m)
@@ -92,11 +92,22 @@ class Body:
     @cached_property
     def coarse(self) -> "Body":
         """The steps without their fine detail, which is where noise and personal style live."""
-        return replace(self, bones_m=low_pass(self.bones_m, FPS, COARSE_CUTOFF_HZ), cutoff_hz=COARSE_CUTOFF_HZ)
+        return self.smoothed(COARSE_CUTOFF_HZ)
+
+    def smoothed(self, cutoff_hz: float) -> "Body":
+        return replace(self, bones_m=low_pass(self.bones_m, FPS, cutoff_hz), cutoffs_hz=(*self.cutoffs_hz, cutoff_hz))
+
+    @cached_property
+    def acceleration(self) -> FloatArray:
+        return np.asarray(np.gradient(self.velocity, axis=0) * FPS)
 
     def tip_noise_energy(self, derivative: int) -> FloatArray:
         """(12,) what noise adds to the squared position, speed or acceleration of each tip."""
-        return self.tip_noise * noise_gain(FPS, self.cutoff_hz, derivative) * float(np.sum(self.axis_weights**2))
+        return (
+            self.tip_noise
+            * noise_gain(FPS, *self.cutoffs_hz, derivative=derivative)
+            * float(np.sum(self.axis_weights**2))
+        )
 
     def mirrored(self) -> "Body":
         bones_m = self.bones_m[:, _OTHER_SIDE] * (-1, 1, 1)

@@ -31,6 +31,10 @@ class Counts:
         return len(self.edges) - 1
 
     @property
+    def count_s(self) -> float:
+        return float(np.diff(self.edges_s).mean())
+
+    @property
     def segment_of(self) -> IntArray:
         """(counts,) each count's segment, from 0."""
         return (np.arange(len(self)) + (self.first - 1) % COUNTS_PER_SEGMENT) // COUNTS_PER_SEGMENT

@@ -9,13 +9,15 @@ from eightcount.arrays import FloatArray
 from eightcount.scoring import wording
 from eightcount.scoring.attendance import Attendance, State
 from eightcount.scoring.body import LIMBS
-from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts, seen_mean
+from eightcount.scoring.counts import Counts, seen_mean
 from eightcount.scoring.criteria import TOO_BIG_WEIGHT
 from eightcount.scoring.measures import Measure, Measures
 from eightcount.scoring.review import BodyPart, Fault, Finding
 from eightcount.scoring.stretches import persistent, stretches
 
 MAX_FINDINGS = 10
+# A recording that is cut off by less than this is only noted.
+CUT_OFF_SHARE = 0.2
 # Lateness from this share of a count on is told in counts.
 WHOLE_COUNT = 0.75
 # A limb is named when its size is off by this much more than the other limbs' are, as a log ratio.
@@ -75,16 +77,13 @@ def _lapses(attendance: Attendance) -> Iterator[_Found]:
         elif rows.start < joined[-1]:
             yield _Found(Fault.FORGOT, rows, len(rows), 9, hint=wording.STOOD_STILL)
     rest = range(joined[-1] + 1, due[-1] + 1)
-    if still[rest].any() or len(rest) >= COUNTS_PER_SEGMENT:
-        # A recording that is cut off a little early is rarely the thing to work on.
-        points_lost = 9 if still[rest].any() else min(9, 18 * len(rest) / len(due))
-        yield _Found(Fault.STOPPED_EARLY, rest, len(rest), points_lost)
+    if still[rest].any() or len(rest) >= CUT_OFF_SHARE * len(due):
+        yield _Found(Fault.STOPPED_EARLY, rest, len(rest), 9)
 
 
 def _timing(counts: Counts, lateness_s: Measure) -> Iterator[_Found]:
-    count_s = float(np.diff(counts.edges_s).mean())
     for sign, fault, whole in ((1, Fault.LATE, Fault.COUNTS_BEHIND), (-1, Fault.EARLY, Fault.COUNTS_AHEAD)):
-        in_counts = sign * lateness_s.raw / count_s
+        in_counts = sign * lateness_s.raw / counts.count_s
         for segments in stretches(in_counts >= WHOLE_COUNT):
             yield _Found(whole, counts.rows(segments), sign * float(in_counts[segments].mean()), 9)
         lasting = np.where(in_counts >= WHOLE_COUNT, -np.inf, lateness_s.lasting * sign) * sign

@@ -19,9 +19,9 @@ JUMP_S = 0.25
 JUMP_COST = 0.2
 
 
-def segment_shifts(alignment: Alignment, counts: Counts, count_s: float) -> FloatArray:
+def segment_shifts(alignment: Alignment, counts: Counts) -> FloatArray:
     """(segments,) the student's frame minus the teacher's at which they match, to a fraction of a frame."""
-    reach = int(REACH_COUNTS * count_s * FPS)
+    reach = int(REACH_COUNTS * counts.count_s * FPS)
     shifts = alignment.shift + np.arange(-reach, reach + 1)
     curves = _match_curves(alignment, counts, shifts)
     apart_s = np.abs(shifts[:, None] - shifts) / FPS

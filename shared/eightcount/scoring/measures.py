@@ -63,7 +63,10 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
     posing = pair.only(attendance.where(*posed))
     effort = measure_effort(posing, shape.wrong_bones)
     # Rounding off a move also lowers its peak speed. What the softness explains is not charged twice.
-    explained = np.clip(effort.power.log - effort.sharpness.log, 0, np.maximum(-effort.power.log, 0))
+    softness = (
+        -(effort.sharpness.log + 2 * effort.sharpness.error) * tolerances.power.worst / tolerances.sharpness.worst
+    )
+    explained = np.clip(effort.power.log + softness, 0, np.maximum(-effort.power.log, 0))
     power = Ratio(effort.power.log + explained, effort.power.error)
     balance_m = measure_balance_m(posing) + unless_withheld(Criterion.STABILITY, where(*posed))
 
@@ -88,7 +91,7 @@ def _measure(raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0) -> 
     error = np.nan_to_num(error) + 0 * raw
     margin = scale.scatter + 2 * error
     centre = _centre(raw, margin)
-    centre_error = np.sqrt(seen_mean(error**2) / max(np.isfinite(raw).sum(), 1))
+    centre_error = 0.5 * np.sqrt(seen_mean(error**2) / max(np.isfinite(raw).sum(), 1))
     return Measure(raw, _beyond(centre, centre_error) + _beyond(raw - centre, margin), scale)
 
 

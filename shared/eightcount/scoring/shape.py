@@ -49,8 +49,11 @@ def measure_shape(pair: Pair, scale: Scale) -> Shape:
 
     fault_deg = per_part(excused)
     fault_deg[BodyPart.HEAD] *= HEAD_WEIGHT
+    # In a take that is otherwise close, a smaller error already stands out.
+    usual_deg = np.percentile(np.nan_to_num(list(fault_deg.values())), 75)
+    notable_deg = min(scale.notable, 2 * (scale.free + usual_deg))
     # However large, one count's error is not enough: that is what a tracking glitch looks like.
-    evidence = {part: np.minimum(each / scale.notable - 1, 0.45) for part, each in fault_deg.items()}
+    evidence = {part: np.minimum(each / notable_deg - 1, 0.45) for part, each in fault_deg.items()}
     higher_m, straighter_deg = {}, {}
     for limb in LIMBS:
         upper, lower = PARTS[limb]

@@ -55,9 +55,9 @@ def score_take(
     if len(counts) < MIN_DANCED_COUNTS:
         return _unscored(Outcome.TOO_SHORT)
     tolerances = tolerances_for(alignment)
-    shifts = segment_shifts(alignment, counts, 60 / grid.bpm)
+    shifts = segment_shifts(alignment, counts)
     pair = Pair.of(alignment, counts, shifts)
-    attendance = take_attendance(pair, tolerances)
+    attendance = take_attendance(pair, tolerances, free_offset=not offsets_s)
     if refusal := _refusal(counts, attendance):
         return refusal
 

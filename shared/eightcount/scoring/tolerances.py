@@ -35,6 +35,7 @@ class Tolerances:
     balance_m: Scale
     full_match: float  # below this, the steps are only partly the teacher's, and accuracy is capped
     resting_speed: float  # m/s that tracking gives a body at rest
+    luck: float  # how much more easily unrelated dances match than in 3D
     withheld: tuple[Criterion, ...] = ()
 
 
@@ -42,23 +43,25 @@ IN_3D = Tolerances(
     lateness_s=Scale(free=0.02, notable=0.06, worst=0.28),
     angle_deg=Scale(free=5, notable=20, worst=60),
     size=Scale(free=0.02, notable=0.13, worst=0.6, scatter=0.02),
-    power=Scale(free=0.015, notable=0.12, worst=0.5, scatter=0.03),
-    sharpness=Scale(free=0.015, notable=0.1, worst=0.42, scatter=0.03),
+    power=Scale(free=0.01, notable=0.08, worst=0.33, scatter=0.025),
+    sharpness=Scale(free=0.015, notable=0.1, worst=0.45, scatter=0.03),
     sway_deg=Scale(free=0.7, notable=2, worst=7, scatter=0.3),
     balance_m=Scale(free=0.025, notable=0.07, worst=0.25, scatter=0.01),
     full_match=0.55,
     resting_speed=0.02,
+    luck=1.0,
 )
 ONE_CAMERA = Tolerances(
     lateness_s=Scale(free=0.035, notable=0.08, worst=0.28, scatter=0.02),
-    angle_deg=Scale(free=10, notable=30, worst=60),
+    angle_deg=Scale(free=9, notable=30, worst=55),
     size=Scale(free=0.08, notable=0.2, worst=0.65, scatter=0.15),
-    power=Scale(free=0.08, notable=0.22, worst=0.7, scatter=0.25),
-    sharpness=Scale(free=0.07, notable=0.16, worst=0.55, scatter=0.2),
+    power=Scale(free=0.05, notable=0.15, worst=0.45, scatter=0.18),
+    sharpness=Scale(free=0.06, notable=0.15, worst=0.5, scatter=0.2),
     sway_deg=Scale(free=1.5, notable=2.8, worst=8, scatter=1),
     balance_m=Scale(free=0.05, notable=0.1, worst=0.3, scatter=0.03),
     full_match=0.3,
     resting_speed=0.06,
+    luck=1.25,
 )
 # From far apart, two cameras disagree about size, speed and sway as much as two dancers do.
 CAMERAS_FAR_APART = replace(

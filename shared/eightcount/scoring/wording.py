@@ -40,7 +40,7 @@ PHRASES = {
     Fault.COUNTS_BEHIND: Phrase(Criterion.TIMING, "counts", round, "you were {n_counts} behind the teacher"),
     Fault.COUNTS_AHEAD: Phrase(Criterion.TIMING, "counts", round, "you were {n_counts} ahead of the teacher"),
     Fault.WRONG_SHAPE: Phrase(Criterion.ACCURACY, "°", round, "{who} was {n}° away from {theirs}{hint}"),
-    Fault.FORGOT: Phrase(Criterion.ACCURACY, "counts", round, "{hint}, so you may have forgotten that part"),
+    Fault.FORGOT: Phrase(Criterion.ACCURACY, "counts", round, "{hint}"),
     Fault.STARTED_LATE: Phrase(Criterion.ACCURACY, "counts", round, "you had not started dancing yet"),
     Fault.STOPPED_EARLY: Phrase(
         Criterion.ACCURACY, "counts", round, "the teacher danced on, but your take stopped early"
@@ -50,8 +50,8 @@ PHRASES = {
         Criterion.STABILITY, "cm", centimetres, "your weight was {n} cm further from your feet than the teacher's"
     ),
 }
-STOOD_STILL = "you stopped while the teacher danced on"
-OTHER_STEPS = "your steps were not the teacher's"
+STOOD_STILL = "you stopped while the teacher danced on, as if you forgot the steps"
+OTHER_STEPS = "you lost the teacher's steps, or forgot them"
 
 OUTCOMES = {
     Outcome.NO_TEACHER: "No dancer was seen in the teacher's recording. Check that it shows the teacher clearly.",
