@@ -9,9 +9,6 @@ import os
 import time
 from pathlib import Path
 
-# As the command sets it, before numpy loads.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
 import numpy as np
 
 from benchmarks import DATA

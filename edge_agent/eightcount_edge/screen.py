@@ -57,6 +57,7 @@ def layout(page: Page) -> Group:
         *(Text(line, "bold") for line in page.notes),
         Text(page.drawing, "cyan", no_wrap=True, overflow="crop"),
         *map(Text, page.figures),
+        Text("Ctrl-C stops.", "dim"),
     )
 
 

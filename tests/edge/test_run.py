@@ -48,7 +48,8 @@ def test_consumers_get_the_dancer_where_they_are_at_that_time(walk_films, pose):
         agent.consumers.append(poses.extend)
         agent.run(until=lambda: len(poses) >= 45 or time.monotonic() > deadline_s)
     times_s = np.array([each.time_s for each in poses]) - sources[0].playback.start_s
-    errors_m = np.array([each.joints_m for each in poses]) - studio.walking(times_s % studio.WALK_S)
+    true_m = np.concatenate([studio.walking(time_s) for time_s in times_s[:, None] % studio.WALK_S])
+    errors_m = np.array([each.joints_m for each in poses]) - true_m
     assert len(poses) >= 45
     assert np.nanmedian(np.linalg.norm(errors_m[:, BODY_JOINTS], axis=-1)) < 0.1
 

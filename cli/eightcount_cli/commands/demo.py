@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
             "Synthetic dancers and music, made by `eightcount demo`. Each .npz holds the exact joints of its video.",
             *(f"  {take.name + '.mp4':15}{take.description:40}--offset {take.offset_s:g}" for take in TAKES),
             f"  {_COUNTS_FILE:15}the teacher's counts, as Audacity labels",
-            "Videos are aligned by their music. An .npz has none, so give its --offset.",
+            f"Videos are aligned by their music. An .npz has none, so give its --offset and --counts {_COUNTS_FILE}.",
         ]
     )
     (folder / _NOTE_FILE).write_text(note + "\n", encoding="utf-8")

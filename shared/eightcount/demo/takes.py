@@ -54,8 +54,8 @@ def _with_wrong_arm(motion: Motion) -> Motion:
 TEACHER = DemoTake("teacher", "the routine as it should be", lambda motion: motion, 1.0, 0.0)
 STUDENTS = (
     DemoTake("late", "150 ms behind the music", lambda motion: faults.late(motion, 0.15), 0.93, 1.25),
-    DemoTake("small", "moves 30% less", lambda motion: faults.smaller(motion, 0.7), 1.05, -0.35),
+    DemoTake("small", "every move is too small", lambda motion: faults.smaller(motion, 0.65), 1.05, -0.35),
     DemoTake("wrong-arm", "left arm 60° too low on counts 9 to 12", _with_wrong_arm, 0.88, 0.62),
-    DemoTake("wobbly", "the upper body sways", faults.wobbly, 0.97, 1.9),
+    DemoTake("wobbly", "the upper body sways", lambda motion: faults.wobbly(motion, 6), 0.97, 1.9),
 )
 TAKES = (TEACHER, *STUDENTS)
