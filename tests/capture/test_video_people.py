@@ -102,11 +102,12 @@ def test_identical_twins_who_change_places_are_not_spliced(tmp_path):
     assert sorted([right[apart].any(), wrong[apart].any()]) == [False, True]
 
 
-def test_a_teacher_who_steps_beside_the_dancer_changes_nothing(tmp_path):
+def test_a_teacher_who_steps_beside_the_dancer_does_not_take_the_track(tmp_path):
     times_s = times(5)
     teacher = placed(standing(times_s), np.interp(times_s, (1, 3), (3, 0.75)))
-    right, _ = follow(tmp_path, (dancing(times_s), RED), (teacher, GREEN))
-    assert right.mean() > 0.95
+    right, wrong = follow(tmp_path, (dancing(times_s), RED), (teacher, GREEN))
+    assert not wrong.any()
+    assert right.mean() > 0.85
 
 
 def test_the_same_dancer_is_taken_up_again_after_leaving_and_a_stand_in_is_not(tmp_path):

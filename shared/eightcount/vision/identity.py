@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from itertools import groupby, pairwise
 
 from eightcount.vision.appearance import ALIKE, odd_difference
-from eightcount.vision.pose import Region
 from eightcount.vision.room import Sighting
 from eightcount.vision.trails import Trail, around, arrivals, look_of, merit_of, shared_times_s, time_s, untangle
 
 _HANDOVER_S = 0.5
 _HANDOVER_SIDES = 0.05
 _HANDOVER_SIDES_PER_S = 0.7
-_PASSING_SIDES = 0.8
+_OVERLAP_SIDES = 0.2
+_WALKING_SIDES_PER_S = 0.6
 _FAR_BEHIND_GROWTH = -0.5
 _PASSING_S = 2.0
+_TOWARDS_OTHER = 0.4  # of a change of look
 _MARGIN_S = 0.15
 _MIN_SIGHTINGS = 2
 
@@ -70,18 +71,26 @@ def _hands_over(dancer: Trail, other: Trail) -> bool:
 
 
 def _unobscured(dancer: Trail, trails: list[Trail]) -> Trail:
-    """Without the moments when the dancer looked unlike themselves just as someone came into or out of sight nearby."""
+    """Without the moments when the dancer took on the look of someone who came into or out of sight nearby."""
     look, own = look_of(dancer), set(dancer)
     differences = {each: look.difference(each.appearance) for each in dancer}
     limit = odd_difference(statistics.median(differences.values()))
     doubtful: set[Sighting] = set()
     for trail in filter(None, ([each for each in trail if each not in own] for trail in trails)):
-        for end in {*arrivals(trail), *arrivals(trail[::-1])}:
-            for each in around(dancer, end, _PASSING_S):
-                if differences[each] > limit and _could_obscure(end.pose.region, each.pose.region):
-                    doubtful.update(around(dancer, each, _MARGIN_S))
+        other = look_of(trail)
+        for each in {
+            each for end in (*arrivals(trail), *arrivals(trail[::-1])) for each in around(dancer, end, _PASSING_S)
+        }:
+            approach = other.difference(look) - other.difference(each.appearance)
+            unlike = differences[each] > ALIKE or approach > _TOWARDS_OTHER * differences[each]
+            if differences[each] > limit and unlike and _could_obscure(trail, each):
+                doubtful.update(around(dancer, each, _MARGIN_S))
     return [each for each in dancer if each not in doubtful]
 
 
-def _could_obscure(other: Region, dancer: Region) -> bool:
-    return other.sides_from(dancer) < _PASSING_SIDES and other.growth_from(dancer) > _FAR_BEHIND_GROWTH
+def _could_obscure(trail: Trail, dancer: Sighting) -> bool:
+    """Going by where the other person was seen nearest to that time."""
+    nearest = min(around(trail, dancer, 2 * _PASSING_S), key=lambda each: abs(time_s(each) - time_s(dancer)))
+    reach = _OVERLAP_SIDES + _WALKING_SIDES_PER_S * abs(time_s(nearest) - time_s(dancer))
+    region, dancers_region = nearest.pose.region, dancer.pose.region
+    return region.sides_from(dancers_region) < reach and region.growth_from(dancers_region) > _FAR_BEHIND_GROWTH
