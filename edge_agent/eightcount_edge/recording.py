@@ -15,8 +15,6 @@ from eightcount.motion.motion import Motion
 
 def check_writable(path: Path) -> None:
     """Called before anyone dances or walks, so that their effort is not lost to a mistyped path."""
-    if path.is_dir():
-        raise BadInputError(path, "it is a folder", "Give a file name")
     try:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:

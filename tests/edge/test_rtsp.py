@@ -32,6 +32,15 @@ def test_pictures_arrive_on_the_monotonic_clock(server):
     assert np.abs(frames[-1].rgb() - room().astype(int)).mean() < 6
 
 
+def test_a_reader_that_falls_behind_jumps_to_the_present(server):
+    frames = RtspCamera(server.url()).frames()
+    *_, before = islice(frames, 20)
+    time.sleep(1.5)
+    after = next(frames)
+    assert after.time_s - before.time_s > 1
+    assert np.abs(after.rgb() - room().astype(int)).mean() < 6
+
+
 @pytest.mark.usefixtures("impatient")
 def test_a_stream_that_goes_silent_is_named_and_connected_again(server, monkeypatch):
     monkeypatch.setattr(rtsp, "SILENT_S", 0.4)

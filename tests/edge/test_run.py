@@ -119,6 +119,7 @@ def test_a_rig_finds_its_usb_cameras_by_name_at_the_size_it_was_calibrated(plug_
         ("calibrate films/door.mp4 --height 1.7", "only camera"),
         ("calibrate films --height 170", "in metres"),
         ("calibrate films --height 1.7 -o films", "it is a folder"),
+        ("calibrate films --height 1.7 -o films/door.mp4", "would replace"),
         ("calibrate films/door.mp4 webcam-0a1b2c --height 1.7", "webcam-0a1b2c: it is not plugged in"),
         ("calibrate films/door.mp4 capped.mp4 --height 1.7", "capped: its lens is covered"),
     ],

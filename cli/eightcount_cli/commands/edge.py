@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from eightcount_cli.arguments import Commands, number_between
+from eightcount_cli.arguments import Commands, check_output, number_between
 from eightcount_cli.main import OneLineParser
 
 PROBLEM_FOUND = 1
@@ -110,13 +110,15 @@ def calibrate(arguments: argparse.Namespace) -> None:
     from eightcount.rig.folder import match_names
     from eightcount_cli.commands.calibrate import summary
     from eightcount_edge.cameras.choose import choose_cameras, require_several
+    from eightcount_edge.cameras.files import FileCamera
     from eightcount_edge.recording import check_writable
     from eightcount_edge.runs import calibrate_live
 
     check_height(arguments.height)
-    check_writable(arguments.output)
     sources = choose_cameras(arguments.cameras, size_px=arguments.size)
     require_several(sources)
+    check_output(arguments.output, *(source.path for source in sources if isinstance(source, FileCamera)))
+    check_writable(arguments.output)
     lenses = None
     if arguments.lenses:
         known = read_lenses(arguments.lenses)

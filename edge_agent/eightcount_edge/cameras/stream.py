@@ -13,6 +13,7 @@ from eightcount.vision.frame import Frame
 from eightcount_edge.cameras.source import SILENT_S, CaptureClock
 
 _POLL_S = 0.003
+_STALE_S = 0.5
 
 
 def live_frames(container: InputContainer) -> Generator[Frame]:
@@ -22,13 +23,19 @@ def live_frames(container: InputContainer) -> Generator[Frame]:
     stream = container.streams.video[0]
     # Each further thread holds a frame back.
     stream.codec_context.thread_count = 1
-    clock = CaptureClock()
+    clock, skipping = CaptureClock(), False
     for packet in _packets(container, stream):
         arrival_s = time.monotonic()
+        stamp_s = None if packet.dts is None or packet.time_base is None else float(packet.dts * packet.time_base)
+        time_s = clock.capture_time_s(stamp_s, arrival_s)
+        # Decoding a backlog would only keep us behind. It can resume at a key frame.
+        skipping = arrival_s - time_s > _STALE_S or (skipping and not packet.is_keyframe)
+        if skipping:
+            continue
         # A damaged picture is common just after a camera starts, and the next one is whole.
         with suppress(av.InvalidDataError):
             for picture in packet.decode():
-                yield Frame(picture, clock.capture_time_s(picture.time, arrival_s))
+                yield Frame(picture, time_s)
     raise OSError(errno.ENODEV, "it ended the stream")
 
 
@@ -40,8 +47,8 @@ def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.
             for packet in container.demux(stream):
                 # A driver hands over a corrupt picture as an empty packet, which would flush the decoder for good.
                 if packet.size:
-                    heard_s = time.monotonic()
                     yield packet
+                    heard_s = time.monotonic()
         except BlockingIOError:
             time.sleep(_POLL_S)
         else:
