@@ -15,7 +15,7 @@ from eightcount.motion.skeleton import JOINT_COUNT, JOINT_NAMES, Joint
 from eightcount.rig.camera_files import read_rig
 from eightcount.rig.cameras import Camera
 from eightcount.rig.matching import hips_m
-from eightcount.rig.roster import Roster
+from eightcount.rig.replay import replay
 from eightcount.rig.sighting import Sighting, length
 from eightcount.vision.appearance import Appearance
 from eightcount.vision.pose import BODY_JOINTS, Pose
@@ -31,7 +31,6 @@ LIMBS = [("shoulder", "elbow"), ("elbow", "wrist"), ("hip", "knee"), ("knee", "a
 PARTS = [(f"{side}_{a}", f"{side}_{b}") for a, b in LIMBS for side in "lr"] + [("neck", "mid_hip")]
 MIN_LIMB_SCORE = 0.3
 MIN_BODY_JOINTS = 6
-SEARCH_EVERY = 5  # frames
 
 
 def people_in(kinds: IntArray, limbs: IntArray) -> Iterator[list[int]]:
@@ -67,16 +66,13 @@ def follow(frames: int) -> list[FloatArray]:
     limbs = found["limb"][np.argsort(-found["limb_score"])[: (found["limb_score"] > MIN_LIMB_SCORE).sum()]]
     limb_pictures = found["frame"][limbs[:, 0]].astype(int) * len(rig.cameras) + found["camera"][limbs[:, 0]]
     trails = defaultdict(lambda: Trail(rig))
-    roster = Roster(rig, lambda body, news: trails[body].add(news))
-    for frame in range(frames):
-        strays = []
-        for number, camera in enumerate(rig.cameras):
-            people = people_in(found["joint"], limbs[limb_pictures == frame * len(rig.cameras) + number])
-            seen = (as_sighting(camera, frame / FPS, OURS[found["joint"][rows]], found["xy"][rows]) for rows in people)
-            strays += roster.observe([sighting for sighting in seen if sighting])
-        roster.review(frame / FPS)
-        if frame % SEARCH_EVERY == 0:
-            roster.admit(strays)
+    sightings = (
+        as_sighting(camera, frame / FPS, OURS[found["joint"][rows]], found["xy"][rows])
+        for frame in range(frames)
+        for number, camera in enumerate(rig.cameras)
+        for rows in people_in(found["joint"], limbs[limb_pictures == frame * len(rig.cameras) + number])
+    )
+    replay(rig, filter(None, sightings), lambda body, news: trails[body].add(news))
     lags_s, times_s = [0.0] * len(rig.cameras), np.arange(frames) / FPS
     return [trail.motion(lags_s, times_s).joints_m for body, trail in trails.items() if body.proven]
 

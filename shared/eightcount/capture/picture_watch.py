@@ -13,14 +13,14 @@ from eightcount.rig.sighting import length
 from eightcount.vision.frame import Frame
 
 _LONG_SIDE_PX = 400
-_FEATURES = 300
+_FEATURES = 500
 _LOOK_EVERY_S = 1.0
 _LOOKS_TO_BE_SURE = 2
 _MIN_MATCHES = 12
 _SAME_PLACE_PX = 2.0
 _KNOCK_RAD = math.radians(1)
 # Whatever has moved must span this much of the picture both ways. A passer-by or a door does not.
-_MIN_SPAN = 0.4
+_MIN_SPAN = 0.35
 _MAX_UNMOVED_SHARE = 0.25
 
 

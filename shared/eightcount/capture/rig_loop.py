@@ -35,7 +35,7 @@ _MAX_HIDDEN = 0.7  # of the body's joints
 _HIDDEN_TRUST = 0.45
 
 # Whether to look for this body in this camera's frame.
-Pace = Callable[[Body, str, Frame], bool]
+Schedule = Callable[[Body, str, Frame], bool]
 _View = tuple[Camera, Frame, list[Pose]]  # with the people already known in it
 
 
@@ -79,14 +79,17 @@ class RigLoop:
         self._searcher.shutdown(cancel_futures=True)
         self._workers.shutdown(cancel_futures=True)
 
-    def step(self, frames: Mapping[str, Frame], pace: Pace) -> None:
-        """Takes a new frame from any of the cameras. One that is no later than its camera's last is dropped."""
+    def step(self, frames: Mapping[str, Frame], is_due: Schedule) -> list[Sighting]:
+        """Takes a new frame from any of the cameras, and returns whatever was seen in them.
+
+        A frame that is no later than its camera's last is dropped.
+        """
         frames = {name: frame for name, frame in frames.items() if self._take(name, frame)}
         looks = [
             look
             for name, frame in frames.items()
             for body in self.roster.bodies
-            if pace(body, name, frame) and (look := self._plan(body, name, frame))
+            if is_due(body, name, frame) and (look := self._plan(body, name, frame))
         ]
         mapper = self._workers.map if len(looks) > 1 else map
         sightings = [sighting for sighting in mapper(self._look, looks) if sighting]
@@ -94,6 +97,7 @@ class RigLoop:
             self.roster.observe([sighting for sighting in sightings if sighting.camera.name == name])
         self.roster.review(self.time_s)
         self._search()
+        return sightings + (self.searched or [])
 
     def cameras_facing(self, body: Body | None) -> set[str]:
         """The running cameras that should have the whole body in their pictures."""

@@ -1,6 +1,7 @@
 """One person in the room, followed through time by all the cameras together."""
 
 import math
+from dataclasses import replace
 from operator import itemgetter
 
 import numpy as np
@@ -37,8 +38,9 @@ class Body:
 
     def __init__(self, body_id: int, match: Match) -> None:
         self.id = body_id
+        self.found_s = match.time_s
         self.seen_s = 0.0  # for how long, in all, two cameras have agreed on it
-        self.trunk_m = float(trunk_m(match.joints_m))
+        self.trunk_m = match.trunk_m
         self.is_reflection = False
         self._followers: dict[str, Follower] = {}
         self.restart(match)
@@ -102,12 +104,18 @@ class Body:
     def remoteness(self, match: Match) -> float:
         """For a body that was lost: lower is likelier to be this match, and infinite cannot be."""
         clothes = float(np.mean([self._clothes(sighting) for sighting in match.sightings]))
-        growth = abs(math.log(trunk_m(match.joints_m) / self.trunk_m))
+        growth = abs(math.log(match.trunk_m / self.trunk_m))
         apart_m = float(length(hips_m(match.joints_m) - hips_m(self.joints_at(match.time_s))))
         reach_m = _MAX_REACH_M + _RUNNING_M_S * max(match.time_s - self.last_seen_s, 0)
         if clothes > 1 or growth > _MAX_SIZE_CHANGE or apart_m > reach_m:
             return math.inf
         return clothes + growth / _MAX_SIZE_CHANGE + apart_m / reach_m
+
+    def as_match(self) -> Match:
+        """The body as if just found, but with its clothes and size as they have been on the whole."""
+        sightings = [replace(each, appearance=self._followers[name].appearance) for name, each in self.latest.items()]
+        recent = [each for each in sightings if self.last_seen_s - each.time_s <= MAX_GAP_S]
+        return Match(tuple(recent), self.joints_at(self.last_seen_s), self.trunk_m, 0.0)
 
     def is_dressed_like(self, other: "Body") -> bool:
         return min(self._clothes(sighting) for sighting in other.latest.values()) <= 2

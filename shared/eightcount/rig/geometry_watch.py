@@ -18,8 +18,8 @@ from eightcount.rig.alerts import CameraAlert
 from eightcount.rig.cameras import Camera, Rig
 from eightcount.rig.matching import clothes_cost
 from eightcount.rig.rays import nearest_point
-from eightcount.rig.sighting import Sighting, dot, gaps_m, length
-from eightcount.vision.pose import SEEN
+from eightcount.rig.sighting import Sighting, dot, gaps_m, length, misses_m
+from eightcount.vision.pose import BODY_JOINTS, SEEN
 
 _WINDOW = 9  # samples
 _JUDGE_EVERY = 3
@@ -31,6 +31,7 @@ _SHOULDERS, _HIPS, _KNEES, _ANKLES = _LEVELS
 _USUAL_GAP_M = 0.02
 _USUAL_FLOOR_M = 0.035
 _USUAL_GROWTH = 0.025
+_SCATTERED_M = 0.05
 _SUSPICIOUS = 3.5  # for one gap
 _DISPLACED = 2.0  # for floor and growth together
 _MIN_KNOCK_RAD, _MAX_KNOCK_RAD = np.radians([1.5, 20.0])
@@ -78,8 +79,8 @@ class GeometryWatch:
         shape = _Shape.of(rig.centres_m, rays)
         floor, growth, *gaps = symptoms = self._symptoms(shape)
         # A dancer on a chair is off the floor, and one who crouches seems smaller, but neither is both.
-        displaced = min(abs(floor), abs(growth)) > _DISPLACED and floor * growth < 0
-        if shape.mirrored or displaced or np.abs(gaps).max() > _SUSPICIOUS:
+        displaced = min(abs(floor), abs(growth)) > 0.75 * _DISPLACED and floor * growth < -(_DISPLACED**2)
+        if shape.mirrored or shape.miss_m > _SCATTERED_M or displaced or np.abs(gaps).max() > _SUSPICIOUS:
             misfit = _misfit(symptoms)
             self._conclude(self._swap(cameras, pixels, shape, misfit) or self._knock(rig, rays, misfit) or self.alert)
         elif self.alert and np.abs(symptoms).max() > _DISPLACED:
@@ -123,7 +124,9 @@ class GeometryWatch:
             rig = Rig(tuple(places))
             shape = _Shape.of(rig.centres_m, rig.rays(pixels))
             symptoms = self._symptoms(shape)
-            better = as_is.mirrored or _misfit(symptoms) < _EXPLAINED * misfit
+            better = (
+                as_is.mirrored or shape.miss_m < _EXPLAINED * as_is.miss_m or _misfit(symptoms) < _EXPLAINED * misfit
+            )
             if better and shape.handed and np.abs(symptoms[2:]).max() <= _SUSPICIOUS:
                 return CameraAlert("swapped", (cameras[first].name, cameras[second].name))
         return None
@@ -156,6 +159,7 @@ class _Shape:
 
     floor_m: float  # the height of the lowest joint
     size_m: float  # the mean length of a leg
+    miss_m: float  # between a body joint and its rays, on average
     gaps_m: FloatArray  # for each pair of cameras and each of _LEVELS
     handed: bool  # left and right are a person's
     mirrored: bool  # they are a mirror image's, as from two cameras in each other's place
@@ -173,8 +177,10 @@ class _Shape:
         ahead_m = joints_m[:, Joint.NOSE] - joints_m[:, [Joint.L_EAR, Joint.R_EAR]].mean(axis=1)
         ahead_m += np.nansum(joints_m[:, Joint.L_TOE :] - joints_m[:, Joint.L_HEEL : Joint.L_TOE], axis=1)
         facing = dot(np.cross(left_m, up_m), ahead_m)
-        floor_m, size_m, *gap_m = _median(np.column_stack([lowest_m, legs_m, *gaps]))
-        return cls(floor_m, size_m, np.array(gap_m), (facing > 0).mean() > 0.7, (facing < 0).mean() > 0.85)
+        missed_m = misses_m(centres_m[:, None, None], rays, joints_m)[..., BODY_JOINTS]
+        mean_miss_m = np.nansum(missed_m, axis=(0, 2)) / np.maximum(np.isfinite(missed_m).sum(axis=(0, 2)), 1)
+        floor_m, size_m, miss_m, *gap_m = _median(np.column_stack([lowest_m, legs_m, mean_miss_m, *gaps]))
+        return cls(floor_m, size_m, miss_m, np.array(gap_m), (facing > 0).mean() > 0.7, (facing < 0).mean() > 0.85)
 
 
 def _median(samples: FloatArray) -> FloatArray:

@@ -29,6 +29,7 @@ class Match:
 
     sightings: tuple[Sighting, ...]  # with left and right made to agree
     joints_m: FloatArray  # (33, 3), no NaN
+    trunk_m: float
     cost: float  # lower is likelier
 
     @property
@@ -121,4 +122,4 @@ def _match(sightings: tuple[Sighting, ...]) -> Match | None:
     # Two people at different depths, taken for one, make a body in the air or under the floor.
     off_floor_m = abs(joints_m[:, 1].min()) if shared[Joint.L_ANKLE :].any() else 0.0
     cost = miss_m / MAX_MISS_M + clothes + min(off_floor_m, 0.5)
-    return Match(sightings, joints_m, cost) if miss_m <= MAX_MISS_M and cost <= _MAX_COST else None
+    return Match(sightings, joints_m, trunk, cost) if miss_m <= MAX_MISS_M and cost <= _MAX_COST else None

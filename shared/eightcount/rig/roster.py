@@ -22,6 +22,7 @@ _SAME_PLACE_M = 0.15
 # A sighting that suits two bodies about equally is a blend of both.
 _MARGIN = 0.1
 _CLEAR_M = 0.45
+_SECOND_LOOK_S = (0.7, 2.0)
 
 # Told of each sighting that a body takes, with left and right repaired, and of each change of mind about them.
 Witness = Callable[[Body, Sighting | Exchange], None]
@@ -78,9 +79,26 @@ class Roster:
         for body in self.bodies:
             if body.is_seen(time_s):
                 body.is_reflection = self._mirrors.is_behind(hips_m(body.joints_at(time_s)))
+        for body in [body for body in self.bodies if _SECOND_LOOK_S[0] <= body.seen_s <= _SECOND_LOOK_S[1]]:
+            self._look_again(body, time_s)
         gone = [body for body in self.bodies if body.is_lost(time_s)]
         self.bodies = [body for body in self.bodies if body not in gone]
         self.lost = [*self.lost, *(body for body in gone if body.proven)][-_MAX_LOST:]
+
+    def _look_again(self, newcomer: Body, time_s: float) -> None:
+        """Someone lost may have been found again in a shadow or bent double, and taken for a stranger."""
+        missing = [
+            body
+            for body in self.bodies + self.lost
+            if body.last_seen_s < newcomer.found_s and body.proven and body.is_reflection == newcomer.is_reflection
+        ]
+        if missing and newcomer.is_seen(time_s):
+            match = newcomer.as_match()
+            body = min(missing, key=lambda body: body.remoteness(match))
+            if math.isfinite(body.remoteness(match)):
+                self.bodies.remove(newcomer)
+                body.restart(match)
+                self._seat(body, match)
 
     def _seat(self, body: Body, match: Match) -> None:
         if body in self.lost:

@@ -86,7 +86,7 @@ def _verdict(misses: FloatArray, weights: FloatArray, judges: FloatArray) -> tup
 
 
 def _knee_bend(joints_m: FloatArray) -> float:
-    """The sine of the knees' bend. Knees bend one way, so it is negative where left and right are the wrong way round."""
+    """The sine of the knees' bend. Knees bend one way, so it is negative where left and right are exchanged."""
     hips_m, knees_m, ankles_m = joints_m[_LEGS]
     thighs_m, shanks_m, left_m = knees_m - hips_m, ankles_m - knees_m, hips_m[0] - hips_m[1]
     bends = np.cross(thighs_m, shanks_m) @ left_m / (length(thighs_m) * length(shanks_m) * length(left_m) + 1e-9)
