@@ -9,9 +9,11 @@ from eightcount.vision.appearance import ALIKE, odd_difference
 from eightcount.vision.room import Sighting
 from eightcount.vision.trails import Trail, around, arrivals, look_of, merit_of, shared_times_s, time_s, untangle
 
+# One body under two looks: the longest break between them, and how far the pose may move across it.
 _HANDOVER_S = 0.5
 _HANDOVER_SIDES = 0.05
 _HANDOVER_SIDES_PER_S = 0.7
+# Whether someone seen within `_PASSING_S` can have been in front of the dancer.
 _OVERLAP_SIDES = 0.2
 _WALKING_SIDES_PER_S = 0.6
 _FAR_BEHIND_GROWTH = -0.5
@@ -44,8 +46,8 @@ def _joined(seed: Trail, trails: list[Trail]) -> Trail:
     while grown:
         grown = False
         for index, (difference, trail) in enumerate(others):
-            recognised = difference < ALIKE / 2 or (difference < ALIKE and len(trails) == 2)
-            if not _coexist(dancer, trail) and ((recognised and not in_uniform) or _hands_over(dancer, trail)):
+            recognised = difference < ALIKE / 2 and not in_uniform
+            if not _coexist(dancer, trail) and (recognised or _hands_over(dancer, trail)):
                 taken = {time_s(each) for each in dancer}
                 dancer = sorted(dancer + [each for each in trail if time_s(each) not in taken], key=time_s)
                 del others[index]
@@ -77,20 +79,26 @@ def _unobscured(dancer: Trail, trails: list[Trail]) -> Trail:
     limit = odd_difference(statistics.median(differences.values()))
     doubtful: set[Sighting] = set()
     for trail in filter(None, ([each for each in trail if each not in own] for trail in trails)):
-        other = look_of(trail)
+        other, sides_per_s = look_of(trail), 0.0 if _stays_put(trail) else _WALKING_SIDES_PER_S
         for each in {
             each for end in (*arrivals(trail), *arrivals(trail[::-1])) for each in around(dancer, end, _PASSING_S)
         }:
             approach = other.difference(look) - other.difference(each.appearance)
             unlike = differences[each] > ALIKE or approach > _TOWARDS_OTHER * differences[each]
-            if differences[each] > limit and unlike and _could_obscure(trail, each):
+            if differences[each] > limit and unlike and _could_obscure(trail, sides_per_s, each):
                 doubtful.update(around(dancer, each, _MARGIN_S))
     return [each for each in dancer if each not in doubtful]
 
 
-def _could_obscure(trail: Trail, dancer: Sighting) -> bool:
+def _stays_put(trail: Trail) -> bool:
+    place = trail[0].pose.region
+    watched_s = time_s(trail[-1]) - time_s(trail[0])
+    return watched_s >= 1 and all(each.pose.region.sides_from(place) < _OVERLAP_SIDES for each in trail)
+
+
+def _could_obscure(trail: Trail, sides_per_s: float, dancer: Sighting) -> bool:
     """Going by where the other person was seen nearest to that time."""
     nearest = min(around(trail, dancer, 2 * _PASSING_S), key=lambda each: abs(time_s(each) - time_s(dancer)))
-    reach = _OVERLAP_SIDES + _WALKING_SIDES_PER_S * abs(time_s(nearest) - time_s(dancer))
+    reach = _OVERLAP_SIDES + sides_per_s * abs(time_s(nearest) - time_s(dancer))
     region, dancers_region = nearest.pose.region, dancer.pose.region
     return region.sides_from(dancers_region) < reach and region.growth_from(dancers_region) > _FAR_BEHIND_GROWTH
