@@ -79,6 +79,11 @@ def simulated_headset(footage):
     return HeadsetPath(times_s, HEADSET_ROOM.apply(head_m) + HEADSET_ORIGIN_M + noise_m)
 
 
+def rotation_error_rad(found, true):
+    rooms = [a.rotation.T @ b.rotation for a, b in zip(true.cameras, found.cameras, strict=True)]
+    return np.mean([Rotation.from_matrix(a.T @ b).magnitude() for a, b in combinations(rooms, 2)])
+
+
 def errors(found, true, tracks, lags_s):
     """By the names of UNITS."""
     times_s = next(iter(tracks.values())).times_s
@@ -99,9 +104,8 @@ def errors(found, true, tracks, lags_s):
     our_shape, their_shape = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
     turn, _ = Rotation.align_vectors(their_shape, our_shape)
     centres_m = turn.apply(found.centres_m - ours.mean(axis=0)) + theirs.mean(axis=0)
-    rooms = [a.rotation.T @ b.rotation for a, b in zip(true.cameras, found.cameras, strict=True)]
     return {
-        "rotation": np.mean([Rotation.from_matrix(a.T @ b).magnitude() for a, b in combinations(rooms, 2)]),
+        "rotation": rotation_error_rad(found, true),
         "position": np.sqrt(((centres_m - true.centres_m) ** 2).sum(axis=1).mean()),
         "up": np.degrees(np.arccos(turn.apply((0, 1, 0))[1].clip(max=1))),
         "lag": 1000 * np.ptp([camera.lag_s - lag_s for camera, lag_s in zip(found.cameras, lags_s, strict=True)]),

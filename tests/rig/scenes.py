@@ -62,3 +62,7 @@ def hidden(track, frames):
         confidence=np.where(lost[:, None], 0, track.confidence),
         world_m=np.where(lost[:, None, None], np.nan, track.world_m),
     )
+
+
+def lenses_of(rig):
+    return {camera.name: camera.lens for camera in rig.cameras}

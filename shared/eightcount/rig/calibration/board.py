@@ -59,7 +59,8 @@ def lens_from_pictures(source: str, pictures: Iterable[ByteArray], squares: tupl
         for shades in (picture, 255 - picture):
             pixels, numbers, _, _ = detector.detectBoard(shades)
             if numbers is not None and len(numbers) >= _MIN_CORNERS and not board.checkCharucoCornersCollinear(numbers):
-                sightings.append((np.asarray(board.getChessboardCorners())[numbers.ravel()], pixels.reshape(-1, 2)))
+                corners = np.asarray(board.getChessboardCorners())[numbers.ravel().astype(int)]
+                sightings.append((corners, pixels.reshape(-1, 2).astype(np.float32)))
                 break
     if len(sightings) < _MIN_SIGHTINGS:
         raise BadInputError(
@@ -102,5 +103,5 @@ def _pictures(path: Path, progress: Progress) -> Iterator[ByteArray]:
         for frame in video.frames():
             if frame.time_s >= due_s:
                 due_s = frame.time_s + _STEP_S
-                progress(frame.time_s, video.duration_s)
+                progress(frame.time_s, video.media.duration_s)
                 yield np.asarray(cv2.cvtColor(frame.rgb(), cv2.COLOR_RGB2GRAY), dtype=np.uint8)

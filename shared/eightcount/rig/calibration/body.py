@@ -3,7 +3,7 @@
 import numpy as np
 
 from eightcount.arrays import FloatArray, IntArray
-from eightcount.motion.skeleton import Joint
+from eightcount.motion.skeleton import LEFT_RIGHT_SWAP, Joint
 
 # The rest of the face and the fingers repeat their neighbours' errors, and would only outvote the limbs.
 JOINTS = np.r_[
@@ -13,25 +13,27 @@ MIN_JOINTS = 8  # for a camera to count as seeing the dancer
 NOSE = 0
 # Each is [left, right].
 EARS, SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES, HEELS, TOES = np.arange(1, len(JOINTS)).reshape(-1, 2)
+SWAP_SIDES = np.searchsorted(JOINTS, LEFT_RIGHT_SWAP[JOINTS])
 
-# Distances that stay the same as a body moves, and by how many metres the keypoints break that.
-# Shoulder to hip is not one: the spine bends.
+# How far a confident keypoint strays along each axis, as measured on synthetic pictures. Those of the head stray
+# together, and so do those of a foot, which also depend on the shoe: they are counted as less sure than they are.
+KEYPOINT_ERROR_M = np.repeat([0.012, 0.009, 0.012, 0.011, 0.011, 0.009, 0.008, 0.033], [3, 2, 2, 2, 2, 2, 2, 4])
+
+# Distances that stay the same as a body moves. Shoulder to hip is not one: the spine bends.
 _RIGID = [
-    (HIPS, KNEES, 0.01),
-    (KNEES, ANKLES, 0.01),
-    (SHOULDERS, ELBOWS, 0.01),
-    (ELBOWS, WRISTS, 0.01),
-    (ANKLES, HEELS, 0.01),
-    (ANKLES, TOES, 0.01),
-    (HEELS, TOES, 0.01),
-    (EARS, np.array([NOSE, NOSE]), 0.01),
-    *((pair[:1], pair[1:], 0.01) for pair in (EARS, SHOULDERS, HIPS)),
+    (HIPS, KNEES),
+    (KNEES, ANKLES),
+    (SHOULDERS, ELBOWS),
+    (ELBOWS, WRISTS),
+    (ANKLES, HEELS),
+    (ANKLES, TOES),
+    (HEELS, TOES),
+    (EARS, np.array([NOSE, NOSE])),
+    *((pair[:1], pair[1:]) for pair in (EARS, SHOULDERS, HIPS)),
 ]
-BONE_STARTS = np.concatenate([starts for starts, _, _ in _RIGID])
-BONE_ENDS = np.concatenate([ends for _, ends, _ in _RIGID])
-BONE_GIVE_M = np.array([give_m for starts, _, give_m in _RIGID for _ in starts])
+BONE_STARTS, BONE_ENDS = np.concatenate(_RIGID, axis=1)
 # A left bone and its right twin share one length.
-BONE_KINDS = np.array([kind for kind, (starts, _, _) in enumerate(_RIGID) for _ in starts])
+BONE_KINDS = np.array([kind for kind, (starts, _) in enumerate(_RIGID) for _ in starts])
 
 
 def middle(joints: FloatArray, pair: IntArray) -> FloatArray:
@@ -43,3 +45,7 @@ def mean_seen(values: FloatArray, axis: int) -> FloatArray:
     """The mean of what is not NaN; NaN, without a warning, where all is."""
     count = np.isfinite(values).sum(axis=axis)
     return np.asarray(np.nansum(values, axis=axis) / np.where(count, count, np.nan))
+
+
+def unit(vectors: FloatArray) -> FloatArray:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))

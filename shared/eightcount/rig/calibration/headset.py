@@ -10,23 +10,27 @@ from scipy.spatial.transform import Rotation
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
 from eightcount.rig.calibration.adjust import LAG, SHIFT, TURN, Estimate, NormalEquations
-from eightcount.rig.calibration.body import EARS, NOSE, middle
+from eightcount.rig.calibration.body import ANKLES, EARS, NOSE, middle, unit
 from eightcount.rig.calibration.fit import LOOSE, TIGHT, Fit, shared_instants, triangulate
 from eightcount.rig.calibration.matching import MATCH_HZ, Movement, best_matches, turn_between
 from eightcount.rig.calibration.refusals import HeadsetMismatchError
-from eightcount.rig.calibration.terms import BONE_COLUMNS, NearZero, robust_cost, robust_gain
+from eightcount.rig.calibration.room import stature
+from eightcount.rig.calibration.screening import check_height
+from eightcount.rig.calibration.terms import BIAS_SHARE, BONE_COLUMNS, robust_cost, robust_gain
 from eightcount.rig.calibration.views import Signal
 
 # Fifteen minutes at 120 Hz, with room to spare.
 _MAX_FILE_BYTES = 20_000_000
 _MAX_PATH_S = 3600
 _HEAD_ERROR_M = 0.01
+_HEAD = [NOSE, *EARS]
 _MIN_CORRELATION = 0.9
+_MIN_SHARE_WORN = 0.25
 # A straight path leaves the room free to roll about it.
 _MIN_WIDTH_M = 0.07
 # Where the headset reports itself, from between the ears: in nose lengths forwards, and metres up the head.
 _OFFSET_SPREAD = np.array([1.0, 0.08])
-_OFFSETS = BONE_COLUMNS + np.arange(2)
+_OFFSETS = BIAS_SHARE + 1 + np.arange(2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +82,7 @@ class Head:
     trust: FloatArray  # (frames, 1), per metre
 
     def cost(self, estimate: Estimate) -> float:
-        return robust_cost((self._residual(estimate) ** 2).sum(axis=1), TIGHT)
+        return float(robust_cost((self._residual(estimate) ** 2).sum(axis=1), TIGHT).sum())
 
     def linearize(self, estimate: Estimate, equations: NormalEquations) -> None:
         residual, points_m = self._residual(estimate), estimate.points_m
@@ -87,7 +91,7 @@ class Head:
         shares = np.zeros(points_m.shape[1])
         shares[NOSE], shares[EARS] = forwards, (1 - forwards) / 2
         by_offsets = np.stack([points_m[:, NOSE] - middle(points_m, EARS), self.head_ups], axis=-1)
-        columns = estimate.cameras.size + _OFFSETS
+        columns = estimate.body_columns[_OFFSETS]
         equations.add(residual * gain, trust * np.kron(shares, np.eye(3)), trust * by_offsets, columns)
 
     def _residual(self, estimate: Estimate) -> FloatArray:
@@ -100,45 +104,58 @@ class Head:
 def with_headset(fit: Fit, path: HeadsetPath) -> Fit:
     """The fit moved into the headset's room and time, and adjusted again with the path as evidence."""
     headset = Signal.smooth(path.times_s, path.positions_m)
-    fit = Fit.start(fit.views, _into_headset_room(fit, headset), frames=len(fit.times_s))
+    fit = _into_headset_room(fit, headset)
     points_m, positions_m = fit.estimate.points_m, headset.at(fit.times_s)
     ups = np.cross(points_m[:, NOSE] - middle(points_m, EARS), points_m[:, EARS[0]] - points_m[:, EARS[1]])
-    worn = np.isfinite(positions_m[:, :1]) & fit.seen[:, [NOSE, *EARS]].all(axis=1, keepdims=True)
-    head = Head(np.nan_to_num(positions_m), ups / np.linalg.norm(ups, axis=1, keepdims=True), worn / _HEAD_ERROR_M)
+    worn = np.isfinite(positions_m[:, :1]) & fit.seen[:, _HEAD].all(axis=1, keepdims=True)
+    head = Head(np.nan_to_num(positions_m), unit(ups), worn / _HEAD_ERROR_M)
 
     # The headset now fixes the frame, the clock and the scale that the first camera and bone did.
     free = np.append(fit.free, [True, True])
-    free[TURN] = free[SHIFT] = free[LAG] = free[fit.estimate.cameras.size] = True
+    free[TURN] = free[SHIFT] = free[LAG] = free[fit.estimate.body_columns[0]] = True
     estimate = replace(fit.estimate, body=np.append(fit.estimate.body, [0, 0]))
-    offsets = NearZero(estimate.cameras.size + _OFFSETS, _OFFSET_SPREAD)
+    offsets = fit.prior(estimate.body_columns[_OFFSETS], 0, _OFFSET_SPREAD)
     fit = replace(fit, estimate=estimate, free=free, extra_terms=(head, offsets))
     return fit.adjusted(LOOSE, rounds=2).adjusted(TIGHT, rounds=10)
 
 
-def _into_headset_room(fit: Fit, headset: Signal) -> FloatArray:
-    """The cameras' unknowns, after matching the head's path to the headset's in time and then in space."""
-    start_s, end_s = shared_instants(fit.views, fit.estimate.cameras[:, LAG])[[0, -1]]
-    times_s = np.arange(start_s, end_s, 1 / MATCH_HZ)
-    head = triangulate(fit.views, fit.estimate.cameras, times_s)[:, [NOSE, *EARS]].mean(axis=1)
-    own_times_s = np.arange(headset.start_s, headset.end_s + 1 / MATCH_HZ, 1 / MATCH_HZ)
-    movements = Movement.of(start_s, head[:, None]), Movement.of(headset.start_s, headset.at(own_times_s)[:, None])
-    match = max(best_matches(*movements), key=lambda match: match.strength, default=None)
-    if match is None:
-        raise HeadsetMismatchError("its path was not recorded at the same time as the videos")
-    worn_m = headset.at(times_s + match.lag_s)
-    both = np.isfinite(head + worn_m).all(axis=1)
-    head, worn_m = head[both], worn_m[both]
-    ours, theirs_m = head - head.mean(axis=0), worn_m - worn_m.mean(axis=0)
-    if np.linalg.svd(theirs_m, compute_uv=False)[1] < _MIN_WIDTH_M * np.sqrt(len(theirs_m)):
+def _into_headset_room(fit: Fit, headset: Signal) -> Fit:
+    """Matches the head's path to the headset's, first in time and then in space."""
+    recorded_m = headset.values[np.isfinite(headset.values).all(axis=1)]
+    if len(recorded_m) < 3 or np.linalg.eigvalsh(np.cov(recorded_m[:, ::2].T))[0] < _MIN_WIDTH_M**2:
         raise HeadsetMismatchError("its path is too short or too straight to fix the room")
+    ahead_s = _clock_ahead_s(fit, headset)
+    head, worn_m = fit.estimate.points_m[:, _HEAD].mean(axis=1), headset.at(fit.times_s + ahead_s)
+    head, worn_m = (path[np.isfinite(worn_m[:, 0])] for path in (head, worn_m))
+    if len(head) < _MIN_SHARE_WORN * len(fit.times_s):
+        raise HeadsetMismatchError("its path covers too little of the walk")
+    ours, theirs_m = head - head.mean(axis=0), worn_m - worn_m.mean(axis=0)
     turn, sizes = turn_between(ours, theirs_m), (np.linalg.norm(ours), np.linalg.norm(theirs_m))
-    if (turn.apply(ours) * theirs_m).sum() < _MIN_CORRELATION * np.prod(sizes):
-        raise HeadsetMismatchError("its path is not that of the dancer's head")
-    scale = sizes[1] / sizes[0]
+    # A flat path in left-handed axes matches well, with the dancer upside down.
+    upright = turn.apply(head.mean(axis=0) - middle(fit.estimate.points_m, ANKLES).mean(axis=0))[1] > 0
+    if not upright or (turn.apply(ours) * theirs_m).sum() <= _MIN_CORRELATION * np.prod(sizes):
+        raise HeadsetMismatchError("its path is not that of the dancer's head, in right-handed axes with y up")
+    scale = float(sizes[1] / sizes[0])
+    check_height(scale * stature(fit.joints_m), "headset")
     shift_m = worn_m.mean(axis=0) - scale * turn.apply(head.mean(axis=0))
 
-    cameras = fit.estimate.cameras.copy()
+    cameras, body = fit.estimate.cameras.copy(), fit.estimate.body.copy()
     turns = Rotation.from_rotvec(cameras[:, TURN]) * turn.inv()
     cameras[:, TURN], cameras[:, SHIFT] = turns.as_rotvec(), scale * cameras[:, SHIFT] - turns.apply(shift_m)
-    cameras[:, LAG] -= match.lag_s
-    return cameras
+    cameras[:, LAG] -= ahead_s
+    body[:BONE_COLUMNS] += np.log(scale)
+    points_m = scale * fit.estimate.points_m @ turn.as_matrix().T + shift_m
+    estimate = replace(fit.estimate, cameras=cameras, body=body, points_m=points_m)
+    return replace(fit, times_s=fit.times_s + ahead_s, estimate=estimate)
+
+
+def _clock_ahead_s(fit: Fit, headset: Signal) -> float:
+    start_s, end_s = shared_instants(fit.views, fit.estimate.cameras[:, LAG])[[0, -1]]
+    head = triangulate(fit.views, fit.estimate.cameras, np.arange(start_s, end_s, 1 / MATCH_HZ))[:, _HEAD]
+    worn_m = headset.at(np.arange(headset.start_s, headset.end_s, 1 / MATCH_HZ))
+    matches = best_matches(
+        Movement.of(start_s, head.mean(axis=1, keepdims=True)), Movement.of(headset.start_s, worn_m[:, None])
+    )
+    if not matches:
+        raise HeadsetMismatchError("its path was not recorded at the same time as the videos")
+    return matches[0].lag_s

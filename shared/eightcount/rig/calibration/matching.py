@@ -58,7 +58,9 @@ def best_matches(a: Movement, b: Movement) -> list[Match]:
     singular = np.linalg.svd(covariance, compute_uv=False)
     explained = singular[:, :2].sum(axis=1) + np.sign(np.linalg.det(covariance)) * singular[:, 2]
     correlation = explained / np.sqrt(np.maximum(sums[:, 0, 1] * sums[:, 1, 0], 1e-12))
-    strength = np.where(overlap_s >= MIN_OVERLAP_S, correlation * overlap_s / (overlap_s + _CONVINCING_S), 0)
+    # Any two recordings' ends can be laid over each other, so a long lag has to be earned with a long overlap.
+    enough = overlap_s >= np.clip(2 * np.abs(lags_s), MIN_OVERLAP_S, 2 * _CONVINCING_S)
+    strength = np.where(enough, correlation * overlap_s / (overlap_s + _CONVINCING_S), 0)
 
     padded = np.pad(strength, 1)
     peaks = np.flatnonzero((strength > padded[:-2]) & (strength >= padded[2:]))

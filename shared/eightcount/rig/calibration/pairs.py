@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,38 +11,60 @@ from eightcount.arrays import FloatArray
 from eightcount.rig.calibration.adjust import LAG, PER_CAMERA, SHIFT, TURN
 from eightcount.rig.calibration.fit import LOOSE, TIGHT, Fit, overlap_s, shared_instants
 from eightcount.rig.calibration.matching import MATCH_HZ, MIN_OVERLAP_S, Match, Movement, best_matches, turn_between
-from eightcount.rig.calibration.refusals import ViewsDisagreeError
+from eightcount.rig.calibration.refusals import (
+    CalibrationRefusedError,
+    MirroredViewError,
+    NoOverlapError,
+    ViewsDisagreeError,
+)
 from eightcount.rig.calibration.views import View
 
-MAX_MISFIT = 4
+# Of the best quarter of frames, since a camera may have the sides swapped in most. One person gives up to 2, and two
+# people dancing the same steps give 3.5 or more.
+_MAX_MISFIT = 3.0
 _FRAMES = 40
+# Two cameras that each failed this often are not tried together, which keeps a hopeless rig's refusal quick.
+_MAX_FAILURES = 3
 
 
 def link_cameras(views: Sequence[View]) -> FloatArray:
     """Rough (cameras, PER_CAMERA) unknowns in the first camera's axes and time, through the best pairs."""
     movements = [_movement(view) for view in views]
     matches = {(a, b): best_matches(movements[a], movements[b]) for a, b in combinations(range(len(views)), 2)}
-    untried = sorted((pair for pair in matches if matches[pair]), key=lambda pair: -matches[pair][0].strength)
-    # Each group holds cameras that are already linked, by number, in the axes of one of them.
+    # Each group holds cameras that are already linked, by number, in axes of its own.
     groups: list[dict[int, FloatArray]] = [{number: np.zeros(PER_CAMERA)} for number in range(len(views))]
-    for a, b in untried:
+    failures = np.zeros(len(views))
+    for a, b in sorted((pair for pair in matches if matches[pair]), key=lambda pair: -matches[pair][0].strength):
         ours, theirs = (next(group for group in groups if number in group) for number in (a, b))
-        if ours is not theirs and (link := _link(views[a], views[b], matches[a, b])) is not None:
-            ours_to_theirs = _then(_then(ours[a], link), _inverse(theirs[b]))
-            ours |= {number: _then(ours_to_theirs, camera) for number, camera in theirs.items()}
-            groups = [group for group in groups if group is not theirs]
+        if ours is theirs or min(failures[a], failures[b]) >= _MAX_FAILURES:
+            continue
+        if (link := _link(views[a], views[b], matches[a, b])) is None:
+            failures[[a, b]] += 1
+            continue
+        ours_to_theirs = _then(_then(ours[a], link), _inverse(theirs[b]))
+        ours |= {number: _then(ours_to_theirs, camera) for number, camera in theirs.items()}
+        groups = [group for group in groups if group is not theirs]
     linked = max(groups, key=len)
     if len(groups) > 1:
-        apart = [number for number in range(len(views)) if number not in linked]
-        names = [views[number].name for number in apart], [views[number].name for number in sorted(linked)]
-        raise ViewsDisagreeError(*names)
+        apart = [view for number, view in enumerate(views) if number not in linked]
+        raise _why_apart(apart, [views[number] for number in sorted(linked)])
     return np.array([_then(_inverse(linked[0]), linked[number]) for number in range(len(views))])
+
+
+def _why_apart(apart: Sequence[View], linked: Sequence[View]) -> CalibrationRefusedError:
+    names = [view.name for view in apart], [view.name for view in linked]
+    if all(overlap_s(pair, np.zeros(2)) < MIN_OVERLAP_S for pair in product(apart, linked)):
+        return NoOverlapError(*names)
+    mirrored = apart[0].mirrored()
+    if _link(linked[0], mirrored, best_matches(_movement(linked[0]), _movement(mirrored))) is not None:
+        return MirroredViewError(names[0][:1], names[1])
+    return ViewsDisagreeError(*names)
 
 
 def _movement(view: View) -> Movement:
     times_s = np.arange(view.guess_m.start_s, view.guess_m.end_s, 1 / MATCH_HZ)
     guess_m = view.guess_m.at(times_s)
-    return Movement.of(times_s[0], guess_m - guess_m.mean(axis=1, keepdims=True))
+    return Movement.of(view.guess_m.start_s, guess_m - guess_m.mean(axis=1, keepdims=True))
 
 
 def _link(a: View, b: View, matches: Sequence[Match]) -> FloatArray | None:
@@ -50,17 +72,21 @@ def _link(a: View, b: View, matches: Sequence[Match]) -> FloatArray | None:
 
     Steps and squats repeat, so several lags can match. The geometry decides between them.
     """
-    views = [replace(view, lens_known=True) for view in (a, b)]
     best, least = None, np.inf
     for match in matches:
-        if overlap_s(views, np.array([0, match.lag_s])) < MIN_OVERLAP_S:
+        if overlap_s((a, b), np.array([0, match.lag_s])) < MIN_OVERLAP_S:
             continue
-        fit = Fit.start(views, _rough_pair(a, b, match.lag_s), frames=_FRAMES)
-        fit = fit.adjusted(LOOSE, rounds=4).adjusted(TIGHT, rounds=4)
+        cameras = _rough_pair(a, b, match.lag_s)
+        # Links are chained, so they must all take the same focal lengths.
+        fit = Fit.start([replace(view, lens_known=True) for view in (a, b)], cameras, frames=_FRAMES)
+        fit = fit.adjusted(LOOSE, rounds=4).adjusted(TIGHT, rounds=3)
+        cameras = fit.estimate.cameras
+        if np.percentile(fit.misfits(), 25) > _MAX_MISFIT and not (a.lens_known and b.lens_known):
+            fit = Fit.start((a, b), cameras, frames=_FRAMES).adjusted(LOOSE, rounds=6)
         # A short overlap is easy to fit, and cameras are usually started together.
-        doubt = fit.misfit * (1 + 2 / match.overlap_s) * (1 + 0.1 * min(abs(match.lag_s), 2))
-        if fit.misfit < MAX_MISFIT and doubt < least:
-            best, least = fit.estimate.cameras[1], doubt
+        doubt = fit.misfits().mean() * (1 + 2 / match.overlap_s) * (1 + 0.1 * min(abs(match.lag_s), 2))
+        if np.percentile(fit.misfits(), 25) <= _MAX_MISFIT and doubt < least:
+            best, least = cameras[1], doubt
     return best
 
 

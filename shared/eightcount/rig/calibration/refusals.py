@@ -28,12 +28,12 @@ class CameraCountError(CalibrationRefusedError):
 
 
 class ImpossibleHeightError(CalibrationRefusedError):
-    def __init__(self, height_m: float) -> None:
+    def __init__(self, height_m: float, source: str) -> None:
         super().__init__(
             (),
-            f"{height_m:g} m is not between {MIN_HEIGHT_M} and {MAX_HEIGHT_M} m",
+            f"the dancer would be {height_m:.3g} m tall, which is not between {MIN_HEIGHT_M} and {MAX_HEIGHT_M} m",
             "Give it in metres, such as 1.70",
-            source="height",
+            source=source,
         )
 
 

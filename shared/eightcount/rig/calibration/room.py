@@ -5,7 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.rig.calibration.body import ANKLES, EARS, ELBOWS, HEELS, HIPS, KNEES, SHOULDERS, TOES, mean_seen, middle
+from eightcount.rig.calibration.body import (
+    ANKLES,
+    EARS,
+    ELBOWS,
+    HEELS,
+    HIPS,
+    KNEES,
+    SHOULDERS,
+    TOES,
+    mean_seen,
+    middle,
+    unit,
+)
 
 # Shin, thigh, trunk and neck (to between the ears), as a share of a person's height.
 _SPINE_AND_LEG_SHARE = 0.86
@@ -15,10 +27,11 @@ EYES_SHARE = 0.935
 _SOLE_SHARE = 0.015
 # Each pair's rough share of the body's mass.
 _MASSES = ((EARS, 0.08), (SHOULDERS, 0.22), (ELBOWS, 0.07), (HIPS, 0.43), (KNEES, 0.14), (ANKLES, 0.06))
-# In heights: how far a planted foot seems to be off the floor.
-_PLANTED = 0.012
-# The feet alone settle the slope once they have spread over about this many heights; until then, balance does.
-_TRUSTED_SPREAD = 0.15
+# In heights: how far a planted foot seems to be off the floor in one frame, and on average in one part of the room.
+_PLANTED, _FLOOR_ERROR = 0.012, 0.004
+# How far the line of balance is off the vertical over a long walk, and how much more over a short one.
+_BALANCE_RAD, _LEAN_RAD_S = np.radians(1.2), np.radians(10)
+_LEVEL_RAD = np.radians(2.5)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -41,30 +54,25 @@ def stature(joints: FloatArray) -> float:
     return float(sum(np.nanmedian(np.linalg.norm(link, axis=-1)) for link in links)) / _SPINE_AND_LEG_SHARE
 
 
-def find_floor(joints: FloatArray) -> Floor:
-    """The plane under the planted feet, over which the body's weight stays on average."""
-    height = stature(joints)
-    feet = joints[:, np.r_[HEELS, TOES]]
-    # A hidden joint is about where its twin is.
+def find_floor(joints: FloatArray, camera_rotations: FloatArray, duration_s: float) -> Floor:
+    """Weighs three cues: weight stays over the feet, planted feet lie in a plane, and cameras are mostly level."""
+    height, feet = stature(joints), joints[:, np.r_[HEELS, TOES]]
     weight = sum(mass * mean_seen(joints[:, pair], axis=1) for pair, mass in _MASSES)
-    balance = _unit(mean_seen(weight - mean_seen(feet, axis=1), axis=0))
+    up = balance = unit(mean_seen(weight - mean_seen(feet, axis=1), axis=0))
+    balance_rad = np.hypot(_BALANCE_RAD, _LEAN_RAD_S / duration_s)
     feet = feet[np.isfinite(feet).all(axis=(1, 2))]
-    up = balance
+    # A camera on its side has its y axis level, rather than its x axis.
+    across = np.array([rotation[np.abs(rotation[:2] @ balance).argmin()] for rotation in camera_rotations])
     for _ in range(8):
-        lowest = feet[np.arange(len(feet)), (feet @ up).argmin(axis=1)]
-        level = np.median(lowest @ up)
-        planted = 1 / (1 + ((lowest @ up - level) / (_PLANTED * height)) ** 2)
-        about = (lowest - np.average(lowest, axis=0, weights=planted)) / height
-        scatter = about.T * planted @ about / planted.sum()
-        up = _unit(np.linalg.solve(scatter + _TRUSTED_SPREAD**2 * np.eye(3), balance))
+        lowest = feet[np.arange(len(feet)), (feet @ up).argmin(axis=1)] / height
+        planted = 1 / (1 + ((lowest @ up - np.median(lowest @ up)) / _PLANTED) ** 2)
+        scatter = np.cov(lowest.T, aweights=planted, bias=True)
+        level = across.T / (_LEVEL_RAD**2 + (across @ up) ** 2) @ across
+        up = unit(np.linalg.solve(scatter / _FLOOR_ERROR**2 + level + np.eye(3) / balance_rad**2, balance))
     return Floor.under(joints, up)
 
 
 def room_axes(up: FloatArray, towards_z: FloatArray) -> FloatArray:
     """The rotation into axes with y up and z as near to `towards_z` as the floor allows."""
-    x = _unit(np.cross(up, towards_z))
+    x = unit(np.cross(up, towards_z))
     return np.array([x, up, np.cross(x, up)])
-
-
-def _unit(vector: FloatArray) -> FloatArray:
-    return np.asarray(vector / np.linalg.norm(vector))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from eightcount.arrays import IntArray
 from eightcount.motion.resample import MAX_GAP_S
 from eightcount.rig.calibration.body import ANKLES, JOINTS, MIN_JOINTS, mean_seen
 from eightcount.rig.calibration.refusals import (
@@ -21,7 +22,7 @@ from eightcount.vision.track import PoseTrack
 
 _MIN_SEEN_S = 1.0
 # How far joints stray from their mean places, as a share of the body's spread. Swaying and jitter stay under it.
-_MIN_MOVEMENT = 0.08
+_MIN_MOVEMENT = 0.06
 
 
 def check_cameras(names: list[str]) -> None:
@@ -29,15 +30,15 @@ def check_cameras(names: list[str]) -> None:
         raise CameraCountError(names)
 
 
-def check_height(height_m: float) -> None:
+def check_height(height_m: float, source: str = "height") -> None:
     if not MIN_HEIGHT_M <= height_m <= MAX_HEIGHT_M:
-        raise ImpossibleHeightError(height_m)
+        raise ImpossibleHeightError(height_m, source)
 
 
 def check_tracks(tracks: Mapping[str, PoseTrack]) -> None:
     seen = {name: track.confidence[:, JOINTS] >= SEEN for name, track in tracks.items()}
 
-    def lacking(joints: np.ndarray | slice, least: int) -> list[str]:
+    def lacking(joints: IntArray | slice, least: int) -> list[str]:
         return [
             name
             for name, track in tracks.items()

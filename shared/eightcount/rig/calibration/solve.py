@@ -62,7 +62,8 @@ def calibrate(
     views = [make_view(name, track, (lenses or {}).get(name)) for name, track in tracks.items()]
     fit = Fit.start(views, link_cameras(views), frames=_ROUGH_FRAMES)
     fit = fit.adjusted(LOOSE, rounds=4).adjusted(TIGHT, rounds=8)
-    fit = Fit.start(views, fit.estimate.cameras, frames=_FRAMES).adjusted(TIGHT, rounds=15)
+    fit = Fit.start(views, fit.estimate.cameras, frames=_FRAMES).adjusted(TIGHT, rounds=2)
+    fit = fit.with_biases().adjusted(TIGHT, rounds=12)
     _check_geometry(fit)
     if isinstance(headset, HeadsetPath):
         fit = with_headset(fit, headset)
@@ -83,10 +84,9 @@ def _in_room(fit: Fit, height_m: float | None, headset: HeadsetHeight | HeadsetP
     axes: FloatArray
     if isinstance(headset, HeadsetPath) or height_m is None:
         height_m, scale, axes, origin = stature(joints), 1.0, np.eye(3), np.zeros(3)
-        check_height(height_m)
         floor = Floor.under(joints, axes[1])
     else:
-        floor, scale = find_floor(joints), height_m / stature(joints)
+        floor, scale = find_floor(joints, fit.estimate.rotations, fit.duration_s), height_m / stature(joints)
         origin, towards_z = np.median(path, axis=0), _towards_cameras(rig, floor.up)
         if headset is not None:
             first = points[fit.times_s < fit.times_s[0] + _FIRST_POSE_S]

@@ -6,15 +6,14 @@ from itertools import combinations
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.rig.calibration.adjust import LAG, PER_CAMERA, TURN, linearize
-from eightcount.rig.calibration.fit import Fit, overlap_s
+from eightcount.rig.calibration.adjust import PARTS, PER_CAMERA, TURN, linearize
+from eightcount.rig.calibration.fit import Fit
 
 MIN_ANGLE_RAD = np.radians(10)
 _GOOD_ANGLE_RAD = np.radians(25)
 _GOOD_DURATION_S = 5.0
-_GOOD_TRAVEL_M = 0.5
+_GOOD_TRAVEL_M = 0.8
 _GOOD_DOUBT_RAD = 0.035
-_PARTS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +41,7 @@ def crossing_angle_rad(centres_m: FloatArray, dancer_m: FloatArray) -> tuple[flo
 
 def judge(fit: Fit, centres_m: FloatArray, path_m: FloatArray) -> Verdict:
     """`centres_m` are the cameras' places and `path_m` the dancer's, in the room."""
-    duration_s = overlap_s(fit.views, fit.estimate.cameras[:, LAG])
+    duration_s = fit.duration_s
     travel_m = float(np.linalg.norm(path_m[:, None, ::2] - path_m[:, ::2], axis=-1).max())
     _, angle_rad = crossing_angle_rad(centres_m, np.median(path_m, axis=0))
     doubt_rad = _doubt_rad(fit)
@@ -75,8 +74,7 @@ def _doubt_rad(fit: Fit) -> float:
     The detector's errors last for seconds, so the textbook covariance would be many times too sure.
     """
     reduced = linearize(fit.estimate, fit.terms()).reduce(fit.free, 0)
-    part = np.arange(len(fit.times_s)) * _PARTS // len(fit.times_s)
-    steps = np.array([reduced.shared_step(part != left_out) for left_out in range(_PARTS)])
-    turns = steps[:, : fit.estimate.cameras.size].reshape(_PARTS, -1, PER_CAMERA)[..., TURN]
+    steps = np.array([reduced.shared_step(without_part=part) for part in range(PARTS)])
+    turns = steps[:, : fit.estimate.cameras.size].reshape(PARTS, -1, PER_CAMERA)[..., TURN]
     in_room = np.einsum("pci,cij->cpj", turns, fit.estimate.rotations)
-    return max(float(np.sqrt((_PARTS - 1) * (a - b).var(axis=0).sum())) for a, b in combinations(in_room, 2))
+    return max(float(np.sqrt((PARTS - 1) * (a - b).var(axis=0).sum())) for a, b in combinations(in_room, 2))

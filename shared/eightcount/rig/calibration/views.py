@@ -1,14 +1,13 @@
 """One camera's keypoints, made ready to be read at any instant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.resample import MAX_GAP_S, resample
-from eightcount.rig.calibration.body import JOINTS
-from eightcount.rig.calibration.detector_bias import correct_keypoints
+from eightcount.rig.calibration.body import JOINTS, KEYPOINT_ERROR_M, MIN_JOINTS, SWAP_SIDES, unit
 from eightcount.rig.cameras import Lens
 from eightcount.vision.pose import SEEN
 from eightcount.vision.track import PoseTrack
@@ -17,6 +16,7 @@ RATE_HZ = 60
 # Interpolating between two noisy frames averages their noise, which would draw every lag to half a frame.
 # Smoothing over about a frame first takes that reward away.
 _SMOOTHING_S = 0.025
+_SPEED_SPAN_S, _WALKING_M_S, _STILL_WORTH = 0.3, 0.5, 0.1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,7 +42,7 @@ class Signal:
         """NaN outside the recording."""
         place = (times_s - self.start_s) * RATE_HZ
         before = np.floor(place).astype(int)
-        share = np.where((before >= 0) & (before < len(self.values) - 1), place - before, np.nan)
+        share = np.where((place >= 0) & (place <= len(self.values) - 1), place - before, np.nan)
         earlier, later = (self.values.take(row, axis=0, mode="clip") for row in (before, before + 1))
         return np.asarray(earlier + (later - earlier) * share.reshape(-1, *[1] * (self.values.ndim - 1)))
 
@@ -60,6 +60,15 @@ class View:
     directions: Signal  # (joints, 2): x/z and y/z in camera axes
     trust: Signal  # (joints,): one over the direction's expected error; 0 where the joint is unseen
     guess_m: Signal  # (joints, 3): the network's own 3D guess, in camera axes
+    worth: Signal  # of an instant as evidence: 1 when moving, a little when still, NaN with the dancer unseen
+
+    def mirrored(self) -> "View":
+        """As if the picture were flipped left to right."""
+        directions, trust, guess_m = (
+            Signal(signal.start_s, signal.values[:, SWAP_SIDES] * flip)
+            for signal, flip in ((self.directions, (-1, 1)), (self.trust, 1), (self.guess_m, (-1, 1, 1)))
+        )
+        return replace(self, directions=directions, trust=trust, guess_m=guess_m)
 
 
 def make_view(name: str, track: PoseTrack, known_lens: Lens | None) -> View:
@@ -67,15 +76,21 @@ def make_view(name: str, track: PoseTrack, known_lens: Lens | None) -> View:
     lens = known_lens.for_picture(*size_px, source=name) if known_lens else Lens.ideal(*size_px)
     found = np.isfinite(track.keypoints_px).all(axis=(1, 2))
     world_m, confidence = track.world_m[found][:, JOINTS], track.confidence[found][:, JOINTS]
-    pixels, error_px = correct_keypoints(track.keypoints_px[found][:, JOINTS], confidence, world_m)
-    directions, times_s = lens.normalize(pixels), track.times_s[found]
-    trust = np.where(confidence >= SEEN, lens.focal_px / error_px, 0)
-    return View(
-        name,
-        lens,
-        known_lens is not None,
-        *(Signal.smooth(times_s, v) for v in (directions, trust, _place(world_m, directions))),
-    )
+    directions = lens.normalize(track.keypoints_px[found][:, JOINTS])
+    guess_m = _place(world_m, directions)
+    depth_m = guess_m[..., 2].mean(axis=1, keepdims=True)
+    trust = np.where(confidence >= SEEN, confidence * depth_m / KEYPOINT_ERROR_M, 0)
+    seen, sure, guessed = (Signal.smooth(track.times_s[found], values) for values in (directions, trust, guess_m))
+    return View(name, lens, known_lens is not None, seen, sure, guessed, _worth(seen, sure, guessed))
+
+
+def _worth(directions: Signal, trust: Signal, guess_m: Signal) -> Signal:
+    half = round(_SPEED_SPAN_S * RATE_HZ / 2)
+    padded = np.pad(directions.values, ((half, half), (0, 0), (0, 0)), mode="edge")
+    moved = np.linalg.norm(padded[2 * half :] - padded[: -2 * half], axis=-1)
+    speed_m_s = np.nan_to_num((moved * guess_m.values[..., 2]).mean(axis=1)) / _SPEED_SPAN_S
+    watching = (trust.values > 0).sum(axis=1) >= MIN_JOINTS
+    return Signal(trust.start_s, np.where(watching, np.clip(speed_m_s / _WALKING_M_S, _STILL_WORTH, 1), np.nan))
 
 
 def _place(world_m: FloatArray, directions: FloatArray) -> FloatArray:
@@ -85,8 +100,7 @@ def _place(world_m: FloatArray, directions: FloatArray) -> FloatArray:
     depth_m = np.linalg.norm(shape_m[..., :2], axis=(1, 2)) / np.linalg.norm(directions - middle, axis=(1, 2))
     ray = np.pad(middle, ((0, 0), (0, 0), (0, 1)), constant_values=1)
     # The network sees a crop, so its z axis is that ray rather than the camera's axis.
-    forward = ray / np.linalg.norm(ray, axis=-1, keepdims=True)
-    right = np.cross((0, 1, 0), forward)
-    right /= np.linalg.norm(right, axis=-1, keepdims=True)
+    forward = unit(ray)
+    right = unit(np.cross((0, 1, 0), forward))
     axes = np.concatenate([right, np.cross(forward, right), forward], axis=1)
     return np.asarray(shape_m @ axes + ray * depth_m[:, None, None])
