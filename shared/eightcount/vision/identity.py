@@ -16,6 +16,8 @@ _HANDOVER_SIDES_PER_S = 0.7
 # Whether someone seen within `_PASSING_S` can have been in front of the dancer.
 _OVERLAP_SIDES = 0.2
 _WALKING_SIDES_PER_S = 0.6
+_HEADING_S = 0.5
+_HEADING_SIDES = 0.04
 _FAR_BEHIND_GROWTH = -0.5
 _PASSING_S = 2.0
 _TOWARDS_OTHER = 0.4  # of a change of look
@@ -97,8 +99,14 @@ def _stays_put(trail: Trail) -> bool:
 
 
 def _could_obscure(trail: Trail, sides_per_s: float, dancer: Sighting) -> bool:
-    """Going by where the other person was seen nearest to that time."""
-    nearest = min(around(trail, dancer, 2 * _PASSING_S), key=lambda each: abs(time_s(each) - time_s(dancer)))
-    reach = _OVERLAP_SIDES + sides_per_s * abs(time_s(nearest) - time_s(dancer))
-    region, dancers_region = nearest.pose.region, dancer.pose.region
-    return region.sides_from(dancers_region) < reach and region.growth_from(dancers_region) > _FAR_BEHIND_GROWTH
+    """Going by where the other person was seen nearest to that time, and which way they were heading."""
+
+    def apart_s(other: Sighting) -> float:
+        return abs(time_s(other) - time_s(dancer))
+
+    nearest = min(around(trail, dancer, 2 * _PASSING_S), key=apart_s)
+    further = max(around(trail, nearest, _HEADING_S), key=apart_s)
+    sides, further_sides = (each.pose.region.sides_from(dancer.pose.region) for each in (nearest, further))
+    on_their_way = further_sides >= sides - _HEADING_SIDES
+    reach = _OVERLAP_SIDES + on_their_way * sides_per_s * apart_s(nearest)
+    return sides < reach and nearest.pose.region.growth_from(dancer.pose.region) > _FAR_BEHIND_GROWTH

@@ -16,6 +16,7 @@ _MAX_REMEMBERED = 16
 _AUDITION_S = 2.0
 _RETRY_S = 0.5  # how long the place where someone was lost is tried again
 _NEAR_SIDES = 0.5
+_COVERED_SIDES = 0.12
 _DANCING = 0.25  # a `Follower.liveliness`
 _MISSING_S = 0.1
 _HIDDEN_S = 3.0
@@ -24,6 +25,7 @@ _SEARCH_LOST_S = (0.2, 0.5)
 _SEARCH_STILL_S = 2.0
 _SEARCH_DANCING_S = 6.0
 _SEARCH_CLOSELY_S = 0.9
+_SEARCH_COVERED_S = 1.0  # a body in the dancer's place is most often the dancer, turned round
 # A track that travels this far may have been carried off by a passer-by, leaving the dancer behind.
 _SEARCH_TRAVEL_SIDES = 0.3
 _CLEAR_S = 0.5  # someone who obscured the dancer this long ago can now be seen apart from them
@@ -61,7 +63,7 @@ class Room:
     def see(self, frame: Frame) -> list[Sighting]:
         """Frames come in order of time, and need not be every one."""
         poses = self._follow(frame)
-        if self._search_is_due(frame.time_s):
+        if self._search_is_due(frame.time_s, poses):
             dancing = any(person.follower.liveliness > _DANCING for person in self._followed(frame.time_s))
             closely = not (dancing and poses) and frame.time_s - self._searched_closely_s >= _SEARCH_CLOSELY_S
             poses += self._search.look(frame, poses, closely=closely)
@@ -82,11 +84,18 @@ class Room:
         poses: list[Pose] = []
         # Those seen last go first, so that nobody lost is looked for on a body that has been found already.
         for person in sorted(self._followed(frame.time_s), key=lambda person: -person.follower.pose.time_s):
-            if not any(person.follower.pose.is_same_body(other) for other in poses):
+            if not any(self._is_covered(person, other) for other in poses):
                 pose = self._network.infer(frame, person.follower.region)
                 if pose and not any(pose.is_same_body(other) for other in poses):
                     poses.append(pose)
         return poses
+
+    def _is_covered(self, person: _Person, pose: Pose) -> bool:
+        """Whether looking for the person would only find this pose again."""
+        last = person.follower.pose
+        if self._missing_s(person) > 0:
+            return last.region.sides_from(pose.region) < _COVERED_SIDES
+        return last.is_same_body(pose)
 
     def _followed(self, time_s: float) -> list[_Person]:
         present = [person for person in self._people if self._missing_s(person) <= _RETRY_S]
@@ -108,19 +117,21 @@ class Room:
         """Counts up to the previous frame, so that nobody goes missing because a camera is slow."""
         return self._previous_s - person.follower.pose.time_s
 
-    def _search_is_due(self, time_s: float) -> bool:
+    def _search_is_due(self, time_s: float, poses: list[Pose]) -> bool:
         waited_s = time_s - self._searched_s
         if not self._people:
             return waited_s >= _SEARCH_LOST_S[1]
         dancer = self._people[0].follower
         missing_s = self._missing_s(self._people[0])
         if missing_s > _MISSING_S:
+            if any(self._is_covered(self._people[0], pose) for pose in poses):
+                return min(waited_s, missing_s) >= _SEARCH_COVERED_S
             return waited_s >= min(max(missing_s / 4, _SEARCH_LOST_S[0]), _SEARCH_LOST_S[1])
         if waited_s >= _SEARCH_LOST_S[1] and any(self._is_hidden_by(dancer, person) for person in self._people[1:]):
             return True
         if self._dancer_at_search and dancer.region.sides_from(self._dancer_at_search.region) > _SEARCH_TRAVEL_SIDES:
             return True
-        if self._searched_s - _CLEAR_S < dancer.obscured_s <= time_s - _CLEAR_S:
+        if self._searched_s - _CLEAR_S < dancer.obscured_s <= time_s - _CLEAR_S and waited_s >= _SEARCH_STILL_S:
             return True
         return waited_s >= (_SEARCH_DANCING_S if dancer.liveliness > _DANCING else _SEARCH_STILL_S)
 
