@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks import capture as benchmark
+from benchmarks import capture_shelf
 from eightcount.capture.folder import capture_folder
 from eightcount.demo.figure import LOOKS
 from eightcount.errors import BadInputError
@@ -71,3 +72,7 @@ def test_the_rendered_couple_stay_themselves(data):
     figures = benchmark.couple_identities(capture_folder(folder), folder)
     assert sorted(each.person for each in figures) == [0, 1]
     assert all(each.frames_seen >= 0.7 and each.follows_other <= 0.02 and each.ends_as_self for each in figures)
+
+
+def test_people_in_five_real_views_are_matched_and_keep_one_identity(data):
+    assert all(pcp > 90 and identities == 1 for pcp, _, identities in capture_shelf.percent_correct_parts())

@@ -22,8 +22,9 @@ def poses_of(capture, frames):
 
 def test_a_dancer_gets_a_pose_for_every_frame_from_cameras_out_of_step():
     rig = make_rig(lags_s=[0.0, 0.07])
+    one_by_one = ({name: each[name]} for each in live_frames(rig, [(dancer(), LOOKS[0])], 0, 2) for name in each)
     with LiveCapture(rig) as capture:
-        poses = poses_of(capture, live_frames(rig, [(dancer(), LOOKS[0])], 0, 2))
+        poses = poses_of(capture, one_by_one)
         assert capture.camera_alerts == ()
     times_s = np.array([pose.time_s for pose in poses])
     assert {(pose.dancer_id, pose.claimed) for pose in poses} == {(1, False)}
@@ -50,6 +51,9 @@ def test_a_take_holds_only_whoever_raised_a_hand():
         capture.start_take()
         poses = poses_of(capture, live_frames(rig, people, 0, 2.8))
         ((dancer_id, motion),) = capture.finish_take().items()
+        capture.release(dancer_id)
+        capture.start_take()
+        assert not any(pose.claimed for pose in poses_of(capture, live_frames(rig, people, 2.8, 3.1)))
         assert capture.finish_take() == {}
     assert len({pose.dancer_id for pose in poses}) == 2
     assert {pose.dancer_id for pose in poses if pose.claimed} == {dancer_id}

@@ -18,6 +18,7 @@ from eightcount.rig.triangulation import View, triangulate
 
 _MAX_FPS = 120
 _MAX_CANDIDATES = 8
+_MAX_KEPT_SIGHTINGS = 30_000  # about 100 MB
 
 
 @dataclass(slots=True)
@@ -25,12 +26,20 @@ class FilmedTake:
     rig: Rig
     frame_times_s: list[list[float]]  # of each camera, on its own clock
     trails: dict[Body, Trail] = field(default_factory=dict)
-    sightings: list[Sighting] = field(default_factory=list)  # as they were made, kept while lags are unknown
+    sightings: list[Sighting] = field(default_factory=list)  # as they were made, for a replay
 
     def witness(self, body: Body, news: Sighting | Exchange) -> None:
         if body not in self.trails:
             self.trails[body] = Trail(self.rig)
         self.trails[body].add(news)
+
+    def keep(self, sightings: list[Sighting]) -> None:
+        if self.can_replay:
+            self.sightings += sightings
+
+    @property
+    def can_replay(self) -> bool:
+        return None in self.lags_s and len(self.sightings) < _MAX_KEPT_SIGHTINGS
 
     @property
     def lags_s(self) -> list[float | None]:

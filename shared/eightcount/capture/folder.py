@@ -5,26 +5,31 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from eightcount.capture.filmed_take import FilmedTake
 from eightcount.capture.rig_loop import RigLoop
+from eightcount.capture.turns import Turns
 from eightcount.capture.video import track_dancers
 from eightcount.motion.motion import Motion
 from eightcount.progress import Progress, ignore_progress
+from eightcount.rig.body import Body
 from eightcount.rig.cameras import Camera, Rig
 from eightcount.rig.folder import open_folder
 from eightcount.rig.lags import estimate_lags
+from eightcount.rig.roster import Roster
 from eightcount.rig.triangulation import View
 from eightcount.vision.decode import open_video
 from eightcount.vision.frame import Frame
 from eightcount.vision.pace import Pace
 from eightcount.vision.track import PoseTrack
 
-# Cameras this far out of step still follow one dancer well together.
-_NEARLY_IN_STEP_S = 0.3
+# Cameras this far out of step still frame their dancers well, so the network need not look again.
+_NEARLY_IN_STEP_S = 0.2
+_BACKGROUND = 0.3  # of the largest body's size in the pictures
 _WELL_FOLLOWED = 0.8
 # Telling dancers apart, and left from right, relies on where each joint is expected. A larger correction redoes it.
 _IN_STEP_S = 0.03
@@ -52,8 +57,8 @@ def capture_folder(folder: Path, *, every_frame: bool = False, progress: Progres
     moved_s = max(abs((lag_s or 0) - (was_s or 0)) for lag_s, was_s in zip(lags_s, take.lags_s, strict=True))
     if moved_s <= _IN_STEP_S:
         return replace(take, rig=rig).dancers(may_drift=True)
-    easy = len(take.trails) == 1 and take.followed_share >= _WELL_FOLLOWED and moved_s <= _NEARLY_IN_STEP_S
-    again = take.replayed(rig) if easy else filming.follow(rig)
+    well_framed = take.followed_share >= _WELL_FOLLOWED and moved_s <= _NEARLY_IN_STEP_S
+    again = take.replayed(rig) if well_framed and take.can_replay else filming.follow(rig)
     # Lags under which the cameras agree on much less came from comparing different people.
     return (again if again.followed_share >= _AS_GOOD * take.followed_share else take).dancers(may_drift=True)
 
@@ -76,10 +81,9 @@ class _Filming:
                 _ahead(decoders, self._wanted(video.frames(), camera, times_s))
                 for video, camera, times_s in zip(videos, rig.cameras, take.frame_times_s, strict=True)
             ]
+            is_due = partial(_is_due, loop.roster, Turns())
             for frames in _rounds(streams):
-                sightings = loop.step(frames, lambda body, name, frame: True)
-                if None in take.lags_s:
-                    take.sightings += sightings
+                take.keep(loop.step(frames, is_due))
                 self._progress(self._done_s + min(max(loop.time_s, 0), total_s), self._done_s + total_s)
         self._done_s += total_s
         self._progress(self._done_s, self._done_s)
@@ -102,6 +106,16 @@ class _Filming:
                 skipped = None
         if skipped:
             yield skipped
+
+
+def _is_due(roster: Roster, turns: Turns, body: Body, camera: str, frame: Frame) -> bool:
+    """Reflections and people far in the background are only glanced at."""
+    background = body.is_reflection or _size_px(body) < _BACKGROUND * max(map(_size_px, roster.bodies))
+    return not background or turns.is_due(body.id, camera, frame.time_s, glance=True)
+
+
+def _size_px(body: Body) -> float:
+    return sum(sighting.pose.region.side_px for sighting in body.latest.values())
 
 
 def _ahead(pool: ThreadPoolExecutor, items: Iterator[_Shot]) -> Iterator[_Shot]:

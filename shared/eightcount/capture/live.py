@@ -29,7 +29,7 @@ TAKE_FPS = 30
 
 @dataclass(frozen=True, slots=True, eq=False)
 class DancerPose:
-    dancer_id: int  # from 1, and never given to anyone else
+    dancer_id: int  # from 1; someone who comes back in the same clothes gets theirs again
     time_s: float  # true time on the frames' clock; increases for each dancer
     joints_m: FloatArray  # (33, 3) in the room, NaN where unseen
     confidence: FloatArray  # (33,), 0 where unseen
@@ -46,8 +46,8 @@ class LiveCapture:
         self._claims = Claims()
         self._watch = CameraWatch(rig)
         self._least_lag_s = min(camera.lag_s or 0.0 for camera in rig.cameras)
-        self._time_s = -np.inf
-        self._sighted: set[Body] = set()
+        self._posed_s: dict[Body, float] = {}
+        self._due: set[Body] = set()
         self._take: _Take | None = None
 
     def __enter__(self) -> Self:
@@ -59,9 +59,9 @@ class LiveCapture:
     def step(self, frames: Mapping[str, Frame]) -> list[DancerPose]:
         """Takes the new frame of each camera that has one, stamped with its capture time on one monotonic clock.
 
-        Returns a pose for each body that these frames told something new about: about 30 a second for each.
+        Returns a pose for each body whose turn it was, if two cameras have just seen it: about 30 a second for each.
         """
-        self._sighted = set()
+        self._due = set()
         self._loop.step(frames, self._is_due)
         roster = self._loop.roster
         self._turns.keep_only(body.id for body in roster.bodies)
@@ -69,10 +69,9 @@ class LiveCapture:
         self._watch.step(self._loop, frames)
         # A slower camera's frame is news about the past, but the pose is for now.
         time_s = max((frame.time_s for frame in frames.values()), default=-np.inf) - self._least_lag_s
-        if time_s <= self._time_s:
-            return []
-        self._time_s = time_s
-        poses = [self._pose(body) for body in roster.bodies if body in self._sighted and not body.is_reflection]
+        self._posed_s = {body: self._posed_s.get(body, -np.inf) for body in roster.bodies}
+        due = [body for body, posed_s in self._posed_s.items() if body in self._due and time_s > posed_s]
+        poses = [self._pose(body, time_s) for body in due if not body.is_reflection]
         return [pose for pose in poses if pose.confidence.any()]
 
     @property
@@ -104,17 +103,20 @@ class LiveCapture:
 
     def _is_due(self, body: Body, camera: str, frame: Frame) -> bool:
         onlooker = self._take is not None and bool(self._claims.claimed) and body.id not in self._claims.claimed
-        return self._turns.is_due(body.id, camera, frame.time_s, glance=onlooker or body.is_reflection)
+        due = self._turns.is_due(body.id, camera, frame.time_s, glance=onlooker or body.is_reflection)
+        if due:
+            self._due.add(body)
+        return due
 
     def _witness(self, body: Body, news: Sighting | Exchange) -> None:
-        self._sighted.add(body)
         if self._take and body.id in self._claims.claimed:
             self._take.add(body.id, news)
 
-    def _pose(self, body: Body) -> DancerPose:
+    def _pose(self, body: Body, time_s: float) -> DancerPose:
+        self._posed_s[body] = time_s
         confidence = body.confidence_at(self._loop.time_s) * body.proven
-        joints_m = np.where(confidence[:, None] > 0, body.filter.show(self._time_s), np.nan)
-        return DancerPose(body.id, self._time_s, joints_m, confidence, body.id in self._claims.claimed)
+        joints_m = np.where(confidence[:, None] > 0, body.filter.show(time_s), np.nan)
+        return DancerPose(body.id, time_s, joints_m, confidence, body.id in self._claims.claimed)
 
 
 class _Take:

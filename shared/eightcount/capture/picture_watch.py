@@ -61,7 +61,7 @@ class PictureWatch:
         self._first: dict[str, _Room] = {}
         self._findings: dict[str, tuple[CameraAlert, int]] = {}
         self._looked_s: dict[str, float] = {}
-        self._features = cv2.ORB.create(_FEATURES, nlevels=2, edgeThreshold=16, patchSize=15, fastThreshold=12)
+        self._features = cv2.ORB.create(_FEATURES, nlevels=2, edgeThreshold=16, patchSize=15, fastThreshold=5)
 
     @property
     def alerts(self) -> list[CameraAlert]:

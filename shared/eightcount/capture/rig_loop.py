@@ -6,53 +6,31 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
-
-from eightcount.arrays import BoolArray
-from eightcount.capture.veil import hidden_joints, veiled
+from eightcount.capture.look import Look
+from eightcount.capture.lookout import Lookout, Shot
 from eightcount.rig.body import Body
-from eightcount.rig.cameras import Camera, Rig
+from eightcount.rig.cameras import Rig
 from eightcount.rig.roster import Roster, Witness
 from eightcount.rig.sighting import Sighting
-from eightcount.vision.appearance import Appearance
-from eightcount.vision.detector import PersonDetector
 from eightcount.vision.frame import Frame, inside
 from eightcount.vision.landmarks import LandmarkNetwork
-from eightcount.vision.pose import BODY_JOINTS, Pose, Region
-from eightcount.vision.search import Search
+from eightcount.vision.pose import Pose
 
 _MAX_WORKERS = 4
 _SEARCH_WANTING_S = 0.3  # between searches while nobody is in view, or someone has just been lost
 _SEARCH_S = 1.0
 _JUST_LOST_S = 3.0
-_CLOSELY_EVERY = 5  # searches
 # A search compares frames of one instant, so the faster cameras' last few are kept.
 _FRAMES_KEPT = 8
 _ABSENT_S = 0.5
-_MAX_HIDDEN = 0.7  # of the body's joints
-_HIDDEN_TRUST = 0.45
 
 # Whether to look for this body in this camera's frame.
 Schedule = Callable[[Body, str, Frame], bool]
-_View = tuple[Camera, Frame, list[Pose]]  # with the people already known in it
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Look:
-    camera: Camera
-    frame: Frame
-    shown: Frame  # with the others painted out
-    region: Region
-    hidden: BoolArray  # (33,)
 
 
 class _OwnNetwork(LandmarkNetwork, threading.local):
-    """Each thread that uses it loads its own."""
-
-
-class _OwnDetector(PersonDetector, threading.local):
     """Each thread that uses it loads its own."""
 
 
@@ -67,13 +45,11 @@ class RigLoop:
         self._calibrated = {camera.name: camera for camera in rig.cameras}
         self.cameras = dict(self._calibrated)  # each fitted to its pictures
         self._recent: dict[str, deque[Frame]] = {name: deque(maxlen=_FRAMES_KEPT) for name in rig.names}
-        detector = _OwnDetector()
-        self._searches = {name: Search(detector, self._network) for name in rig.names}
         self._searching: Future[list[Sighting]] | None = None
         self._searched_s = -math.inf
-        self._search_count = 0
         self._workers = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_WORKERS), "pose")
         self._searcher = ThreadPoolExecutor(1, "search")
+        self._lookout = Lookout(rig, self._network, map if live else self._workers.map)
 
     def close(self) -> None:
         self._searcher.shutdown(cancel_futures=True)
@@ -92,7 +68,7 @@ class RigLoop:
             if is_due(body, name, frame) and (look := self._plan(body, name, frame))
         ]
         mapper = self._workers.map if len(looks) > 1 else map
-        sightings = [sighting for sighting in mapper(self._look, looks) if sighting]
+        sightings = [sighting for sighting in mapper(lambda look: look.take(self._network), looks) if sighting]
         for name in sorted(frames, key=lambda name: self._true_s(name, frames[name])):
             self.roster.observe([sighting for sighting in sightings if sighting.camera.name == name])
         self.roster.review(self.time_s)
@@ -122,33 +98,19 @@ class RigLoop:
     def _true_s(self, name: str, frame: Frame) -> float:
         return frame.time_s - (self.cameras[name].lag_s or 0.0)
 
-    def _plan(self, body: Body, name: str, frame: Frame) -> _Look | None:
+    def _plan(self, body: Body, name: str, frame: Frame) -> Look | None:
         camera, time_s = self.cameras[name], self._true_s(name, frame)
-        region, joints_m = body.region_in(camera, time_s), body.joints_at(time_s)
-        if region is None or not inside(camera.project(joints_m), frame.size_px).any():
-            return None
         others_m = [other.joints_at(time_s) for other in self.roster.bodies if other is not body]
-        hidden = hidden_joints(camera, joints_m, others_m)
-        if hidden[BODY_JOINTS].mean() > _MAX_HIDDEN:
-            return None
-        return _Look(camera, frame, veiled(frame, camera, region, joints_m, others_m), region, hidden)
-
-    def _look(self, look: _Look) -> Sighting | None:
-        pose = self._network.infer(look.shown, look.region)
-        if pose is None:
-            return None
-        # The network is as sure of a joint behind someone else as of one in plain view.
-        pose = replace(pose, confidence=np.where(look.hidden, _HIDDEN_TRUST, 1) * pose.confidence)
-        return Sighting.of(look.camera, pose, Appearance.of(pose, look.frame))
+        return Look.plan(camera, frame, body.region_in(camera, time_s), body.joints_at(time_s), others_m)
 
     def _search(self) -> None:
         self.searched = None
         if self._searching is None and self.time_s - self._searched_s >= self._search_period_s():
             frames = self._one_instant()
             if len(frames) > 1:
-                views = [(self.cameras[name], frame, self._known(name, frame)) for name, frame in frames.items()]
-                nobody = not any(body.is_seen(self.time_s) for body in self.roster.bodies)
-                self._searching = self._searcher.submit(self._find, views, nobody=nobody)
+                shots = [Shot(self.cameras[name], frame, self._known(name, frame)) for name, frame in frames.items()]
+                known_m = [body.joints_at(self.time_s) for body in self.roster.bodies if body.is_seen(self.time_s)]
+                self._searching = self._searcher.submit(self._lookout.find, shots, known_m)
                 self._searched_s = self.time_s
         if self._searching and (self._searching.done() or not self._live or not self.roster.bodies):
             searching, self._searching = self._searching, None
@@ -178,20 +140,3 @@ class RigLoop:
             for body in self.roster.bodies
             if body.is_seen(time_s) and (latest := body.latest.get(name)) and time_s - latest.time_s < _ABSENT_S
         ]
-
-    def _find(self, views: list[_View], *, nobody: bool) -> list[Sighting]:
-        def find_in(view: _View, closely: bool = True) -> list[Sighting]:
-            camera, frame, known = view
-            poses = self._searches[camera.name].look(frame, known, closely=closely)
-            return [Sighting.of(camera, pose, Appearance.of(pose, frame)) for pose in poses]
-
-        self._search_count += 1
-        found = []
-        if not nobody:
-            # A newcomer counts only in two cameras, so one camera a time keeps a lookout, first any that sees nobody.
-            turn = self._search_count % len(views)
-            lookout = min(views[turn:] + views[:turn], key=lambda view: bool(view[2]) and self._search_count % 2)
-            found = find_in(lookout, closely=self._search_count % _CLOSELY_EVERY == 0)
-            views = [view for view in views if view is not lookout and found]
-        mapper = map if self._live else self._workers.map
-        return found + [sighting for sightings in mapper(find_in, views) for sighting in sightings]

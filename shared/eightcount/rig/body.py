@@ -81,10 +81,9 @@ class Body:
             region = self._followers[camera.name].region
             then_px, now_px = camera.project(hips_m(np.stack([self.joints_at(latest.time_s), joints_m])))
             x_px, y_px = now_px - then_px + (region.x_px, region.y_px)
-            region = Region(x_px, y_px, region.side_px, region.turn_rad)
-        else:
-            region = _framing(camera.project(joints_m))
-        return region if math.isfinite(region.x_px + region.side_px) else None
+            if math.isfinite(x_px):
+                return replace(region, x_px=x_px, y_px=y_px)
+        return framing(camera, joints_m)
 
     def mismatch(self, sighting: Sighting) -> float:
         """Under 1 where the sighting can be this body, by its place and its clothes."""
@@ -163,8 +162,11 @@ class Body:
         return 2 * min(clothes_cost(each.appearance, sighting.appearance) for each in self._followers.values())
 
 
-def _framing(joints_px: FloatArray) -> Region:
+def framing(camera: Camera, joints_m: FloatArray) -> Region | None:
     """As the network would choose it: about the hips, upright along the trunk, and holding the whole body."""
+    joints_px = camera.project(joints_m)
+    if not np.isfinite(joints_px).all():
+        return None
     middle_px = hips_m(joints_px)
     up_px = joints_px[[Joint.L_SHOULDER, Joint.R_SHOULDER]].mean(axis=0) - middle_px
     radius_px = 1.05 * length(joints_px - middle_px).max()

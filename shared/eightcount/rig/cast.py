@@ -12,7 +12,7 @@ from eightcount.vision.frame import inside
 from eightcount.vision.pose import BODY_JOINTS
 
 # Shares of the main dancer's. The cameras are aimed at the dancers, so a bystander is far off or in few of them.
-_MIN_PROMINENCE = 0.45
+_MIN_PROMINENCE = (0.75, 0.4)  # for someone keeping still, and someone dancing
 _MIN_STAY = 0.3
 _STEP_S = 0.2
 _DANCING_M_S = 0.3
@@ -23,13 +23,14 @@ def choose_dancers(people: Sequence[Motion], rig: Rig) -> list[Motion]:
     """Up to four of these motions, which share their times. Whoever dances longest and best in view comes first."""
     seen = [motion for motion in people if _stay(motion)]
     prominence = {motion: _prominence(motion, rig) for motion in seen}
-    ranked = sorted(seen, key=lambda motion: -prominence[motion] * _stay(motion) * (_STILL_MERIT + _liveliness(motion)))
-    return [
-        motion
-        for motion in ranked
-        if prominence[motion] >= _MIN_PROMINENCE * prominence[ranked[0]]
-        and _stay(motion) >= _MIN_STAY * _stay(ranked[0])
-    ][:MAX_DANCERS]
+    liveliness = {motion: _liveliness(motion) for motion in seen}
+    ranked = sorted(seen, key=lambda motion: -prominence[motion] * _stay(motion) * (_STILL_MERIT + liveliness[motion]))
+
+    def takes_part(motion: Motion) -> bool:
+        least = np.interp(liveliness[motion], (0, 1), _MIN_PROMINENCE) * prominence[ranked[0]]
+        return bool(prominence[motion] >= least) and _stay(motion) >= _MIN_STAY * _stay(ranked[0])
+
+    return list(filter(takes_part, ranked))[:MAX_DANCERS]
 
 
 def _stay(motion: Motion) -> int:

@@ -19,6 +19,8 @@ _TRUNK_M = (0.22, 0.8)  # hips to shoulders, from a child of four to the tallest
 _MAX_REACH_TRUNKS = 3.0
 _NEAREST_M = 0.5
 _MAX_COST = 2.0
+_SOLE_M = 0.03
+_MIN_DROP = 0.05
 _HIPS = [Joint.L_HIP, Joint.R_HIP]
 _SHOULDERS = [Joint.L_SHOULDER, Joint.R_SHOULDER]
 
@@ -51,6 +53,19 @@ def match_people(sightings: Sequence[Sighting]) -> list[Match]:
             matches.append(match)
             taken |= poses
     return matches
+
+
+def standing_on_floor(sighting: Sighting) -> FloatArray | None:
+    """(33, 3): where one camera's sighting must be, if its lowest foot is on the floor. None without feet."""
+    feet = sighting.rays[Joint.L_HEEL :]
+    lowest = Joint.L_HEEL + int(feet[:, 1].argmin())
+    centre_m, drop = sighting.camera.centre_m, -sighting.rays[lowest, 1]
+    if sighting.confidence[lowest] < SEEN or drop < _MIN_DROP or centre_m[1] <= _SOLE_M:
+        return None
+    range_m = (centre_m[1] - _SOLE_M) / drop
+    # Upright, the rest of the body is as far away across the floor as the foot is.
+    across = length(sighting.rays[:, ::2])
+    return np.asarray(centre_m + sighting.rays * (range_m * across[lowest] / across)[:, None])
 
 
 def hips_m(joints_m: FloatArray) -> FloatArray:
