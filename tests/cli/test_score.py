@@ -66,7 +66,7 @@ def test_an_empty_room_exits_0_with_null_scores_and_so_does_its_motion_file(eigh
         (["empty.mov"], "empty.mov"),
         (["notes.mp4"], "notes.mp4"),
         (["notes.npz"], "notes.npz"),
-        (["."], "no video"),
+        (["."], "cameras.json"),
         (["late.npz", "--bpm", "0"], "--bpm"),
         (["late.npz", "--offset", "nan"], "--offset"),
         (["late.npz", "--counts", "notes.mp4"], "notes.mp4"),

@@ -14,7 +14,6 @@ STUDENTS = {
     Fault.LATE: (Criterion.TIMING, faults.late(TEACHER, 0.12)),
     Fault.EARLY: (Criterion.TIMING, faults.late(TEACHER, -0.12)),
     Fault.SMALLER: (Criterion.SCALABILITY, faults.smaller(TEACHER)),
-    Fault.BIGGER: (Criterion.SCALABILITY, faults.smaller(TEACHER, 1.5)),
     Fault.SOFTER: (Criterion.SHARPNESS, faults.softened(TEACHER)),
     Fault.WEAKER: (Criterion.DYNAMICS, faults.weaker(TEACHER, COUNT_S)),
     Fault.WRONG_SHAPE: (Criterion.ACCURACY, faults.wrong_arm(TEACHER, faults.LEFT_ARM, *span_s(9, 16))),
@@ -78,6 +77,13 @@ def test_one_small_arm_is_named_with_its_amount():
     finding = review_of(replace(TEACHER, joints_m=joints_m)).findings[0]
     assert (finding.fault, finding.body_part, finding.unit) == (Fault.SMALLER, BodyPart.LEFT_ARM, "%")
     assert finding.amount == pytest.approx(-40, abs=5)
+
+
+def test_dancing_too_big_is_told_and_costs_less_than_dancing_too_small():
+    modest = faults.smaller(TEACHER, 0.65)
+    too_big, too_small = review_of(TEACHER, modest), review_of(modest)
+    assert Fault.BIGGER in {finding.fault for finding in too_big.findings}
+    assert too_small.scores[Criterion.SCALABILITY] < too_big.scores[Criterion.SCALABILITY] < 9
 
 
 def test_a_glitch_of_a_few_frames_is_no_finding():
