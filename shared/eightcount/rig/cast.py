@@ -12,7 +12,7 @@ from eightcount.vision.frame import inside
 from eightcount.vision.pose import BODY_JOINTS
 
 # Shares of the main dancer's. The cameras are aimed at the dancers, so a bystander is far off or in few of them.
-_MIN_PROMINENCE = (0.75, 0.4)  # for someone keeping still, and someone dancing
+_MIN_PROMINENCE = (0.75, 0.45)  # for someone keeping still, and someone dancing
 _MIN_STAY = 0.3
 _STEP_S = 0.2
 _DANCING_M_S = 0.3
