@@ -16,8 +16,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from benchmarks import DATA
-from eightcount.capture.video import track_dancers
 from eightcount.motion.resample import MAX_GAP_S, resample
+from eightcount.rig.calibration.footage import track_walk
 from eightcount.rig.calibration.headset import HeadsetPath
 from eightcount.rig.calibration.refusals import CalibrationRefusedError
 from eightcount.rig.calibration.solve import calibrate
@@ -64,8 +64,7 @@ def load(footage, *, retrack=False):
     folder, cache = open_folder(DATA / "video" / footage), CACHE / f"{footage.replace('/', '_')}.pickle"
     if retrack or not cache.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        tracks = track_dancers(folder.videos, every_frame=True)
-        cache.write_bytes(pickle.dumps(dict(zip(folder.rig.names, tracks, strict=True))))
+        cache.write_bytes(pickle.dumps(track_walk(dict(zip(folder.rig.names, folder.videos, strict=True)))))
     tracks = pickle.loads(cache.read_bytes())
     sizes = [(track.width_px, track.height_px) for track in tracks.values()]
     return tracks, Rig(tuple(camera.for_picture(*size) for camera, size in zip(folder.rig.cameras, sizes, strict=True)))

@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from eightcount.capture.video import track_dancers
+    from eightcount.rig.calibration.footage import track_walk
     from eightcount.rig.calibration.headset import read_headset_path
     from eightcount.rig.calibration.refusals import CalibrationRefusedError
     from eightcount.rig.calibration.screening import check_cameras, check_height
@@ -58,8 +58,8 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.height is not None:
             check_height(arguments.height)
         with progress_bars() as add_bar:
-            tracks = track_dancers(list(videos.values()), every_frame=True, progress=add_bar("Following the walk"))
-        calibration = calibrate(dict(zip(videos, tracks, strict=True)), arguments.height, lenses, headset)
+            tracks = track_walk(videos, progress=add_bar("Following the walk"))
+        calibration = calibrate(tracks, arguments.height, lenses, headset)
     except CalibrationRefusedError as refusal:
         raise BadInputError(f"{arguments.folder}: {refusal.source}", refusal.cause, refusal.remedy) from None
     write_rig(calibration.rig, arguments.output)

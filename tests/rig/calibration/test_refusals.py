@@ -52,6 +52,11 @@ def test_the_camera_that_shows_no_feet_is_named():
     assert refusal(refusals.FeetUnseenError, TWO | {"cam1": without_legs(TWO["cam1"])}).cameras == ("cam1",)
 
 
+def test_a_head_out_of_the_picture_gives_no_scale():
+    headless = replace(TWO["cam1"], confidence=TWO["cam1"].confidence * (np.arange(33) >= Joint.L_SHOULDER))
+    refusal(refusals.BodyCutOffError, TWO | {"cam1": headless})
+
+
 def test_a_third_camera_need_not_show_the_feet():
     assert calibrate(THREE | {"cam2": without_legs(THREE["cam2"])}, HEIGHT_M).rig.names == RIG.names
 

@@ -19,6 +19,7 @@ _SQUARE_PX = 400
 _STEP_S = 0.15
 _MIN_CORNERS = 8
 _MIN_SIGHTINGS, _MAX_SIGHTINGS = 8, 40
+_MIN_TILT_RAD = np.radians(15)
 _MAX_FOCAL_DOUBT = 0.02
 _MAX_ERROR_SHARE = 0.002  # of the picture's long side
 # Of the way to the picture's corners. Short of this, a second distortion term would be a wild guess out there.
@@ -78,7 +79,7 @@ def _fit(source: str, corners: list[FloatArray], pixels: list[FloatArray], start
     flags = cv2.CALIB_USE_INTRINSIC_GUESS | cv2.CALIB_FIX_ASPECT_RATIO | cv2.CALIB_ZERO_TANGENT_DIST | cv2.CALIB_FIX_K3
     if reach < _WIDE_REACH:
         flags |= cv2.CALIB_FIX_K2 | cv2.CALIB_FIX_PRINCIPAL_POINT
-    error_px, matrix, distortion, _, _, doubts, _, _ = cv2.calibrateCameraExtended(
+    error_px, matrix, distortion, turns, _, doubts, _, _ = cv2.calibrateCameraExtended(
         corners, pixels, size_px, start.matrix.copy(), np.zeros(5), flags=flags
     )
     lens = Lens(*size_px, np.asarray(matrix, dtype=float), np.asarray(distortion, dtype=float).ravel()[:5])
@@ -86,7 +87,11 @@ def _fit(source: str, corners: list[FloatArray], pixels: list[FloatArray], start
         raise BadInputError(
             source, "the board does not look flat", "Fix it to something stiff, move it slowly and do not zoom"
         )
-    if not 0 < doubts.ravel()[:2].max() < _MAX_FOCAL_DOUBT * lens.focal_px:
+    # Boards that all face one way fit any focal length, at a distance to match.
+    normals = np.array([cv2.Rodrigues(turn)[0][:, 2] for turn in turns])
+    if (normals @ normals.T).min() > np.cos(_MIN_TILT_RAD) or not 0 < doubts.ravel()[
+        :2
+    ].max() < _MAX_FOCAL_DOUBT * lens.focal_px:
         raise BadInputError(
             source, "the board's views do not settle the focal length", "Hold it nearer, and tilt it every way"
         )

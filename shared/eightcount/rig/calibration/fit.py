@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.rig.calibration.adjust import LAG, PER_CAMERA, SHIFT, TURN, ZOOM, Estimate, Term, adjust
-from eightcount.rig.calibration.body import BONE_ENDS, BONE_KINDS, BONE_STARTS, mean_seen, unit
+from eightcount.rig.calibration.body import BONE_ENDS, BONE_KINDS, BONE_STARTS, SWAP_SIDES, mean_seen, unit
 from eightcount.rig.calibration.detector_bias import expected_bias
 from eightcount.rig.calibration.terms import BIAS_SHARE, BONE_COLUMNS, Bones, Keypoints, Prior, robust_cost
 from eightcount.rig.calibration.views import View
@@ -18,7 +18,7 @@ from eightcount.rig.rays import nearest_point
 LOOSE, TIGHT = 8.0, 1.7
 # The log of the focal length: 65 degrees across the long side, give or take 15.
 _ZOOM_SPREAD = 0.25
-_BIAS_SPREAD_M = 0.02
+_BIAS_SPREAD_M = 0.025
 _BIAS_SHARE_SPREAD = 0.3
 # Frames this close together repeat each other's errors rather than add evidence.
 _ERRORS_LAST_S = 0.8
@@ -67,7 +67,17 @@ class Fit:
         ]
         free = self.free.copy()
         free[self.estimate.bias_columns] = free[self.estimate.body_columns[BIAS_SHARE]] = True
-        return replace(self, expected_bias=np.array(expected), free=free)
+        # The mean over the walk owes more to this dancer's clothes than to the view, so it is left to the unknowns.
+        return replace(self, expected_bias=expected - np.mean(expected, axis=1, keepdims=True), free=free)
+
+    def reweighted(self) -> "Fit":
+        """Trusts less those joints that fit worse than most on this dancer, such as knees under a skirt."""
+        errors = np.sqrt(self._squared_errors())
+        usual = np.median(errors[self.seen]) + 1e-9
+        worse = np.array(
+            [np.median(e[seen]) if seen.any() else usual for e, seen in zip(errors.T, self.seen.T, strict=True)]
+        )
+        return replace(self, trust=self.trust / np.maximum(np.sqrt(worse * worse[SWAP_SIDES]) / usual, 1))
 
     @property
     def seen(self) -> BoolArray:
@@ -106,8 +116,11 @@ class Fit:
 
     def misfits(self) -> FloatArray:
         """(frames,) the mean cost of a joint: about 1 where two views agree as well as the detector allows."""
-        squared = sum(term.errors(self.estimate) ** 2 for term in self.keypoint_terms())
-        return np.asarray(robust_cost(np.asarray(squared), TIGHT).sum(axis=1) / np.maximum(self.seen.sum(axis=1), 1))
+        costs = robust_cost(self._squared_errors(), TIGHT)
+        return np.asarray(costs.sum(axis=1) / np.maximum(self.seen.sum(axis=1), 1))
+
+    def _squared_errors(self) -> FloatArray:
+        return np.asarray(sum(term.errors(self.estimate) ** 2 for term in self.keypoint_terms()))
 
 
 def shared_instants(views: Sequence[View], lags_s: FloatArray, most: int | None = None) -> FloatArray:

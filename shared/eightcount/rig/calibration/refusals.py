@@ -55,6 +55,15 @@ class FeetUnseenError(CalibrationRefusedError):
         )
 
 
+class BodyCutOffError(CalibrationRefusedError):
+    def __init__(self, cameras: Sequence[str]) -> None:
+        super().__init__(
+            cameras,
+            "no two cameras saw the whole dancer at once, so their height gives no scale",
+            "Move the cameras back, until they show the dancer from head to toe",
+        )
+
+
 class StandingStillError(CalibrationRefusedError):
     def __init__(self) -> None:
         super().__init__(

@@ -20,7 +20,7 @@ from eightcount.rig.calibration.body import (
 )
 
 # Shin, thigh, trunk and neck (to between the ears), as a share of a person's height.
-_SPINE_AND_LEG_SHARE = 0.86
+_SPINE_AND_LEG_SHARE = 0.868
 # Eye height, which is where a headset sits.
 EYES_SHARE = 0.935
 # How high the heel and toe keypoints of a planted foot are, as a share of height.

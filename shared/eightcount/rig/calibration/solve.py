@@ -7,12 +7,12 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.rig.calibration.adjust import LAG, SHIFT, ZOOM
-from eightcount.rig.calibration.body import EARS, HEELS, HIPS, SHOULDERS, TOES, middle
+from eightcount.rig.calibration.body import ANKLES, EARS, HEELS, HIPS, KNEES, SHOULDERS, TOES, middle
 from eightcount.rig.calibration.coverage import Coverage, floor_coverage
 from eightcount.rig.calibration.fit import LOOSE, TIGHT, Fit
 from eightcount.rig.calibration.headset import HeadsetHeight, HeadsetPath, with_headset
 from eightcount.rig.calibration.pairs import link_cameras
-from eightcount.rig.calibration.refusals import CamerasTooCloseError, FeetUnseenError
+from eightcount.rig.calibration.refusals import BodyCutOffError, CamerasTooCloseError, FeetUnseenError
 from eightcount.rig.calibration.room import EYES_SHARE, Floor, find_floor, room_axes, stature
 from eightcount.rig.calibration.screening import check_cameras, check_height, check_tracks
 from eightcount.rig.calibration.verdict import MIN_ANGLE_RAD, Verdict, crossing_angle_rad, judge
@@ -20,7 +20,9 @@ from eightcount.rig.calibration.views import make_view
 from eightcount.rig.cameras import Camera, Lens, Rig
 from eightcount.vision.track import PoseTrack
 
-_ROUGH_FRAMES, _FRAMES = 60, 240
+_ROUGH_FRAMES, _MAX_FRAMES = 60, 240
+# Each camera adds evidence to a frame and unknowns to the solve, so larger rigs use fewer frames.
+_MAX_PICTURES = 640
 _MIN_WHOLE_FRAMES = 5
 _FIRST_POSE_S = 0.5
 
@@ -62,20 +64,22 @@ def calibrate(
     views = [make_view(name, track, (lenses or {}).get(name)) for name, track in tracks.items()]
     fit = Fit.start(views, link_cameras(views), frames=_ROUGH_FRAMES)
     fit = fit.adjusted(LOOSE, rounds=4).adjusted(TIGHT, rounds=8)
-    fit = Fit.start(views, fit.estimate.cameras, frames=_FRAMES).adjusted(TIGHT, rounds=2)
-    fit = fit.with_biases().adjusted(TIGHT, rounds=12)
-    _check_geometry(fit)
+    _check_angle(fit)
+    fit = Fit.start(views, fit.estimate.cameras, frames=min(_MAX_FRAMES, _MAX_PICTURES // len(views)))
+    if fit.seen[:, np.r_[ANKLES, HEELS, TOES]].all(axis=1).sum() < _MIN_WHOLE_FRAMES:
+        raise FeetUnseenError(list(tracks))
+    if fit.seen[:, np.r_[EARS, SHOULDERS, HIPS, KNEES, ANKLES]].all(axis=1).sum() < _MIN_WHOLE_FRAMES:
+        raise BodyCutOffError(list(tracks))
+    fit = fit.adjusted(TIGHT, rounds=2).with_biases().adjusted(TIGHT, rounds=3).reweighted().adjusted(TIGHT, rounds=10)
     if isinstance(headset, HeadsetPath):
         fit = with_headset(fit, headset)
     return _in_room(fit, height_m, headset)
 
 
-def _check_geometry(fit: Fit) -> None:
+def _check_angle(fit: Fit) -> None:
     rig = _rig(fit)
     if crossing_angle_rad(rig.centres_m, np.median(fit.estimate.points_m, axis=(0, 1)))[0] < MIN_ANGLE_RAD:
         raise CamerasTooCloseError(rig.names)
-    if fit.seen[:, np.r_[HEELS, TOES]].all(axis=1).sum() < _MIN_WHOLE_FRAMES:
-        raise FeetUnseenError(rig.names)
 
 
 def _in_room(fit: Fit, height_m: float | None, headset: HeadsetHeight | HeadsetPath | None) -> Calibration:

@@ -10,7 +10,7 @@ from eightcount.rig.calibration.body import BONE_ENDS, BONE_KINDS, BONE_STARTS
 from eightcount.rig.calibration.views import Signal
 
 _NEAREST_M = 0.05
-_BONE_GIVE_M = 0.007
+_BONE_GIVE_M = 0.003
 # The body's unknowns: the log of each kind of bone's length, then how much of the expected bias this dancer shows.
 BONE_COLUMNS = BIAS_SHARE = int(BONE_KINDS.max()) + 1
 

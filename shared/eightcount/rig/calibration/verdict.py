@@ -13,7 +13,10 @@ MIN_ANGLE_RAD = np.radians(10)
 _GOOD_ANGLE_RAD = np.radians(25)
 _GOOD_DURATION_S = 5.0
 _GOOD_TRAVEL_M = 0.8
-_GOOD_DOUBT_RAD = 0.035
+# On synthetic takes with known lenses, nine in ten solves under this are within 0.04 rad; most over it are not.
+_GOOD_DOUBT_RAD = 0.02
+_STRAY_ERROR = 4.0  # in expected errors; a frame strays when a third of its joints do
+_GOOD_STRAY_SHARE = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +63,29 @@ def judge(fit: Fit, centres_m: FloatArray, path_m: FloatArray) -> Verdict:
             f"Parts of the walk disagree about the cameras by {np.degrees(doubt_rad):.0f} degrees. "
             "Walk for longer, in fitted clothes, with your arms away from your body."
         )
+    if straying := _straying(fit):
+        warnings.append(
+            f"The picture from {' and '.join(straying)} often disagrees with the rest. "
+            "Clear other people and mirrors from its view, and add light."
+        )
     reprojection_px = {
         view.name: float(np.median(term.errors(fit.estimate)[term.trust > 0] / term.trust[term.trust > 0]))
         * view.lens.focal_px
         for view, term in zip(fit.views, fit.keypoint_terms(), strict=True)
     }
     return Verdict(tuple(warnings), duration_s, travel_m, angle_rad, doubt_rad, reprojection_px)
+
+
+def _straying(fit: Fit) -> list[str]:
+    """Cameras that seem to follow someone else for part of the walk. Of two cameras, either may be the one."""
+    shares = []
+    for term in fit.keypoint_terms():
+        seen = (term.trust > 0).sum(axis=1)
+        far = (term.errors(fit.estimate) > _STRAY_ERROR).sum(axis=1)
+        shares.append((far > seen / 3).sum() / max(np.count_nonzero(seen), 1))
+    # One stray camera drags the joints, and so shows a little in the others.
+    limit = max(_GOOD_STRAY_SHARE, 0.8 * max(shares))
+    return [view.name for view, share in zip(fit.views, shares, strict=True) if share > limit]
 
 
 def _doubt_rad(fit: Fit) -> float:
