@@ -1,7 +1,8 @@
 """Videos of a walk to tracks, with more care than scoring needs.
 
 Where the pose network puts a keypoint shifts with its framing and differs between left and right. Those shifts last
-for seconds, so they would turn the cameras. Here it looks twice, once in a mirror, and the two looks are averaged.
+for seconds, so they would turn the cameras. Here it looks twice, once in a mirror, each time framed a little
+differently, so that the shifts become noise and average out.
 """
 
 import math
@@ -31,6 +32,8 @@ _MAX_CAREFUL_S = 60
 _USUAL_REGION_M = 2.3
 # Looks this far apart have found different things, such as the two legs, and neither can be trusted.
 _MAX_DISAGREEMENT_M = 0.12
+# The most by which a look is shifted (in sides, across and down), resized (as a log) and turned (in radians).
+_DITHER = np.array([0.02, 0.02, 0.1, 0.12])
 _REPORT_S = 0.1
 
 Row = tuple[float, FloatArray, FloatArray, FloatArray]
@@ -48,7 +51,8 @@ def track_walk(videos: Mapping[str, Path], *, progress: Progress = ignore_progre
     stopped = Event()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = [
-            pool.submit(found.extend, _rows(*job, stopped)) for found, *job in zip(rows, paths, tracks, strict=True)
+            pool.submit(found.extend, _rows(path, track, stopped))
+            for found, path, track in zip(rows, paths, tracks, strict=True)
         ]
         try:
             while wait(jobs, _REPORT_S).not_done:
@@ -65,6 +69,7 @@ def track_walk(videos: Mapping[str, Path], *, progress: Progress = ignore_progre
 
 def _rows(path: Path, track: PoseTrack, stopped: Event) -> Iterator[Row]:
     network, region_m, due_s = LandmarkNetwork(), _USUAL_REGION_M, -math.inf
+    rng = np.random.default_rng(0)
     with open_video(path) as video:
         for frame, time_s, pixels, confidence, world_m in zip(
             video.frames(), track.times_s, track.keypoints_px, track.confidence, track.world_m, strict=False
@@ -78,18 +83,22 @@ def _rows(path: Path, track: PoseTrack, stopped: Event) -> Iterator[Row]:
                 px_per_m = float(np.sqrt(pixels.var(axis=0).sum() / world_m[:, :2].var(axis=0).sum()))
                 (x, y), (top_x, top_y) = (pixels[JOINTS[pair]].mean(axis=0) for pair in (HIPS, SHOULDERS))
                 region = Region(x, y, region_m * px_per_m, math.atan2(top_x - x, y - top_y))
-                if looks := _two_looks(network, frame, region, _MAX_DISAGREEMENT_M * px_per_m):
+                if looks := _two_looks(network, frame, region, _MAX_DISAGREEMENT_M * px_per_m, rng):
                     row, region_m = (time_s, *looks[1:]), looks[0] / px_per_m
             yield row
 
 
-def _two_looks(network: LandmarkNetwork, frame: Frame, region: Region, tolerance_px: float) -> Row | None:
+def _two_looks(
+    network: LandmarkNetwork, frame: Frame, region: Region, tolerance_px: float, rng: np.random.Generator
+) -> Row | None:
     """The side of the region that the network asks for, then the mean keypoints, confidence and 3D guess."""
-    if (direct := network.infer(frame, region)) is None:
+    if (direct := network.infer(frame, _dithered(region, rng))) is None:
         return None
     region, right_px, ((xx, xy), down) = direct.region, frame.size_px[0] - 1, frame.orientation.axes
     mirror = replace(frame, orientation=replace(frame.orientation, axes=((-xx, -xy), down)))
-    mirrored = network.infer(mirror, replace(region, x_px=right_px - region.x_px, turn_rad=-region.turn_rad))
+    mirrored = network.infer(
+        mirror, _dithered(replace(region, x_px=right_px - region.x_px, turn_rad=-region.turn_rad), rng)
+    )
     if mirrored is None:
         return None
     pixels = mirrored.keypoints_px[LEFT_RIGHT_SWAP] * (-1, 1) + (right_px, 0)
@@ -100,3 +109,9 @@ def _two_looks(network: LandmarkNetwork, frame: Frame, region: Region, tolerance
         agree * np.sqrt(direct.confidence * mirrored.confidence[LEFT_RIGHT_SWAP]),
         (direct.world_m + mirrored.world_m[LEFT_RIGHT_SWAP] * (-1, 1, 1)) / 2,
     )
+
+
+def _dithered(region: Region, rng: np.random.Generator) -> Region:
+    across, down, growth, turn_rad = rng.uniform(-_DITHER, _DITHER)
+    x_px, y_px = region.x_px + across * region.side_px, region.y_px + down * region.side_px
+    return Region(x_px, y_px, region.side_px * math.exp(growth), region.turn_rad + turn_rad)

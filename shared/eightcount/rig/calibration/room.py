@@ -48,6 +48,9 @@ class Floor:
 
 def stature(joints: FloatArray) -> float:
     """The person's height in the joints' units, whether or not they ever stood straight."""
+    # The hips' keypoints slide along a bent body, so only the straighter half of the frames is measured.
+    reach = np.linalg.norm(middle(joints, EARS) - middle(joints, ANKLES), axis=-1)
+    joints = joints[~(reach < np.nanmedian(reach))]
     chain = [joints[:, ANKLES], joints[:, KNEES], joints[:, HIPS]]
     trunk = [middle(joints, pair) for pair in (HIPS, SHOULDERS, EARS)]
     links = [*np.diff(chain, axis=0), *np.diff(trunk, axis=0)]
