@@ -90,7 +90,7 @@ def couple_identities(dancers: list[Motion], folder: Path) -> list[Identity]:
 
 def report(folder: Path) -> None:
     wall_s, cpu_s = time.perf_counter(), time.process_time()
-    dancers = capture_folder(folder)
+    dancers = capture_folder(folder).dancers
     wall_s, cpu_s = time.perf_counter() - wall_s, time.process_time() - cpu_s
     print(f"{folder.relative_to(VIDEO)}: {len(dancers)} dancer(s) in {wall_s:.1f} s, {cpu_s:.1f} CPU-s")
     if (folder / "reference.trc").exists():

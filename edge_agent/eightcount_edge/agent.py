@@ -9,9 +9,9 @@ from typing import Protocol, Self
 import numpy as np
 
 from eightcount.capture.live import DancerPose, LiveCapture
-from eightcount.capture.video import PoseRuntime
 from eightcount.rig.cameras import Rig
 from eightcount.vision.frame import Frame
+from eightcount.vision.pose import PoseRuntime
 from eightcount_edge.cameras.bank import CameraBank
 from eightcount_edge.cameras.feed import CameraStatus
 from eightcount_edge.walk import Walk

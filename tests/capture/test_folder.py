@@ -15,7 +15,7 @@ from tests.rig.stage import dancer, error_mm, make_rig, reflected
 def test_one_dancer_comes_out_on_true_time_however_the_cameras_lag(tmp_path, lag_s, stated):
     rig, reports = make_rig(lags_s=[0.0, lag_s]), []
     film_folder(tmp_path, rig, [(dancer(start_s=2), LOOKS[0])], 2 + 2 * lag_s, state_lags=stated)
-    (motion,) = capture_folder(tmp_path, progress=lambda *report: reports.append(report))
+    (motion,) = capture_folder(tmp_path, progress=lambda *report: reports.append(report)).dancers
     assert motion.fps == pytest.approx(30)
     assert motion.seen[:, BODY_JOINTS].mean() > 0.95
     assert error_mm(motion.joints_m, dancer(start_s=2)(motion.times_s)) < 35
@@ -25,7 +25,7 @@ def test_one_dancer_comes_out_on_true_time_however_the_cameras_lag(tmp_path, lag
 
 def test_an_empty_room_has_no_dancers(tmp_path):
     nobody = [(lambda times_s: np.full((len(times_s), 33, 3), np.nan), LOOKS[0])]
-    assert capture_folder(film_folder(tmp_path, make_rig(), nobody, 0.5, state_lags=False)) == []
+    assert capture_folder(film_folder(tmp_path, make_rig(), nobody, 0.5, state_lags=False)).dancers == []
 
 
 def test_a_damaged_video_is_refused_by_name(tmp_path):
@@ -37,7 +37,7 @@ def test_a_damaged_video_is_refused_by_name(tmp_path):
 
 def test_dancers_dressed_alike_stay_themselves_when_they_cross(tmp_path):
     people = [dancer(at_m=(-1.1, 0.4), speed_m_s=(0.75, 0)), dancer(start_s=5, at_m=(1.1, -0.4), speed_m_s=(-0.75, 0))]
-    dancers = capture_folder(film_folder(tmp_path, make_rig(), [(person, LOOKS[0]) for person in people], 3.2))
+    dancers = capture_folder(film_folder(tmp_path, make_rig(), [(person, LOOKS[0]) for person in people], 3.2)).dancers
     times_s = dancers[0].times_s
     figures = [benchmark.identity(each, times_s, [p(times_s)[:, BODY_JOINTS] for p in people]) for each in dancers]
     assert sorted(each.person for each in figures) == [0, 1]
@@ -47,20 +47,20 @@ def test_dancers_dressed_alike_stay_themselves_when_they_cross(tmp_path):
 def test_a_wall_mirror_adds_no_dancer(tmp_path):
     real = dancer(at_m=(0, 0.5))
     people = [(real, LOOKS[1]), (reflected(real, -0.4), LOOKS[1])]
-    (motion,) = capture_folder(film_folder(tmp_path, make_rig(-25, 25), people, 2.5))
+    (motion,) = capture_folder(film_folder(tmp_path, make_rig(-25, 25), people, 2.5)).dancers
     assert error_mm(motion.joints_m, real(motion.times_s)) < 35
 
 
 def test_a_real_walk_filmed_out_of_step_is_within_30_mm(data):
     folder = data / "video" / "mv-opencap" / "walk"
-    (motion,) = capture_folder(folder)
+    (motion,) = capture_folder(folder).dancers
     errors_m = benchmark.opencap_errors_m(motion, folder)
     assert np.nanmean(errors_m) < 0.030
     assert np.isfinite(errors_m).mean() > 0.95
 
 
 def test_two_real_people_are_found_and_the_onlooker_is_left_out(data):
-    dancers = capture_folder(data / "video" / "mv-pose2sim" / "two")
+    dancers = capture_folder(data / "video" / "mv-pose2sim" / "two").dancers
     assert len(dancers) == 2
     assert min(each.seen[:, BODY_JOINTS].mean() for each in dancers) > 0.9
     # Both stand on the platform at the room's origin.
@@ -69,7 +69,7 @@ def test_two_real_people_are_found_and_the_onlooker_is_left_out(data):
 
 def test_the_rendered_couple_stay_themselves(data):
     folder = data / "video" / "rendered" / "couple"
-    figures = benchmark.couple_identities(capture_folder(folder), folder)
+    figures = benchmark.couple_identities(capture_folder(folder).dancers, folder)
     assert sorted(each.person for each in figures) == [0, 1]
     assert all(each.frames_seen >= 0.7 and each.follows_other <= 0.02 and each.ends_as_self for each in figures)
 

@@ -6,7 +6,7 @@ from eightcount.rig.rays import nearest_point
 from tests.rig.scenes import ring
 
 RIG = ring(0, 70, 160, 250)
-POINTS_M = np.random.default_rng(0).uniform((-1, 0, -1), (1, 1.8, 1), (5, 33, 3))
+POINTS_M = np.random.default_rng(0).uniform((-1, 0, -1), (1, 1.8, 1), (40, 33, 3))
 RAYS = RIG.rays(RIG.project(POINTS_M))
 
 

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from eightcount.demo.routine import routine_at
 from eightcount.motion.skeleton import LEFT_RIGHT_SWAP, Joint
-from eightcount.vision.fill import fill_track, interpolate
+from eightcount.vision.fill import fill_track
 from eightcount.vision.pose import Pose
 
 SIZE_PX = (640, 640)
@@ -63,11 +61,3 @@ def test_a_fast_spin_is_not_taken_for_a_flip():
     truth_m = np.array([turned(2.5 * 2 * np.pi * time_s) for time_s in TIMES_S[:-1]])
     poses = [pose_at(time_s, world_m) for time_s, world_m in zip(TIMES_S[::2], truth_m[::2], strict=True)]
     assert np.abs(fill_track(poses, TIMES_S[:-1], SIZE_PX).world_m - truth_m).max() < 0.04
-
-
-@given(st.lists(st.floats(0.01, 0.2), min_size=4, max_size=20), st.floats(-20, 20))
-def test_steady_acceleration_is_interpolated_exactly_at_any_spacing(steps_s, acceleration):
-    known_s = np.cumsum(steps_s)
-    times_s = np.linspace(known_s[1], known_s[-2], 50)
-    found = interpolate(known_s, acceleration * known_s[:, None, None] ** 2, times_s)
-    assert found[:, 0, 0] == pytest.approx(acceleration * times_s**2, abs=1e-6)

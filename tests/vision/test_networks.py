@@ -39,12 +39,14 @@ def detector():
     return PersonDetector()
 
 
-def test_pruning_changes_no_output():
-    outputs = ["Identity", "Identity_1", "Identity_3", "Identity_4"]
+def test_the_quickened_network_finds_what_the_stock_one_does():
+    outputs = ["Identity", "Identity_3", "Identity_4"]
     crop = frame_of(PICTURE).warp(Region(320, 320, 560).frame_from_crop(256), (256, 256))
-    pruned, stock = (Network(name, outputs, black=0) for name in ("pose_landmarks", "pose_landmarks_stock"))
-    for ours, theirs in zip(pruned.run(crop), stock.run(crop), strict=True):
-        np.testing.assert_array_equal(ours, theirs)
+    networks = [Network(name, outputs, black=0) for name in ("pose_landmarks", "pose_landmarks_stock")]
+    found = [network.run(crop) for network in networks]
+    ours_px, theirs_px = (_refine(marks.reshape(-1, 5)[:35, :2], heatmaps)[0] for marks, heatmaps, _ in found)
+    assert np.median(np.abs(ours_px - theirs_px)) < 0.25
+    assert np.abs(found[0][2] - found[1][2]).mean() < 0.006
     with pytest.raises(KeyError):
         Network("pose_landmarks", ["Identity_2"], black=0)
 

@@ -15,6 +15,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("source", metavar="SOURCE", type=Path)
     parser.add_argument("-o", "--output", metavar="F.npz", type=Path, required=True, help="the motion file to write")
+    parser.add_argument("--all", action="store_true", help="also save a folder's other dancers, as F-2.npz and on")
     add_tracking_options(parser)
     parser.set_defaults(run=run)
 
@@ -30,5 +31,11 @@ def run(arguments: argparse.Namespace) -> None:
             [arguments.source], every_frame=arguments.every_frame, pose=arguments.pose, add_progress=add_bar
         )
     write_npz(arguments.output, recording.motion, recording.keypoints2d)
-    seen = recording.motion.seen.any(axis=1)
-    print(f"The dancer was seen in {seen.sum()} of {len(seen)} frames.", file=sys.stderr)
+    seen = recording.motion.seen
+    print(f"The dancer was seen in {seen.any(axis=1).sum()} of {len(seen)} frames.", file=sys.stderr)
+    if arguments.all:
+        for number, motion in enumerate(recording.other_dancers, 2):
+            write_npz(path := arguments.output.with_stem(f"{arguments.output.stem}-{number}"), motion)
+            print(f"Dancer {number} is in {path}.", file=sys.stderr)
+    elif recording.other_dancers:
+        print(f"There were {1 + len(recording.other_dancers)} dancers. --all saves each.", file=sys.stderr)

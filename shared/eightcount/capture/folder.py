@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from eightcount.rig.triangulation import View
 from eightcount.vision.decode import open_video
 from eightcount.vision.frame import Frame
 from eightcount.vision.pace import Pace
+from eightcount.vision.pose import PoseRuntime
 from eightcount.vision.track import PoseTrack
 
 # Cameras this far out of step still frame their dancers well, so the network need not look again.
@@ -38,35 +39,48 @@ _AS_GOOD = 0.8
 _Shot = tuple[float, str, Frame]  # true time, camera, frame
 
 
-def capture_folder(folder: Path, *, every_frame: bool = False, progress: Progress = ignore_progress) -> list[Motion]:
-    """The dancers, the main one first, all at the same evenly spaced true times. Empty if nobody was seen.
+@dataclass(frozen=True, slots=True)
+class FolderCapture:
+    dancers: list[Motion]  # the main one first, all at the same evenly spaced true times; empty if nobody was seen
+    lags_s: dict[Path, float]  # of each video: its own time less this is true time
 
-    A camera's lag is estimated where `cameras.json` states none.
-    """
+
+def capture_folder(
+    folder: Path, *, every_frame: bool = False, pose: PoseRuntime = "litert", progress: Progress = ignore_progress
+) -> FolderCapture:
+    """A camera's lag is estimated where `cameras.json` states none."""
     source = open_folder(folder)
-    filming = _Filming(source.videos, every_frame, progress)
-    take = filming.follow(source.rig)
+    take = _in_step(_Filming(source.videos, every_frame, pose, progress), source.rig)
+    dancers = take.dancers(may_drift=any(camera.lag_s is None for camera in source.rig.cameras))
+    return FolderCapture(
+        dancers, {video: lag_s or 0.0 for video, lag_s in zip(source.videos, take.lags_s, strict=True)}
+    )
+
+
+def _in_step(filming: "_Filming", stated: Rig) -> FilmedTake:
+    take = filming.follow(stated)
     if None not in take.lags_s:
-        return take.dancers(may_drift=False)
+        return take
 
     lags_s = take.estimate_lags()
     if None in lags_s or take.followed_share < _WELL_FOLLOWED:
-        lags_s = filming.lags_from_each_alone(source.rig, otherwise_s=lags_s)
+        lags_s = filming.lags_from_each_alone(stated, otherwise_s=lags_s)
     # Any lag that is still unknown counts as none.
-    rig = Rig(tuple(replace(each, lag_s=lag_s or 0.0) for each, lag_s in zip(source.rig.cameras, lags_s, strict=True)))
+    rig = Rig(tuple(replace(each, lag_s=lag_s or 0.0) for each, lag_s in zip(stated.cameras, lags_s, strict=True)))
     moved_s = max(abs((lag_s or 0) - (was_s or 0)) for lag_s, was_s in zip(lags_s, take.lags_s, strict=True))
     if moved_s <= _IN_STEP_S:
-        return replace(take, rig=rig).dancers(may_drift=True)
+        return replace(take, rig=rig)
     well_framed = take.followed_share >= _WELL_FOLLOWED and moved_s <= _NEARLY_IN_STEP_S
     again = take.replayed(rig) if well_framed and take.can_replay else filming.follow(rig)
     # Lags under which the cameras agree on much less came from comparing different people.
-    return (again if again.followed_share >= _AS_GOOD * take.followed_share else take).dancers(may_drift=True)
+    return again if again.followed_share >= _AS_GOOD * take.followed_share else take
 
 
 class _Filming:
-    def __init__(self, videos: Sequence[Path], every_frame: bool, progress: Progress) -> None:
+    def __init__(self, videos: Sequence[Path], every_frame: bool, pose: PoseRuntime, progress: Progress) -> None:
         self._videos = videos
         self._every_frame = every_frame
+        self._pose = pose
         self._progress = progress
         self._done_s = 0.0  # in earlier passes
 
@@ -75,7 +89,7 @@ class _Filming:
         with ExitStack() as stack:
             videos = [stack.enter_context(open_video(path)) for path in self._videos]
             total_s = max(video.media.duration_s for video in videos)
-            loop = stack.enter_context(closing(RigLoop(rig, take.witness, live=False)))
+            loop = stack.enter_context(closing(RigLoop(rig, take.witness, live=False, pose=self._pose)))
             decoders = stack.enter_context(ThreadPoolExecutor(len(videos), "decode"))
             streams = [
                 _ahead(decoders, self._wanted(video.frames(), camera, times_s))
@@ -90,7 +104,7 @@ class _Filming:
         return take
 
     def lags_from_each_alone(self, rig: Rig, *, otherwise_s: list[float | None]) -> list[float | None]:
-        tracks = track_dancers(self._videos)
+        tracks = track_dancers(self._videos, pose=self._pose)
         views = [_view(camera, track) for camera, track in zip(rig.cameras, tracks, strict=True)]
         lags_s = estimate_lags(views, [camera.lag_s for camera in rig.cameras])
         return otherwise_s if lags_s.count(None) > otherwise_s.count(None) else lags_s

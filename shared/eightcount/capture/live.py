@@ -10,10 +10,8 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.capture.camera_watch import CameraWatch
 from eightcount.capture.rig_loop import RigLoop
-from eightcount.capture.stock_network import StockNetwork
 from eightcount.capture.trail import Trail, even_times
 from eightcount.capture.turns import Turns
-from eightcount.capture.video import PoseRuntime
 from eightcount.limits import MAX_DURATION_S
 from eightcount.motion.motion import Motion
 from eightcount.rig.alerts import CameraAlert
@@ -23,6 +21,7 @@ from eightcount.rig.claims import Claims
 from eightcount.rig.sides import Exchange
 from eightcount.rig.sighting import Sighting
 from eightcount.vision.frame import Frame
+from eightcount.vision.pose import PoseRuntime
 
 TAKE_FPS = 30
 
@@ -41,7 +40,7 @@ class LiveCapture:
 
     def __init__(self, rig: Rig, *, pose: PoseRuntime = "litert") -> None:
         self._rig = rig
-        self._loop = RigLoop(rig, self._witness, live=True, network=StockNetwork() if pose == "mediapipe" else None)
+        self._loop = RigLoop(rig, self._witness, live=True, pose=pose)
         self._turns = Turns()
         self._claims = Claims()
         self._watch = CameraWatch(rig)

@@ -16,7 +16,8 @@ from eightcount.rig.roster import Roster, Witness
 from eightcount.rig.sighting import Sighting
 from eightcount.vision.frame import Frame, inside
 from eightcount.vision.landmarks import LandmarkNetwork
-from eightcount.vision.pose import Pose
+from eightcount.vision.pose import Pose, PoseRuntime
+from eightcount.vision.stock import MediaPipeNetwork
 
 _MAX_WORKERS = 4
 _SEARCH_WANTING_S = 0.3  # between searches while nobody is in view, or someone has just been lost
@@ -35,13 +36,13 @@ class _OwnNetwork(LandmarkNetwork, threading.local):
 
 
 class RigLoop:
-    def __init__(self, rig: Rig, witness: Witness, *, live: bool, network: LandmarkNetwork | None = None) -> None:
+    def __init__(self, rig: Rig, witness: Witness, *, live: bool, pose: PoseRuntime = "litert") -> None:
         """`live` searches for newcomers in the background, so that no step waits for it."""
         self.roster = Roster(rig, witness)
         self.time_s = -math.inf  # the true time of the newest frame
         self.searched: list[Sighting] | None = None  # whom a search that ended in the last step found
         self._live = live
-        self._network = network or _OwnNetwork()
+        self._network = MediaPipeNetwork() if pose == "mediapipe" else _OwnNetwork()
         self._calibrated = {camera.name: camera for camera in rig.cameras}
         self.cameras = dict(self._calibrated)  # each fitted to its pictures
         self._recent: dict[str, deque[Frame]] = {name: deque(maxlen=_FRAMES_KEPT) for name in rig.names}

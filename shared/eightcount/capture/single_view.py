@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eightcount.arrays import FloatArray
+from eightcount.arrays import BoolArray, FloatArray
 from eightcount.motion.filters import low_pass
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import Joint
@@ -28,7 +28,7 @@ def motion_from_view(track: PoseTrack) -> Motion:
     return Motion(track.times_s, joints_m, confidence, single_view=True)
 
 
-def _metres_per_px(track: PoseTrack, seen: np.ndarray) -> FloatArray:
+def _metres_per_px(track: PoseTrack, seen: BoolArray) -> FloatArray:
     """(frames,) from how far the seen joints spread in the network's 3D and in the picture."""
     weights = seen[..., None] / np.maximum(seen.sum(axis=1), 1)[:, None, None]
 
@@ -39,5 +39,5 @@ def _metres_per_px(track: PoseTrack, seen: np.ndarray) -> FloatArray:
 
     spread_px = spread(track.keypoints_px)
     log_scale = np.log(spread(track.world_m[..., :2]) / np.where(spread_px > 1, spread_px, np.nan))
-    fps = 1 / np.median(np.diff(track.times_s)) if len(log_scale) > 1 else 1.0
+    fps = 1 / float(np.median(np.diff(track.times_s))) if len(log_scale) > 1 else 1.0
     return np.asarray(np.exp(low_pass(log_scale, fps, SCALE_CUTOFF_HZ)))

@@ -14,8 +14,8 @@ from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.progress import Progress, ignore_progress
 
 if TYPE_CHECKING:
-    from eightcount.capture.video import PoseRuntime
     from eightcount.music.audio import Audio
+    from eightcount.vision.pose import PoseRuntime
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,6 +25,7 @@ class Recording:
     motion: Motion
     audio: "Audio | None" = None
     keypoints2d: FloatArray | None = None  # from one video: (frames, 33, (x px, y px, confidence))
+    other_dancers: tuple[Motion, ...] = ()  # from a folder
 
 
 def read_sources(
@@ -42,7 +43,7 @@ def read_sources(
         progress = add_progress(" and ".join(path.name for path in videos))
         recordings.update(zip(videos, _read_videos(videos, every_frame, pose, progress), strict=True))
     for folder in dict.fromkeys(folders):
-        recordings[folder] = _read_folder(folder, every_frame, add_progress(folder.name))
+        recordings[folder] = _read_folder(folder, every_frame, pose, add_progress(folder.name))
     return [recordings[path] for path in paths]
 
 
@@ -59,9 +60,12 @@ def _read_videos(paths: list[Path], every_frame: bool, pose: "PoseRuntime", prog
     ]
 
 
-def _read_folder(folder: Path, every_frame: bool, progress: Progress) -> Recording:
+def _read_folder(folder: Path, every_frame: bool, pose: "PoseRuntime", progress: Progress) -> Recording:
     from eightcount.capture.folder import capture_folder
+    from eightcount.music.audio import read_audio
 
-    dancers = capture_folder(folder, every_frame=every_frame, progress=progress)
+    capture = capture_folder(folder, every_frame=every_frame, pose=pose, progress=progress)
+    sounds = (audio.starting_at(lag_s) for video, lag_s in capture.lags_s.items() if (audio := read_audio(video)))
     nobody = Motion.from_joints(np.array([0.0, 1.0]), np.full((2, JOINT_COUNT, 3), np.nan))
-    return Recording(dancers[0] if dancers else nobody)
+    dancer, *others = capture.dancers or [nobody]
+    return Recording(dancer, next(sounds, None), other_dancers=tuple(others))

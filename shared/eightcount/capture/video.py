@@ -8,7 +8,6 @@ from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecut
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -16,12 +15,10 @@ from eightcount.progress import Progress, ignore_progress
 from eightcount.vision.decode import open_video
 from eightcount.vision.fill import fill_track
 from eightcount.vision.frame import Frame
-from eightcount.vision.pose import Pose
+from eightcount.vision.pose import Pose, PoseRuntime
 from eightcount.vision.stock import MediaPipeTracker
 from eightcount.vision.track import PoseTrack
 from eightcount.vision.tracker import LiteRtTracker, Tracker
-
-PoseRuntime = Literal["litert", "mediapipe"]
 
 # Each worker holds its own networks and decoder.
 _MAX_WORKERS = 4

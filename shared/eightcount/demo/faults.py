@@ -1,6 +1,7 @@
 """Synthetic faults of known size, put into an evenly sampled motion. For the demo, tests and benchmarks."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -13,6 +14,8 @@ from eightcount.motion.skeleton import Joint
 
 LEFT_ARM = [Joint.L_SHOULDER, Joint.L_ELBOW, Joint.L_WRIST, Joint.L_PINKY, Joint.L_INDEX, Joint.L_THUMB]
 RIGHT_ARM = [Joint.R_SHOULDER, Joint.R_ELBOW, Joint.R_WRIST, Joint.R_PINKY, Joint.R_INDEX, Joint.R_THUMB]
+LEFT_LEG = [Joint.L_HIP, Joint.L_KNEE, Joint.L_ANKLE, Joint.L_HEEL, Joint.L_TOE]
+RIGHT_LEG = [Joint.R_HIP, Joint.R_KNEE, Joint.R_ANKLE, Joint.R_HEEL, Joint.R_TOE]
 UPPER_BODY = list(range(Joint.L_HIP))
 EASE_S = 0.15
 
@@ -23,12 +26,14 @@ def late(motion: Motion, seconds: float) -> Motion:
 
 
 def smaller(motion: Motion, size: float = 0.75) -> Motion:
-    """Every joint stays closer to where it usually is, about the hips."""
-    hips_m = _hips_m(motion)
-    about_hips_m = motion.joints_m - hips_m
-    usual_m = about_hips_m.mean(axis=0)
-    usual_hips_m = hips_m.mean(axis=0)
-    return replace(motion, joints_m=usual_m + usual_hips_m + size * (motion.joints_m - usual_m - usual_hips_m))
+    """Each limb swings only this share of the way from where it usually points, and the trunk moves as much less."""
+    usual_m = motion.joints_m.mean(axis=0)
+    joints_m = usual_m + size * (motion.joints_m - usual_m)
+    for limb in (LEFT_ARM, RIGHT_ARM, LEFT_LEG, RIGHT_LEG):
+        for start, end in pairwise(limb[:3]):
+            joints_m[:, end] = joints_m[:, start] + _swung(motion.joints_m[:, end] - motion.joints_m[:, start], size)
+        joints_m[:, limb[3:]] = motion.joints_m[:, limb[3:]] + (joints_m - motion.joints_m)[:, limb[2:3]]
+    return replace(motion, joints_m=joints_m)
 
 
 def softened(motion: Motion, blur_s: float = 0.06) -> Motion:
@@ -66,17 +71,17 @@ def wobbly(motion: Motion, degrees: float = 4, seed: int = 0) -> Motion:
 
 
 def off_balance(motion: Motion, start_s: float, end_s: float, metres: float = 0.2) -> Motion:
-    """The feet stay, and the body drifts sideways off them."""
+    """The feet stay, and the body drifts forwards off them."""
     shares = np.ones(len(Joint))
     shares[Joint.L_KNEE : Joint.L_ANKLE], shares[Joint.L_ANKLE :] = 0.5, 0
-    drift_m = _during(motion, start_s, end_s)[:, None, None] * shares[:, None] * (metres, 0, 0)
+    drift_m = _during(motion, start_s, end_s)[:, None, None] * shares[:, None] * (0, 0, metres)
     return replace(motion, joints_m=motion.joints_m + drift_m)
 
 
 def forgetful(motion: Motion, start_s: float, end_s: float) -> Motion:
     """Holds the pose of `start_s` until `end_s`, then joins in again."""
     held = np.minimum(_during(motion, start_s, end_s), motion.times_s >= start_s)[:, None, None]
-    pose_m = motion.joints_m[min(np.searchsorted(motion.times_s, start_s), len(motion.times_s) - 1)]
+    pose_m = motion.joints_m[np.abs(motion.times_s - start_s).argmin()]
     return replace(motion, joints_m=held * pose_m + (1 - held) * motion.joints_m)
 
 
@@ -94,6 +99,14 @@ def placed(motion: Motion, *, body_scale: float = 1, turn_deg: float = 0, at_m: 
 
 def _hips_m(motion: Motion) -> FloatArray:
     return np.asarray(motion.joints_m[:, [Joint.L_HIP, Joint.R_HIP]].mean(axis=1, keepdims=True))
+
+
+def _swung(bones_m: FloatArray, share: float) -> FloatArray:
+    usual = bones_m.mean(axis=0)
+    axes = np.cross(usual, bones_m)
+    sines = np.linalg.norm(axes, axis=1, keepdims=True)
+    angles = np.arctan2(sines, bones_m @ usual[:, None])
+    return np.asarray(Rotation.from_rotvec(np.nan_to_num(axes / sines * angles * (share - 1))).apply(bones_m))
 
 
 def _during(motion: Motion, start_s: float, end_s: float) -> FloatArray:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.demo.puppet import TORSO_M, unit
+from eightcount.demo.puppet import TORSO_M
 from eightcount.motion.skeleton import LEFT_RIGHT_SWAP, Joint
+from eightcount.vectors import unit
 
 Colour = tuple[int, int, int]  # red, green, blue
 Ball = tuple[FloatArray, float]  # (frames, 3) centres, and the radius on a body of the puppet's size

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.skeleton import JOINT_COUNT, Joint, other_side
+from eightcount.vectors import unit
 
 # From the floor to the top of the head, standing straight.
 HEIGHT_M = 1.72
@@ -59,10 +60,6 @@ def pose_puppet(controls: Mapping[str, FloatArray]) -> FloatArray:
         for joint, point_m in points_m.items():
             joints_m[:, joint if side == 1 else Joint[other_side(joint.name.lower()).upper()]] = point_m
     return joints_m
-
-
-def unit(vectors: FloatArray) -> FloatArray:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
 
 
 def _hips_m(

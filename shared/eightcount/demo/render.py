@@ -7,8 +7,8 @@ import numpy as np
 
 from eightcount.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from eightcount.demo.figure import Ball, Figure, Look, Part
-from eightcount.demo.puppet import unit
 from eightcount.rig.cameras import Camera, Lens
+from eightcount.vectors import unit
 
 # Smaller, brighter copies of an outline, shifted towards the light, make it look round: (size, brightness).
 _SHADES = ((1.0, 0.62), (0.86, 0.78), (0.66, 0.91), (0.4, 1.0))

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.demo.puppet import pose_puppet, unit
+from eightcount.demo.puppet import pose_puppet
 from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
+from eightcount.vectors import unit
 
 BPM = 110
 BEAT_S = 60 / BPM

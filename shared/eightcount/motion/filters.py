@@ -36,7 +36,8 @@ def noise_density(values: FloatArray, fps: float) -> FloatArray:
     """
     squares = np.diff(values, _DIFFERENCE_ORDER, axis=0) ** 2
     medians = [np.median(seen) if len(seen := point[np.isfinite(point)]) else 0 for point in squares.swapaxes(0, 1)]
-    return np.array(medians) / (_MEDIAN_OF_SQUARED_NORMAL * comb(2 * _DIFFERENCE_ORDER, _DIFFERENCE_ORDER) * fps)
+    gain = _MEDIAN_OF_SQUARED_NORMAL * comb(2 * _DIFFERENCE_ORDER, _DIFFERENCE_ORDER)
+    return np.array([median / (gain * fps) for median in medians])
 
 
 @cache

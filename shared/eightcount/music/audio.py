@@ -35,6 +35,11 @@ class Audio:
     def duration_s(self) -> float:
         return len(self.samples) / self.rate
 
+    def starting_at(self, time_s: float) -> "Audio":
+        """The same sound on a clock whose zero is at this time, which may be before the recording."""
+        first = round(time_s * self.rate)
+        return Audio(np.pad(self.samples[max(first, 0) :], (max(-first, 0), 0)), self.rate)
+
     @cached_property
     def levels(self) -> FloatArray:
         """The (frames, bands) spectrogram that aligning and beat finding share."""

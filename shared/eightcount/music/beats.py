@@ -6,9 +6,9 @@ from eightcount.arrays import FloatArray
 from eightcount.music.audio import Audio
 from eightcount.music.bars import first_downbeat
 from eightcount.music.grid import CountGrid
-from eightcount.music.paths import best_path
 from eightcount.music.spectrogram import FRAME_RATE, blurred, moving_mean, register_sums, rises, standardised
 from eightcount.music.tempo import follow_tempo
+from eightcount.viterbi import best_path
 
 _MIN_DURATION_S = 3
 _MIN_BEATS = 6

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from eightcount.arrays import FloatArray, IntArray
-from eightcount.music.paths import best_path
 from eightcount.music.spectrogram import FRAME_RATE, blurred, moving_mean
+from eightcount.viterbi import best_path
 
 _BPM_RANGE = (55, 210)
 _USUAL_BPM = 135

@@ -39,7 +39,7 @@ Pixels = Annotated[int, Field(gt=0, le=100_000)]
 class _CameraEntry(BaseModel):
     """One camera, under our keys or the TOML's. A file of lenses alone has no R or t."""
 
-    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     name: str = Field(min_length=1)
     width: Pixels

@@ -18,7 +18,7 @@ TYPICAL_FIELD_OF_VIEW_RAD = np.radians(65)
 # Codecs pad the right and bottom edges to whole blocks, which makes 1080 into 1088 and moves no pixel.
 CODEC_BLOCK_PX = 16
 # OpenCV's default of five rounds leaves a wide lens's corners several pixels out.
-UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-3)
+UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 0.01)
 QUARTER_TURN = np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]])  # of the picture, clockwise
 
 
@@ -117,8 +117,7 @@ class Camera:
 
     def rays(self, pixels: FloatArray) -> FloatArray:
         """(..., 2) pixels to (..., 3) unit directions in the room, from `centre_m`."""
-        directions = self.lens.normalize(pixels) @ self.rotation[:2] + self.rotation[2]
-        return np.asarray(directions / np.sqrt(np.einsum("...i,...i", directions, directions))[..., None])
+        return np.asarray(Rig((self,)).rays(pixels[None])[0])
 
     def for_picture(self, width_px: int, height_px: int) -> "Camera":
         """The same camera filming at another size, or with its sideways picture turned upright."""
@@ -177,7 +176,13 @@ class Rig:
 
     def rays(self, pixels: FloatArray) -> FloatArray:
         """(cameras, ..., 2) pixels to (cameras, ..., 3) unit directions in the room."""
-        return np.stack([camera.rays(view) for camera, view in zip(self.cameras, pixels, strict=True)])
+        # Held axis by axis, which numpy and `nearest_point` work through fastest.
+        axes = np.ones((len(self.cameras), 3, pixels[0].size // 2))
+        for camera, view, planes in zip(self.cameras, pixels, axes, strict=True):
+            planes[:2] = camera.lens.normalize(view).reshape(-1, 2).T
+        axes /= np.sqrt(np.einsum("cin,cin->cn", axes, axes))[:, None]
+        in_room: FloatArray = np.array([camera.rotation.T for camera in self.cameras]) @ axes
+        return in_room.mT.reshape(*pixels.shape[:-1], 3)
 
     def in_frame(self, rotation: FloatArray, shift_m: FloatArray, scale: float = 1.0) -> "Rig":
         """The same cameras in the room whose points are `scale * rotation @ point + shift_m`."""

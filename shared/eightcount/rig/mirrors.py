@@ -20,6 +20,7 @@ _MAX_SAMPLES = 30
 # Two people who mirror each other on purpose are further out than the first, and far further than the second at times.
 _MIRRORED_M = 0.07
 _REFUTED_M = 0.14
+_ELSEWHERE_M = 0.3
 _MAX_LEAN = 0.2  # the upward part of a wall's normal
 _UNLIKE = 0.7
 _MAX_MIRRORS = 4
@@ -67,7 +68,8 @@ class Mirrors:
         apart_m = _apart_m(image_m, second_m)
         # Someone dancing in unison right behind another is nearly their mirror image too, but nearer a plain copy.
         # And the network takes a reflection for a person, so it mostly calls the left arm's image a right arm.
-        unlike_a_copy = apart_m < _UNLIKE * _apart_m(first_m - (first_m - second_m).mean(axis=(0, 1)), second_m)
+        from_a_copy_m = _apart_m(first_m - (first_m - second_m).mean(axis=(0, 1)), second_m)
+        unlike_a_copy = apart_m < _UNLIKE * from_a_copy_m
         other_handed = np.median(length(image_m - second_m[:, _OTHER_SIDE])) < _MIRRORED_M
         sides = np.sign(plane.height_m(self._centres_m))
         a_wall = abs(normal[1]) < _MAX_LEAN and np.ptp(sides) == 0
@@ -75,7 +77,10 @@ class Mirrors:
             self._planes[key] = _Plane(sides[0] * normal, sides[0] * plane.offset_m)
             self._planes = dict(list(self._planes.items())[-_MAX_MIRRORS:])
         elif apart_m > _REFUTED_M:
-            self._planes.pop(key, None)
+            # A reflection that the dancer half hides is tracked badly, so straying limbs alone refute nothing.
+            elsewhere = np.median(length((image_m - second_m).mean(axis=1))) > _ELSEWHERE_M
+            if elsewhere or from_a_copy_m < _UNLIKE * apart_m:
+                self._planes.pop(key, None)
 
 
 def _apart_m(first_m: FloatArray, second_m: FloatArray) -> float:

@@ -7,8 +7,9 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.filters import fft_size
-from eightcount.scoring.body import FPS, LENGTHS_M, Body, squared
+from eightcount.scoring.body import FPS, LENGTHS_M, Body
 from eightcount.scoring.match import match_of, movement
+from eightcount.vectors import nearest_rotation, squared
 
 STEP = 3  # frames between the shifts that are tried; lateness is refined afterwards
 SINGLE_VIEW_DEPTH_WEIGHT = 0.25
@@ -20,6 +21,7 @@ ON_TIME_S = 0.3
 OFF_TIME_COST = 0.05
 COST_PER_COUNT = 0.02
 MAX_COUNTS_OFF = 4.4
+OFFSET_RANK_COST = 0.01
 RULED_OUT = 10
 # One camera can make a mirrored body on the next count look more alike than the same body from another side.
 SINGLE_VIEW_CAUTION = 2.0
@@ -60,7 +62,8 @@ def align(teacher: Body, student: Body, offsets_s: Sequence[float], count_s: flo
         choices.append((merit.max(), int(merit.argmax()), mirrored, body))
     _, best, mirrored, student = max(choices, key=lambda choice: choice[0])
 
-    shift = int(shifts[best])
+    # Where the recordings do not meet at the stated offset, no shift is in reach, and the offset stands.
+    shift = int(shifts[best]) if cost[best] < RULED_OUT else round(offsets_s[0] * FPS) - origin
     offset_s = offsets_s[int(costs[:, best].argmin())] if offsets_s else (shift + origin) / FPS
     rotation = _rotation(teacher, student, shift)
     turn_deg = float(np.degrees(np.arctan2(rotation[0, 2] - rotation[2, 0], rotation[0, 0] + rotation[2, 2])))
@@ -81,7 +84,8 @@ def _costs(shifts_s: FloatArray, offsets_s: Sequence[float], count_s: float) -> 
     counts = lateness_s / count_s
     off_time = np.where(counts > MAX_COUNTS_OFF, RULED_OUT, OFF_TIME_COST + COST_PER_COUNT * counts)
     on_time = lateness_s <= min(ON_TIME_S, 0.6 * count_s)
-    return np.where(on_time, COST_PER_COUNT * counts, off_time) + 0.01 * np.arange(len(offsets_s))[:, None]
+    less_likely = OFFSET_RANK_COST * np.arange(len(offsets_s))[:, None]
+    return np.asarray(np.where(on_time, COST_PER_COUNT * counts, off_time) + less_likely)
 
 
 class _Spectra:
@@ -107,7 +111,7 @@ class _Spectra:
         """Per shift: the match with the student turned to face the same way, and how much both show."""
 
         def sums(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-            return np.fft.ifft((ours.conj() * theirs).sum(axis=0, dtype=complex))[steps]
+            return np.asarray(np.fft.ifft((ours.conj() * theirs).sum(axis=0, dtype=complex))[steps])
 
         floor = sums(self.floor, student.floor)
         unturn = np.exp(-1j * np.angle(sums(self.posture, student.posture)))
@@ -123,8 +127,7 @@ def _rotation(teacher: Body, student: Body, shift: int) -> FloatArray:
     weights = np.broadcast_to(LENGTHS_M, ours.shape[:2])
     for _ in range(4):
         # The added identity settles what the bones leave open, such as when there are none.
-        left, _, right = np.linalg.svd(np.einsum("fb,fbi,fbj->ij", weights, ours, theirs) + 1e-6 * np.eye(3))
-        rotation: FloatArray = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+        rotation = nearest_rotation(np.einsum("fb,fbi,fbj->ij", weights, ours, theirs) + 1e-6 * np.eye(3))
         weights = LENGTHS_M / (1 + squared(ours - theirs @ rotation.T) / 0.5**2)
     return rotation
 
@@ -135,8 +138,7 @@ def _in_one_view(teacher: Body, student: Body, rotation: FloatArray) -> tuple[Bo
         return teacher, student.turned(rotation, 1.0)
     if teacher.single_view and student.single_view:
         # The nearest rotation to the mean of two is the one half-way between them.
-        left, _, right = np.linalg.svd(np.eye(3) + rotation)
-        student_turn = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+        student_turn = nearest_rotation(np.eye(3) + rotation)
     else:
         student_turn = rotation if teacher.single_view else np.eye(3)
     weight = SINGLE_VIEW_DEPTH_WEIGHT

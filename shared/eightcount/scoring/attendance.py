@@ -8,12 +8,13 @@ import numpy as np
 from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
-from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of, squared
+from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of
 from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts, seen_mean
 from eightcount.scoring.match import match_of, movement
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.stretches import persistent
 from eightcount.scoring.tolerances import IN_3D, ONE_CAMERA, Tolerances
+from eightcount.vectors import squared
 
 MIN_BONES = 3
 # Shares of the teacher's usual speed, and of the teacher's speed on that count.
@@ -49,6 +50,7 @@ class Attendance:
     states: IntArray  # (counts,)
     match: FloatArray  # (counts,), less what noise takes from it; NaN unless both dancers move
     same_dance: bool
+    dances_elsewhere: bool  # the student moves in a recording that could have been lined up in other ways
 
     def where(self, *states: State) -> BoolArray:
         return np.isin(self.states, states)
@@ -90,7 +92,9 @@ def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) ->
     luck = tolerances.luck / bones_share**1.2
     if free_offset:
         luck *= FREE_OFFSET_LUCK * np.sqrt(np.log(max(16, max(len(teacher), len(student)) / FPS / counts.count_s)))
-    return Attendance(states, match, _is_same_dance(match[compared], counts.count_s, luck))
+    lively = seen_mean(squared(student.velocity) - student.tip_noise_energy(1)) > (2 * MAX_STILL_SPEED) ** 2
+    dances_elsewhere = free_offset and bool(lively.sum() > 2 * FPS)
+    return Attendance(states, match, _is_same_dance(match[compared], counts.count_s, luck), dances_elsewhere)
 
 
 def from_first_danced_bar(grid: CountGrid, teacher: Motion) -> CountGrid:

@@ -12,6 +12,7 @@ from eightcount.motion.motion import Motion
 from eightcount.motion.resample import MAX_GAP_S, resample
 from eightcount.motion.skeleton import Joint, other_side
 from eightcount.scoring.review import BodyPart
+from eightcount.vectors import unit
 
 FPS = 60
 MIN_DURATION_S = 1.0
@@ -130,24 +131,20 @@ def body_of(motion: Motion) -> Body:
         seen[:, PARTS[leg]] = seen[:, PARTS[leg]].all(axis=1, keepdims=True)
     seen[:, seen.sum(axis=0) < MIN_SEEN_SHARE * seen.sum(axis=0).max()] = False
     bones_m[~seen] = np.nan
-    for bone in np.flatnonzero(seen.any(axis=0)):
-        bones_m[:, bone] *= LENGTHS_M[bone] / np.median(lengths_m[seen[:, bone], bone])
+    # A fast camera's extra frames are not averaged, so they do not thin its noise.
+    rate = min(motion.fps, FPS)
+    usual_m = np.array(
+        [np.median(each[at]) if at.any() else np.nan for each, at in zip(lengths_m.T, seen.T, strict=True)]
+    )
+    # Noise across a bone makes it look longer.
+    usual_m = np.sqrt(np.maximum(usual_m**2 - 2 * rate * noise_density(bones_m, rate), usual_m**2 / 2))
+    # Both sides are equally long, and a camera can only make one look shorter.
+    bones_m *= (LENGTHS_M / np.fmax(usual_m, usual_m[_OTHER_SIDE]))[:, None]
 
     frames = np.arange(np.ceil(motion.times_s[0] * FPS - 1e-6), np.floor(motion.times_s[-1] * FPS + 1e-6) + 1)
     even_m = resample(motion.times_s, bones_m, frames / FPS, max_gap_s=MAX_GAP_S)
-    # A fast camera's noise would alias into the dance if its frames were only picked from.
-    rate = min(motion.fps, FPS)
-    noise = [noise_density(values, rate) for values in (bones_m, _tips(bones_m))]
-    return Body(int(frames[0]), low_pass(even_m, FPS, CUTOFF_HZ), noise[0], noise[1], motion.single_view)
-
-
-def unit(vectors: FloatArray) -> FloatArray:
-    return np.asarray(vectors / np.sqrt(squared(vectors) + 1e-12)[..., None])
-
-
-def squared(vectors: FloatArray) -> FloatArray:
-    """Squared lengths, over the last axis."""
-    return np.asarray(np.einsum("...i,...i->...", vectors, vectors))
+    bone_noise, tip_noise = noise_density(bones_m, rate), noise_density(_tips(bones_m), rate)
+    return Body(int(frames[0]), low_pass(even_m, FPS, CUTOFF_HZ), bone_noise, tip_noise, motion.single_view)
 
 
 def _bones(joints_m: FloatArray) -> FloatArray:

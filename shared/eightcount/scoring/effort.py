@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
-from eightcount.scoring.body import LIMBS, PARTS, squared
+from eightcount.scoring.body import LIMBS, PARTS
 from eightcount.scoring.counts import Counts, seen_mean
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import BodyPart
+from eightcount.vectors import squared
 
 # Squared metres, m/s and m/s² added to both dancers, so that the ratio of two tiny moves stays near 1.
 SIZE_FLOOR, SPEED_FLOOR, ACCELERATION_FLOOR = 0.006**2, 0.03**2, 0.25**2

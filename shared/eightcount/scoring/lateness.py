@@ -6,10 +6,11 @@ import numpy as np
 
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.scoring.alignment import Alignment
-from eightcount.scoring.body import FPS, squared
+from eightcount.scoring.body import FPS
 from eightcount.scoring.counts import Counts
 from eightcount.scoring.match import match_of, movement
-from eightcount.scoring.stretches import best_path
+from eightcount.vectors import squared
+from eightcount.viterbi import best_path
 
 # How far one segment may be from the take as a whole.
 REACH_COUNTS = 1.4
@@ -47,7 +48,7 @@ def _match_curves(alignment: Alignment, counts: Counts, shifts: IntArray) -> Flo
         our_energy, their_energy = squared(ours), squared(theirs)
         ours_seen, theirs_seen = np.isfinite(our_energy), np.isfinite(their_energy)
         match = match_of(_slide(ours, theirs), _slide(our_energy, theirs_seen), _slide(ours_seen, their_energy))
-        shown = _slide(ours_seen.any(axis=1), theirs_seen.any(axis=1)) / usual_frames
+        shown = _slide(ours_seen.max(axis=1), theirs_seen.max(axis=1)) / usual_frames
         curves[segment] = match * np.minimum(2 * shown, 1)
     return curves
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.filters import low_pass
-from eightcount.scoring.body import FPS, Body, squared
+from eightcount.scoring.body import FPS, Body
+from eightcount.vectors import squared
 
 POSTURE_HZ = 0.25
 # Beyond these, more distance or speed adds little, so that a quiet limb still has a say beside a wild one.

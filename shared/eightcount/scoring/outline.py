@@ -10,9 +10,9 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.skeleton import Joint
-from eightcount.scoring.body import squared
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.shape import between_deg
+from eightcount.vectors import squared
 
 # A joint that hardly moves would otherwise be failed for a few degrees.
 MIN_VARIATION_DEG = 10

@@ -6,17 +6,18 @@ import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
 from eightcount.motion.filters import noise_gain
-from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, LIMBS, PARTS, squared, unit
+from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, LIMBS, PARTS
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import BodyPart
 from eightcount.scoring.stretches import persistent
 from eightcount.scoring.tolerances import Scale
+from eightcount.vectors import squared, unit
 
 # The neck is short, and skeletons disagree about where the head is.
 HEAD_WEIGHT = 0.6
-# Moving less bends every angle too. Down to this size, that is left to scalability.
-SMALLEST_EXCUSED = 0.5
+# Moving less or more bends every angle too. Between these sizes, that is left to scalability.
+EXCUSED_SIZES = (0.5, 1.5)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -90,7 +91,7 @@ def _at_students_size(pair: Pair, bones_m: FloatArray) -> FloatArray:
         our_spread, their_spread = (
             np.nansum(each[:, bones], axis=1, keepdims=True) + 0.03**2 for each in (ours, theirs)
         )
-        size[:, bones] = np.clip(np.sqrt(their_spread / our_spread), SMALLEST_EXCUSED, 1)
+        size[:, bones] = np.clip(np.sqrt(their_spread / our_spread), *EXCUSED_SIZES)
     usual_m = seen_mean(bones_m, axis=0)
     return np.asarray(
         usual_m + counts.per_frame(size[counts.segment_of], len(bones_m))[..., None] * (bones_m - usual_m)

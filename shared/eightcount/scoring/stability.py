@@ -4,8 +4,9 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.filters import low_pass, noise_gain
-from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, Body, Bone, squared
+from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, Body, Bone
 from eightcount.scoring.pair import Pair
+from eightcount.vectors import squared
 
 # Slower than this, a lean is choreography.
 SWAY_FROM_HZ = 1.2

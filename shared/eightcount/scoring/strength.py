@@ -47,9 +47,7 @@ def _praise(criterion: Criterion, measures: Measures, segments: range) -> str:
 
     match criterion:
         case Criterion.ACCURACY:
-            degrees = seen_mean(seen_mean(np.stack(list(measures.shape.angle_deg.values()), axis=1)))
-            degrees = degrees if len(segments) > 1 else typical(measures.angle_deg)
-            return f"your shapes were within {max(1, round(float(degrees)))}° of the teacher's on average"
+            return f"your shapes were within {max(1, round(typical(measures.angle_deg)))}° of the teacher's on average"
         case Criterion.TIMING:
             apart_ms = milliseconds(float(seen_mean(np.abs(measures.lateness_s.raw[segments]))))
             return f"you kept within {max(10, apart_ms)} ms of the teacher on average"

@@ -114,10 +114,13 @@ def _refusal(counts: Counts, attendance: Attendance) -> Review | None:
     if attendance.where(State.TEACHER_UNSEEN, State.NO_DANCE).all():
         return _unscored(Outcome.STANDING_STILL, wording.TEACHER_STILL)
     moved = np.isfinite(attendance.match).sum()
-    if still > 2 * moved:
-        return _unscored(Outcome.STANDING_STILL)
-    if moved >= COUNTS_PER_SEGMENT and not attendance.same_dance:
+    mostly_still = still > 2 * moved
+    if not attendance.same_dance and (
+        attendance.dances_elsewhere or (moved >= COUNTS_PER_SEGMENT and not mostly_still)
+    ):
         return _unscored(Outcome.DIFFERENT_DANCE)
+    if mostly_still:
+        return _unscored(Outcome.STANDING_STILL)
     return _unscored(Outcome.NO_DANCER if unseen and not moved else Outcome.TOO_SHORT)
 
 
@@ -128,7 +131,7 @@ def _segments(
     for index, lateness_s in enumerate(measures.lateness_s.raw):
         rows = counts.rows(range(index, index + 1))
         own = {criterion: _rounded(each[index]) for criterion, each in scores.items()}
-        reason = wording.SEGMENT_NOT_SCORED[State(np.bincount(attendance.states[rows]).argmax())]
+        reason = wording.SEGMENT_NOT_SCORED[State(int(np.bincount(attendance.states[rows]).argmax()))]
         unscored = all(score is None for score in own.values())
         segments.append(
             Segment(

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
+from eightcount.motion.resample import MAX_GAP_S, resample
 from eightcount.motion.skeleton import JOINT_COUNT, LEFT_RIGHT_SWAP, Joint
 from eightcount.vision.frame import inside
 from eightcount.vision.pose import BODY_JOINTS, Pose
 from eightcount.vision.track import PoseTrack
 
-MAX_BRIDGED_S = 0.25
 _MAX_FLIP_S = 0.15
 _MIN_FLIP_M = 0.12
 
 
 def fill_track(poses: Sequence[Pose], times_s: FloatArray, size_px: tuple[int, int]) -> PoseTrack:
-    """Rows between poses up to `MAX_BRIDGED_S` apart are interpolated; those in longer gaps are NaN."""
+    """Rows between poses up to `MAX_GAP_S` apart are interpolated; those in longer gaps are NaN."""
     rows = np.full((len(times_s), JOINT_COUNT, 6), np.nan, np.float32)
     if poses:
         known_s = np.array([pose.time_s for pose in poses])
@@ -24,24 +24,13 @@ def fill_track(poses: Sequence[Pose], times_s: FloatArray, size_px: tuple[int, i
         steady = ~_briefly_flipped(known_s, known[..., 2:5])
         known_s, known = known_s[steady], known[steady]
         # Halfway between a body and its left-right double is a body with no width.
-        breaks = np.flatnonzero((np.diff(known_s) > MAX_BRIDGED_S) | _flips(known[:-1, :, 2:5], known[1:, :, 2:5])) + 1
+        breaks = np.flatnonzero((np.diff(known_s) > MAX_GAP_S) | _flips(known[:-1, :, 2:5], known[1:, :, 2:5])) + 1
         for run_s, run in zip(np.split(known_s, breaks), np.split(known, breaks), strict=True):
             within = slice(np.searchsorted(times_s, run_s[0] - 1e-6), np.searchsorted(times_s, run_s[-1] + 1e-6))
-            rows[within] = interpolate(run_s, run, times_s[within]) if len(run) > 1 else run
+            rows[within] = resample(run_s, run, times_s[within], max_gap_s=MAX_GAP_S)
     keypoints_px, world_m = rows[..., :2].astype(float), rows[..., 2:5].astype(float)
     confidence = np.where(inside(keypoints_px, size_px), np.clip(rows[..., 5], 0, 1), 0).astype(float)
     return PoseTrack(times_s, keypoints_px, confidence, world_m, *size_px)
-
-
-def interpolate(known_s: FloatArray, known: FloatArray, times_s: FloatArray) -> FloatArray:
-    """Cubic Hermite through (samples, joints, values). A sample bends only its neighbours, so stops do not ring."""
-    slopes = np.gradient(known, known_s, axis=0)
-    left = np.clip(np.searchsorted(known_s, times_s, side="right") - 1, 0, len(known_s) - 2)
-    span_s = (known_s[left + 1] - known_s[left])[:, None, None].astype(known.dtype)
-    along = ((times_s - known_s[left])[:, None, None] / span_s).astype(known.dtype)
-    rise = known[left + 1] - known[left]
-    bend = (1 - along) * (slopes[left] * span_s - rise) - along * (slopes[left + 1] * span_s - rise)
-    return np.asarray(known[left] + along * (rise + (1 - along) * bend))
 
 
 def _flips(earlier_m: FloatArray, later_m: FloatArray) -> BoolArray:

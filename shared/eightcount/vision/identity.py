@@ -23,6 +23,8 @@ _PASSING_S = 2.0
 _TOWARDS_OTHER = 0.4  # of a change of look
 _MARGIN_S = 0.15
 _MIN_SIGHTINGS = 2
+_DULL = 0.6  # a `Pose.clarity`
+_MOTIONLESS_SIDES = 0.03
 
 
 def pick_dancer(sightings: Iterable[Sighting]) -> Trail:
@@ -32,9 +34,16 @@ def pick_dancer(sightings: Iterable[Sighting]) -> Trail:
         by_person[sighting.person].append(sighting)
     trails = list(by_person.values())
     untangle(trails)
-    trails = sorted(filter(None, trails), key=merit_of, reverse=True)
+    trails = sorted((trail for trail in trails if trail and not _is_a_thing(trail)), key=merit_of, reverse=True)
     dancer = max((_joined(trail, trails) for trail in trails[:3]), key=merit_of, default=[])
     return _unobscured(dancer, trails) if len(dancer) >= _MIN_SIGHTINGS else []
+
+
+def _is_a_thing(trail: Trail) -> bool:
+    """A bag or a coat can pass for a person in one lucky frame, but it stays dull and never moves."""
+    middle = trail[len(trail) // 2].pose
+    dull = statistics.median(each.pose.clarity for each in trail) < _DULL
+    return dull and statistics.median(each.pose.distance(middle) for each in trail) < _MOTIONLESS_SIDES
 
 
 def _joined(seed: Trail, trails: list[Trail]) -> Trail:

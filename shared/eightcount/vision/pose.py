@@ -4,12 +4,14 @@ import math
 import statistics
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.skeleton import Joint
+
+PoseRuntime = Literal["litert", "mediapipe"]
 
 # Shoulders, elbows, wrists, hips, knees and ankles.
 BODY_JOINTS = np.r_[Joint.L_SHOULDER : Joint.R_WRIST + 1, Joint.L_HIP : Joint.R_ANKLE + 1]

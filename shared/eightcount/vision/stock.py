@@ -1,6 +1,7 @@
 """The reference: Google's own MediaPipe runtime on the same weights. Needs the `mediapipe` extra."""
 
 import io
+import threading
 import zipfile
 from collections.abc import Iterable
 from importlib import metadata
@@ -12,21 +13,21 @@ from ai_edge_litert import schema_py_generated as tflite
 from eightcount.errors import BadInputError
 from eightcount.motion.skeleton import Joint
 from eightcount.vision.frame import Frame, inside
+from eightcount.vision.landmarks import LandmarkNetwork
 from eightcount.vision.network import weights_file
-from eightcount.vision.pose import BODY_JOINTS, Pose
+from eightcount.vision.pose import BODY_JOINTS, Pose, Region
 
 # Later releases upload usage data, so no other is even imported.
 MEDIAPIPE_VERSION = "0.10.31"
+_CROP_PX = 320
+_WIDER = 1.25
 
 
 class MediaPipeTracker:
     """Infers every frame, smooths, and follows whoever it finds first."""
 
     def __init__(self) -> None:
-        installed = next((each.version for each in metadata.distributions(name="mediapipe")), None)
-        if installed != MEDIAPIPE_VERSION:
-            cause = f"version {MEDIAPIPE_VERSION} is needed, and {installed or 'none'} is installed"
-            raise BadInputError("mediapipe", cause, "Run pip install 'eightcount[mediapipe]'")
+        _check_version()
 
     def track(self, frames: Iterable[Frame]) -> list[Pose]:
         import mediapipe as mp
@@ -46,6 +47,39 @@ class MediaPipeTracker:
                     world = [(mark.x, mark.y, mark.z) for mark in result.pose_world_landmarks[0]]
                     poses.append(_pose(frame, picture, world))
         return poses
+
+
+class MediaPipeNetwork(LandmarkNetwork, threading.local):
+    """For rigs. MediaPipe takes no region, so it is shown a crop and finds the person there again.
+
+    Each thread that uses it loads its own.
+    """
+
+    def __init__(self) -> None:
+        _check_version()
+        import mediapipe as mp
+
+        options = mp.tasks.vision.PoseLandmarkerOptions(mp.tasks.BaseOptions(model_asset_buffer=_task_bundle()))
+        self._landmarker = mp.tasks.vision.PoseLandmarker.create_from_options(options)
+
+    def infer(self, frame: Frame, region: Region) -> Pose | None:
+        import mediapipe as mp
+
+        frame_from_crop = Region(region.x_px, region.y_px, _WIDER * region.side_px).frame_from_crop(_CROP_PX)
+        result = self._landmarker.detect(mp.Image(mp.ImageFormat.SRGB, frame.warp(frame_from_crop, (_CROP_PX,) * 2)))
+        if not result.pose_landmarks:
+            return None
+        marks = np.array([(mark.x * _CROP_PX, mark.y * _CROP_PX, 1) for mark in result.pose_landmarks[0]])
+        shares = marks @ frame_from_crop[:2].T / frame.size_px
+        picture = [(x, y, mark.visibility) for (x, y), mark in zip(shares, result.pose_landmarks[0], strict=True)]
+        return _pose(frame, picture, [(mark.x, mark.y, mark.z) for mark in result.pose_world_landmarks[0]])
+
+
+def _check_version() -> None:
+    installed = next((each.version for each in metadata.distributions(name="mediapipe")), None)
+    if installed != MEDIAPIPE_VERSION:
+        cause = f"version {MEDIAPIPE_VERSION} is needed, and {installed or 'none'} is installed"
+        raise BadInputError("mediapipe", cause, "In a clone of Eightcount, run pip install '.[mediapipe]'")
 
 
 def _pose(frame: Frame, picture: list[tuple[float, float, float]], world: list[tuple[float, float, float]]) -> Pose:
