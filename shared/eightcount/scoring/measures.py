@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.scoring.attendance import Attendance, State
+from eightcount.scoring.attendance import CHANCE_MATCH, Attendance, State
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.effort import Ratio, measure_effort
 from eightcount.scoring.pair import Pair
@@ -15,6 +15,7 @@ from eightcount.scoring.stability import measure_balance_m, measure_sway_deg
 from eightcount.scoring.tolerances import Scale, Tolerances
 
 MIN_COUNTS_PER_SEGMENT = 2
+TRUSTED_MATCH = 0.55
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,9 +56,12 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
         return kept + (np.nan if criterion in tolerances.withheld else 0)
 
     def ratio(of: Ratio, criterion: Criterion, scale: Scale) -> Measure:
-        return _measure(of.log + unless_withheld(criterion, danced), scale, of.error)
+        return _measure(of.log + unless_withheld(criterion, danced), scale, of.error, trust)
 
     danced = where(State.DANCED)
+    match = counts.segment_means_of_counts(attendance.match)
+    # Where the two hardly do the same move, comparing how they do it says little.
+    trust = np.interp(np.nan_to_num(match), (CHANCE_MATCH, TRUSTED_MATCH), (0.05, 1))
     posed = (State.DANCED, State.HELD)
     shape = measure_shape(pair.only(attendance.where(*posed, State.OTHER_STEPS)), tolerances.angle_deg)
     posing = pair.only(attendance.where(*posed))
@@ -73,7 +77,7 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
     part_deg = counts.segment_means_of_counts(np.stack(list(shape.fault_deg.values()), axis=1))
     angle_deg = (seen_mean(part_deg) + np.fmax.reduce(part_deg, axis=1)) / 2 + where(*posed, State.OTHER_STEPS)
     return Measures(
-        lateness_s=_measure(lateness_s + danced, tolerances.lateness_s),
+        lateness_s=_measure(lateness_s + danced, tolerances.lateness_s, trust=trust),
         size=ratio(effort.size, Criterion.SCALABILITY, tolerances.size),
         power=ratio(power, Criterion.DYNAMICS, tolerances.power),
         sharpness=ratio(effort.sharpness, Criterion.SHARPNESS, tolerances.sharpness),
@@ -82,25 +86,27 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
         balance_m=_measure(balance_m, tolerances.balance_m),
         angle_deg=Measure(angle_deg, angle_deg, tolerances.angle_deg),
         shape=shape,
-        match=counts.segment_means_of_counts(attendance.match),
+        match=match,
     )
 
 
-def _measure(raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0) -> Measure:
+def _measure(raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0, trust: FloatArray | float = 1.0) -> Measure:
     """One segment is noisy and a take is not, so a segment differs from its take only beyond its own noise."""
     error = np.nan_to_num(error) + 0 * raw
     margin = scale.scatter + 2 * error
-    centre = _centre(raw, margin)
-    centre_error = 0.5 * np.sqrt(seen_mean(error**2) / max(np.isfinite(raw).sum(), 1))
-    return Measure(raw, _beyond(centre, centre_error) + _beyond(raw - centre, margin), scale)
+    centre = _centre(raw, margin, trust)
+    # The take itself is only as certain as its noise allows and its segments agree.
+    disagreement = np.minimum(np.abs(raw - centre), scale.scatter)
+    centre_error = np.sqrt(seen_mean((error / 2) ** 2 + disagreement**2) / max(np.isfinite(raw).sum(), 1))
+    return Measure(raw, _beyond(centre, centre_error) + trust * _beyond(raw - centre, margin), scale)
 
 
-def _centre(values: FloatArray, margin: FloatArray | float) -> float:
+def _centre(values: FloatArray, margin: FloatArray | float, weights: FloatArray | float = 1.0) -> float:
     """A mean that far-off segments cannot drag."""
     if not np.isfinite(values).any():
         return np.nan
     median = np.nanmedian(values)
-    return float(seen_mean(np.clip(values, median - margin, median + margin)))
+    return float(seen_mean(np.clip(values, median - margin, median + margin), weights=weights))
 
 
 def _beyond(values: FloatArray | float, margin: FloatArray | float) -> FloatArray:

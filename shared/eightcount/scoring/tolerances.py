@@ -54,9 +54,9 @@ IN_3D = Tolerances(
 ONE_CAMERA = Tolerances(
     lateness_s=Scale(free=0.035, notable=0.08, worst=0.28, scatter=0.02),
     angle_deg=Scale(free=9, notable=30, worst=55),
-    size=Scale(free=0.08, notable=0.2, worst=0.65, scatter=0.15),
-    power=Scale(free=0.05, notable=0.15, worst=0.45, scatter=0.18),
-    sharpness=Scale(free=0.06, notable=0.15, worst=0.5, scatter=0.2),
+    size=Scale(free=0.06, notable=0.18, worst=0.65, scatter=0.15),
+    power=Scale(free=0.04, notable=0.13, worst=0.55, scatter=0.18),
+    sharpness=Scale(free=0.05, notable=0.14, worst=0.6, scatter=0.2),
     sway_deg=Scale(free=1.5, notable=2.8, worst=8, scatter=1),
     balance_m=Scale(free=0.05, notable=0.1, worst=0.3, scatter=0.03),
     full_match=0.3,
