@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import venv
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +16,7 @@ import numpy as np
 
 from benchmarks import DATA
 from benchmarks.music_sounds import RATE, joined, sound
+from benchmarks.peers import peer_python
 from eightcount.arrays import FloatArray
 from eightcount.music.audio import Audio, read_audio
 from eightcount.music.beats import find_counts
@@ -43,11 +43,7 @@ def labelled_clips(folder: Path) -> Iterator[tuple[str, Audio, FloatArray, Float
 @contextmanager
 def librosa_tracker() -> Iterator[Callable[[Audio], tuple[FloatArray, float]]]:
     """Yields a function from sound to librosa's beats and CPU time."""
-    home = Path(__file__).parents[1] / ".venv-librosa"
-    python = home / "bin" / "python"
-    if not python.exists():
-        venv.create(home, with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", LIBROSA], check=True)
+    python = peer_python("librosa", LIBROSA)
     command = [python, "-P", Path(__file__).with_name("music_librosa.py"), str(RATE)]
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -10,19 +10,18 @@ import subprocess
 import sys
 import tempfile
 import time
-import venv
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import DATA
+from benchmarks.peers import peer_python
 from eightcount.arrays import FloatArray
 from eightcount.capture.video import track_dancer
 from eightcount.motion.skeleton import Joint
 
 # The last release that can turn smoothing off. It needs numpy 1, hence its own venv.
 STOCK = "mediapipe==0.10.21"
-STOCK_VENV = Path(__file__).parents[1] / ".venv-stock"
 # Every real clip of one dancer at 30 fps.
 CLIPS = [
     "pair-feels-real/a.mp4",
@@ -34,14 +33,6 @@ CLIPS = [
 MODES = {"default": False, "every frame": True}
 
 
-def stock_python() -> Path:
-    python = STOCK_VENV / "bin" / "python"
-    if not python.exists():
-        venv.create(STOCK_VENV, with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", STOCK], check=True)
-    return python
-
-
 def run_stock(python: Path, video: Path) -> tuple[float, FloatArray]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "stock.npz"
@@ -49,7 +40,7 @@ def run_stock(python: Path, video: Path) -> tuple[float, FloatArray]:
             [python, "-m", "benchmarks.pose_stock", video, output],
             capture_output=True,
             text=True,
-            cwd=STOCK_VENV.parent,
+            cwd=Path(__file__).parents[1],
         )
         if run.returncode:
             sys.exit(run.stderr)
@@ -75,7 +66,7 @@ def print_row(name: str, frames: int, cpu_s: dict[str, float], distances: dict[s
 
 def main() -> None:
     videos = [Path(argument).resolve() for argument in sys.argv[1:]] or [DATA / "video" / clip for clip in CLIPS]
-    python = stock_python()
+    python = peer_python("stock", STOCK)
     print(
         "| Clip | Frames | Stock, frames/CPU-s | Default | From stock | Every frame | From stock |\n" + "|---" * 7 + "|"
     )
