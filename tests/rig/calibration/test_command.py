@@ -6,7 +6,13 @@ import av
 import numpy as np
 import pytest
 
-from benchmarks.calibration import rotation_error_rad
+from benchmarks.calibration import (
+    HEADSET_DELAY_S,
+    HEADSET_ORIGIN_M,
+    HEADSET_ROOM,
+    rotation_error_rad,
+    simulated_headset,
+)
 from eightcount.rig.camera_files import read_rig
 from eightcount_cli.main import main
 
@@ -40,7 +46,7 @@ def test_a_real_walk_gives_the_boards_cameras_from_the_lenses_alone(data, tmp_pa
     options = ["--height", "1.85", "--lenses", str(tmp_path / "lenses.json"), "-o", str(folder / "cameras.json")]
     assert main(["calibrate", str(folder), *options]) == 0
     found, true = read_rig(folder / "cameras.json"), read_rig(source / "cameras.json")
-    assert rotation_error_rad(found, true) < 0.025
+    assert rotation_error_rad(found, true) < 0.018
     assert np.linalg.norm(np.diff(found.centres_m, axis=0)) == pytest.approx(1.46, abs=0.06)
     assert [camera.lag_s for camera in found.cameras] == pytest.approx([0, -5 / 60], abs=1 / 120)
     assert "Good calibration" in capsys.readouterr().out
@@ -66,3 +72,17 @@ def test_real_footage_from_the_waist_up_is_refused_for_its_feet(data, tmp_path, 
     for name in ("cam_1.mp4", "cam_2.mp4"):
         (tmp_path / name).symlink_to(data / "video/mv-caliscope" / name)
     assert "feet were not in view" in refusal(capsys, tmp_path, "--height", "1.8")
+
+
+def test_a_rendered_rig_with_a_headset_comes_out_in_the_headsets_room_as_toml(data, tmp_path):
+    footage = "rendered/calibrate-unequal"
+    folder, path = data / "video" / footage, simulated_headset(footage)
+    (tmp_path / "path.json").write_text(
+        json.dumps({"times_s": path.times_s.tolist(), "positions_m": path.positions_m.tolist()})
+    )
+    options = ["--headset", str(tmp_path / "path.json"), "--lenses", str(folder / "cameras.json")]
+    assert main(["calibrate", str(folder), *options, "-o", str(tmp_path / "rig.toml")]) == 0
+    found, true = read_rig(tmp_path / "rig.toml"), read_rig(folder / "cameras.json")
+    assert rotation_error_rad(found, true) < 0.018
+    np.testing.assert_allclose(found.centres_m, HEADSET_ROOM.apply(true.centres_m) + HEADSET_ORIGIN_M, atol=0.1)
+    assert [camera.lag_s - HEADSET_DELAY_S for camera in found.cameras] == pytest.approx([0, 0.08], abs=0.017)

@@ -43,6 +43,10 @@ def test_a_covered_lens_is_named(seen_frames):
     assert refusal(refusals.NobodySeenError, THREE | {"cam1": covered}).cameras == ("cam1",)
 
 
+def test_a_camera_with_three_frames_a_second_is_named():
+    assert refusal(refusals.FrameRateError, TWO | {"cam1": film(RIG, fps=3)["cam1"]}).cameras == ("cam1",)
+
+
 def test_standing_still_is_told_where_to_walk():
     still = film(ring(0, 80), lambda times_s: walk(0.004 * np.sin(times_s)), duration_s=5)
     assert "each corner" in refusal(refusals.StandingStillError, still).remedy

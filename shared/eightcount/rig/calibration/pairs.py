@@ -1,7 +1,7 @@
 """A first estimate: the lag and pose between two cameras, and a chain of such pairs through the rig."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 import numpy as np
@@ -22,9 +22,18 @@ from eightcount.rig.calibration.views import View
 # Of the best quarter of frames, since a camera may have the sides swapped in most. One person gives up to 2, and two
 # people dancing the same steps give 3.5 or more.
 _MAX_MISFIT = 3.0
+# Among many lags, a few seconds of one dance can fit another by chance, so such a match must fit more closely.
+_IN_STEP_S, _LONG_OVERLAP_S, _MAX_CHANCE_MISFIT = 0.3, 10.0, 2.0
+_MIRROR_MARGIN = 1.1
 _FRAMES = 40
 # Two cameras that each failed this often are not tried together, which keeps a hopeless rig's refusal quick.
 _MAX_FAILURES = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Link:
+    camera: FloatArray  # the second camera's unknowns, in the first's axes and time
+    doubt: float
 
 
 def link_cameras(views: Sequence[View]) -> FloatArray:
@@ -38,10 +47,11 @@ def link_cameras(views: Sequence[View]) -> FloatArray:
         ours, theirs = (next(group for group in groups if number in group) for number in (a, b))
         if ours is theirs or min(failures[a], failures[b]) >= _MAX_FAILURES:
             continue
-        if (link := _link(views[a], views[b], matches[a, b])) is None:
+        link = _link(views[a], views[b], matches[a, b])
+        if link is None or _fits_better_mirrored(views[a], views[b], link):
             failures[[a, b]] += 1
             continue
-        ours_to_theirs = _then(_then(ours[a], link), _inverse(theirs[b]))
+        ours_to_theirs = _then(_then(ours[a], link.camera), _inverse(theirs[b]))
         ours |= {number: _then(ours_to_theirs, camera) for number, camera in theirs.items()}
         groups = [group for group in groups if group is not theirs]
     linked = max(groups, key=len)
@@ -55,8 +65,7 @@ def _why_apart(apart: Sequence[View], linked: Sequence[View]) -> CalibrationRefu
     names = [view.name for view in apart], [view.name for view in linked]
     if all(overlap_s(pair, np.zeros(2)) < MIN_OVERLAP_S for pair in product(apart, linked)):
         return NoOverlapError(*names)
-    mirrored = apart[0].mirrored()
-    if _link(linked[0], mirrored, best_matches(_movement(linked[0]), _movement(mirrored))) is not None:
+    if _fits_better_mirrored(linked[0], apart[0], None):
         return MirroredViewError(names[0][:1], names[1])
     return ViewsDisagreeError(*names)
 
@@ -67,27 +76,40 @@ def _movement(view: View) -> Movement:
     return Movement.of(view.guess_m.start_s, guess_m - guess_m.mean(axis=1, keepdims=True))
 
 
-def _link(a: View, b: View, matches: Sequence[Match]) -> FloatArray | None:
-    """Camera b in a's axes and time, or None where they do not show one movement.
+def _link(a: View, b: View, matches: Sequence[Match]) -> _Link | None:
+    """None where the two do not show one movement.
 
     Steps and squats repeat, so several lags can match. The geometry decides between them.
     """
-    best, least = None, np.inf
+    links = []
     for match in matches:
         if overlap_s((a, b), np.array([0, match.lag_s])) < MIN_OVERLAP_S:
             continue
-        cameras = _rough_pair(a, b, match.lag_s)
         # Links are chained, so they must all take the same focal lengths.
-        fit = Fit.start([replace(view, lens_known=True) for view in (a, b)], cameras, frames=_FRAMES)
+        views = [replace(view, lens_known=True) for view in (a, b)]
+        fit = Fit.start(views, _rough_pair(a, b, match.lag_s), frames=_FRAMES)
         fit = fit.adjusted(LOOSE, rounds=4).adjusted(TIGHT, rounds=3)
         cameras = fit.estimate.cameras
-        if np.percentile(fit.misfits(), 25) > _MAX_MISFIT and not (a.lens_known and b.lens_known):
+        convincing = abs(match.lag_s) < _IN_STEP_S or match.overlap_s > _LONG_OVERLAP_S
+        limit = _MAX_MISFIT if convincing else _MAX_CHANCE_MISFIT
+        if np.percentile(fit.misfits(), 25) > limit and not (a.lens_known and b.lens_known):
             fit = Fit.start((a, b), cameras, frames=_FRAMES).adjusted(LOOSE, rounds=6)
-        # A short overlap is easy to fit, and cameras are usually started together.
-        doubt = fit.misfits().mean() * (1 + 2 / match.overlap_s) * (1 + 0.1 * min(abs(match.lag_s), 2))
-        if np.percentile(fit.misfits(), 25) <= _MAX_MISFIT and doubt < least:
-            best, least = cameras[1], doubt
-    return best
+        if np.percentile(fit.misfits(), 25) <= limit:
+            # A short overlap is easy to fit, and cameras are usually started together.
+            doubt = fit.misfits().mean() * (1 + 2 / match.overlap_s) * (1 + 0.1 * min(abs(match.lag_s), 2))
+            links.append(_Link(cameras[1], float(doubt)))
+    return min(links, key=lambda link: link.doubt, default=None)
+
+
+def _fits_better_mirrored(a: View, b: View, direct: _Link | None) -> bool:
+    """A body is nearly symmetric, so a mirrored picture can also pass for a camera that stands elsewhere."""
+    mirrored = b.mirrored()
+    ours = _movement(a)
+    matches, rivals = (best_matches(ours, _movement(view)) for view in (mirrored, b))
+    if not matches or (rivals and matches[0].strength < _MIRROR_MARGIN * rivals[0].strength):
+        return False
+    link = _link(a, mirrored, matches)
+    return link is not None and (direct is None or link.doubt < direct.doubt)
 
 
 def _rough_pair(a: View, b: View, lag_s: float) -> FloatArray:

@@ -46,6 +46,15 @@ class NobodySeenError(CalibrationRefusedError):
         )
 
 
+class FrameRateError(CalibrationRefusedError):
+    def __init__(self, cameras: Sequence[str]) -> None:
+        super().__init__(
+            cameras,
+            "there are too few frames a second to follow a walk",
+            "Film at 15 frames a second or more, in good light",
+        )
+
+
 class FeetUnseenError(CalibrationRefusedError):
     def __init__(self, cameras: Sequence[str]) -> None:
         super().__init__(

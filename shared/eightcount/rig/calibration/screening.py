@@ -12,6 +12,7 @@ from eightcount.rig.calibration.refusals import (
     MIN_HEIGHT_M,
     CameraCountError,
     FeetUnseenError,
+    FrameRateError,
     ImpossibleHeightError,
     NobodySeenError,
     StandingStillError,
@@ -48,6 +49,8 @@ def check_tracks(tracks: Mapping[str, PoseTrack]) -> None:
 
     if blind := lacking(slice(None), 3):
         raise NobodySeenError(blind)
+    if slow := [name for name, track in tracks.items() if np.median(np.diff(track.times_s)) > MAX_GAP_S]:
+        raise FrameRateError(slow)
     # A third camera may show only the upper body, but not so little of it that it cannot be placed.
     footless, cropped = lacking(ANKLES, 2), lacking(slice(None), MIN_JOINTS)
     if len(tracks) - len(footless) < MIN_CAMERAS or cropped:
