@@ -8,7 +8,6 @@ by 0.05 rad and 0.15 m. A real calibration adds lags, bones and biases; `benchma
 import subprocess
 import tempfile
 import time
-import venv
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,16 +15,16 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from benchmarks.calibration import rotation_error_rad
+from benchmarks.peers import peer_python
+from eightcount.motion.signal import RATE_HZ, Signal
 from eightcount.rig.calibration.adjust import PER_CAMERA, SHIFT, TURN, Estimate, adjust
 from eightcount.rig.calibration.terms import BIAS_SHARE, Keypoints
-from eightcount.rig.calibration.views import RATE_HZ, Signal
 from eightcount.rig.camera_files import read_rig, write_rig
 from eightcount.rig.cameras import Rig
 from eightcount.rig.rays import nearest_point
 from tests.rig.scenes import ring, walk
 
 ANIPOSELIB = "aniposelib==0.8.0"
-HOME = Path(__file__).parents[1] / ".venv-aniposelib"
 NOISE_PX, ROUNDS = 2.0, 3
 RIGS = (ring(-35, 35), ring(-35, 35, 140, 220))
 
@@ -119,11 +118,7 @@ def compare_adjustment(peer, rig, frames):
 
 
 def main():
-    python = HOME / "bin" / "python"
-    if not python.exists():
-        venv.create(HOME, with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", ANIPOSELIB], check=True)
-    command = [python, "-P", Path(__file__).with_name("aniposelib_worker.py")]
+    command = [peer_python("aniposelib", ANIPOSELIB), "-P", Path(__file__).with_name("aniposelib_worker.py")]
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker,

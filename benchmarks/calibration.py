@@ -16,8 +16,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from benchmarks import DATA
+from eightcount.capture.walk import track_walk
 from eightcount.motion.resample import MAX_GAP_S, resample
-from eightcount.rig.calibration.footage import track_walk
 from eightcount.rig.calibration.headset import HeadsetPath
 from eightcount.rig.calibration.refusals import CalibrationRefusedError
 from eightcount.rig.calibration.solve import calibrate

@@ -14,6 +14,8 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.transform import Rotation
 
+from eightcount.vectors import unit
+
 ASSETS = distribution("anny").locate_file("anny/data/mpfb2")
 DRAWN = ("body", "helper-l-eye", "helper-r-eye")
 SIDES = {"Left": "l_", "Right": "r_"}
@@ -27,10 +29,6 @@ AIMS = {"Neck": ("neck", "head")} | {
     )
     for bone, (start, end) in zip(bones, pairwise(joints), strict=True)
 }
-
-
-def unit(vectors):
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
 
 
 def body_axes(left, up):

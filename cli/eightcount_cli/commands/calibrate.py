@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from eightcount.rig.calibration.footage import track_walk
+    from eightcount.capture.walk import track_walk
     from eightcount.rig.calibration.headset import read_headset_path
     from eightcount.rig.calibration.refusals import CalibrationRefusedError
     from eightcount.rig.calibration.screening import check_cameras, check_height

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.rig.calibration.views import Signal
+from eightcount.motion.signal import Signal
 from eightcount.rig.sighting import gaps_m
 from eightcount.rig.triangulation import View
 from eightcount.vision.pose import BODY_JOINTS, SEEN

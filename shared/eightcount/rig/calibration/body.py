@@ -45,7 +45,3 @@ def mean_seen(values: FloatArray, axis: int) -> FloatArray:
     """The mean of what is not NaN; NaN, without a warning, where all is."""
     count = np.isfinite(values).sum(axis=axis)
     return np.asarray(np.nansum(values, axis=axis) / np.where(count, count, np.nan))
-
-
-def unit(vectors: FloatArray) -> FloatArray:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))

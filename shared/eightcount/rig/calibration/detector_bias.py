@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.rig.calibration.body import BONE_ENDS, BONE_STARTS, HIPS, SHOULDERS, middle, unit
+from eightcount.rig.calibration.body import BONE_ENDS, BONE_STARTS, HIPS, SHOULDERS, middle
 from eightcount.rig.calibration.room import stature
+from eightcount.vectors import unit
 
 WEIGHTS = Path(__file__).with_name("detector_bias.npz")
 

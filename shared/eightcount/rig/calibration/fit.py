@@ -8,11 +8,12 @@ from scipy.spatial.transform import Rotation
 
 from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.rig.calibration.adjust import LAG, PER_CAMERA, SHIFT, TURN, ZOOM, Estimate, Term, adjust
-from eightcount.rig.calibration.body import BONE_ENDS, BONE_KINDS, BONE_STARTS, SWAP_SIDES, mean_seen, unit
+from eightcount.rig.calibration.body import BONE_ENDS, BONE_KINDS, BONE_STARTS, SWAP_SIDES, mean_seen
 from eightcount.rig.calibration.detector_bias import expected_bias
 from eightcount.rig.calibration.terms import BIAS_SHARE, BONE_COLUMNS, Bones, Keypoints, Prior, robust_cost
 from eightcount.rig.calibration.views import View
 from eightcount.rig.rays import nearest_point
+from eightcount.vectors import unit
 
 # In expected errors. The loose one lets a rough start find its way; the tight one ignores the detector's slips.
 LOOSE, TIGHT = 8.0, 1.7

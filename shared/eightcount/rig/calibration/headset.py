@@ -9,15 +9,16 @@ from scipy.spatial.transform import Rotation
 
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
+from eightcount.motion.signal import Signal
 from eightcount.rig.calibration.adjust import LAG, SHIFT, TURN, Estimate, NormalEquations
-from eightcount.rig.calibration.body import ANKLES, EARS, NOSE, middle, unit
+from eightcount.rig.calibration.body import ANKLES, EARS, NOSE, middle
 from eightcount.rig.calibration.fit import LOOSE, TIGHT, Fit, shared_instants, triangulate
 from eightcount.rig.calibration.matching import MATCH_HZ, Movement, best_matches, turn_between
 from eightcount.rig.calibration.refusals import HeadsetMismatchError
 from eightcount.rig.calibration.room import stature
 from eightcount.rig.calibration.screening import check_height
 from eightcount.rig.calibration.terms import BIAS_SHARE, BONE_COLUMNS, robust_cost, robust_gain
-from eightcount.rig.calibration.views import Signal
+from eightcount.vectors import squared, unit
 
 # Fifteen minutes at 120 Hz, with room to spare.
 _MAX_FILE_BYTES = 20_000_000
@@ -82,11 +83,11 @@ class Head:
     trust: FloatArray  # (frames, 1), per metre
 
     def cost(self, estimate: Estimate) -> float:
-        return float(robust_cost((self._residual(estimate) ** 2).sum(axis=1), TIGHT).sum())
+        return float(robust_cost(squared(self._residual(estimate)), TIGHT).sum())
 
     def linearize(self, estimate: Estimate, equations: NormalEquations) -> None:
         residual, points_m = self._residual(estimate), estimate.points_m
-        gain = robust_gain((residual**2).sum(axis=1, keepdims=True), TIGHT)
+        gain = robust_gain(squared(residual)[:, None], TIGHT)
         trust, forwards = (gain * self.trust)[..., None], estimate.body[_OFFSETS[0]]
         shares = np.zeros(points_m.shape[1])
         shares[NOSE], shares[EARS] = forwards, (1 - forwards) / 2

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from eightcount.arrays import FloatArray
+from eightcount.vectors import nearest_rotation, squared
 
 MATCH_HZ = 20
 MAX_LAG_S = 30.0
@@ -73,8 +74,7 @@ def turn_between(ours: FloatArray, theirs: FloatArray) -> Rotation:
     """The rotation that takes our (n, 3) vectors to theirs, paying little heed to those that fit worst."""
     weights = np.ones(len(ours))
     for _ in range(4):
-        left, _, right = np.linalg.svd((theirs * weights[:, None]).T @ ours)
-        turn = left * (1, 1, np.linalg.det(left @ right)) @ right
-        squared = ((ours @ turn.T - theirs) ** 2).sum(axis=1)
-        weights = 1 / (squared + np.median(squared) + 1e-12)
+        turn = nearest_rotation((theirs * weights[:, None]).T @ ours)
+        misses = squared(ours @ turn.T - theirs)
+        weights = 1 / (misses + np.median(misses) + 1e-12)
     return Rotation.from_matrix(turn)

@@ -16,8 +16,8 @@ from eightcount.rig.calibration.body import (
     TOES,
     mean_seen,
     middle,
-    unit,
 )
+from eightcount.vectors import unit
 
 # Shin, thigh, trunk and neck (to between the ears), as a share of a person's height.
 _SPINE_AND_LEG_SHARE = 0.868

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray, IntArray
+from eightcount.motion.signal import Signal
 from eightcount.rig.calibration.adjust import LAG, PER_CAMERA, SHIFT, TURN, ZOOM, Estimate, NormalEquations
 from eightcount.rig.calibration.body import BONE_ENDS, BONE_KINDS, BONE_STARTS
-from eightcount.rig.calibration.views import Signal
+from eightcount.vectors import squared
 
 _NEAREST_M = 0.05
 _BONE_GIVE_M = 0.003
@@ -15,14 +16,14 @@ _BONE_GIVE_M = 0.003
 BONE_COLUMNS = BIAS_SHARE = int(BONE_KINDS.max()) + 1
 
 
-def robust_cost(squared: FloatArray, tolerance: float) -> FloatArray:
+def robust_cost(squares: FloatArray, tolerance: float) -> FloatArray:
     """Cauchy's loss: an error far beyond the tolerance, such as a swapped leg, hardly pulls."""
-    return np.asarray(tolerance**2 * np.log1p(squared / tolerance**2))
+    return np.asarray(tolerance**2 * np.log1p(squares / tolerance**2))
 
 
-def robust_gain(squared: FloatArray, tolerance: float) -> FloatArray:
+def robust_gain(squares: FloatArray, tolerance: float) -> FloatArray:
     """What to multiply a residual and its derivatives by, for a least-squares step on `robust_cost`."""
-    return np.asarray(1 / np.sqrt(1 + squared / tolerance**2))
+    return np.asarray(1 / np.sqrt(1 + squares / tolerance**2))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +48,7 @@ class Keypoints:
     def linearize(self, estimate: Estimate, equations: NormalEquations) -> None:
         residual, expected, turned_m, depth_m = self._project(estimate)
         camera = estimate.cameras[self.camera]
-        gain = robust_gain((residual**2).sum(axis=-1, keepdims=True), self.tolerance) * residual.any(-1, keepdims=True)
+        gain = robust_gain(squared(residual)[..., None], self.tolerance) * residual.any(-1, keepdims=True)
         by_camera = np.zeros((*residual.shape, PER_CAMERA + 1))
         by_shift = by_camera[..., SHIFT]
         by_shift[..., :2], by_shift[..., 2] = np.exp(camera[ZOOM]) * np.eye(2), -expected

@@ -8,6 +8,7 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.rig.calibration.adjust import PARTS, PER_CAMERA, TURN, linearize
 from eightcount.rig.calibration.fit import Fit
+from eightcount.vectors import unit
 
 MIN_ANGLE_RAD = np.radians(10)
 _GOOD_ANGLE_RAD = np.radians(25)
@@ -37,7 +38,7 @@ class Verdict:
 
 def crossing_angle_rad(centres_m: FloatArray, dancer_m: FloatArray) -> tuple[float, float]:
     """Of the lines from the dancer to two cameras: the widest angle, and the nearest to a right angle."""
-    towards = (centres_m - dancer_m) / np.linalg.norm(centres_m - dancer_m, axis=1, keepdims=True)
+    towards = unit(centres_m - dancer_m)
     cosines = np.clip(towards @ towards.T, -1, 1)
     return float(np.arccos(cosines.min())), float(np.arccos(np.abs(cosines).min()))
 
