@@ -13,6 +13,7 @@ from eightcount_cli import commands
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 
 class OneLineParser(argparse.ArgumentParser):
@@ -31,11 +32,16 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small, and idle BLAS threads would spin on the cores that the pose networks need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     arguments = build_parser().parse_args(argv)
     try:
         return int(arguments.run(arguments) or 0)
     except BadInputError as error:
         print(f"eightcount: {error}", file=sys.stderr)
+    except BrokenPipeError:
+        # Python flushes standard output once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
     except OSError as error:
         if error.filename is None:
             raise

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from eightcount.demo import faults
 from eightcount.motion.motion import Motion
+from eightcount.motion.resample import resample_motion
 from eightcount.motion.skeleton import Joint
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.attendance import from_first_danced_bar
@@ -103,7 +104,7 @@ def test_the_motion_chooses_between_offsets_that_looped_music_allows():
 
 @pytest.mark.parametrize("first_hidden", [Joint.L_HIP, Joint.L_ANKLE])
 def test_legs_out_of_view_get_no_findings_and_no_stability(first_hidden):
-    wrong_legs = spliced(TEACHER, TEACHER, 0, 0)
+    wrong_legs = replace(TEACHER, joints_m=TEACHER.joints_m.copy())
     wrong_legs.joints_m[:, Joint.L_KNEE :] = unrelated().joints_m[:, Joint.L_KNEE :]
     review = review_of(hidden(wrong_legs, list(Joint)[first_hidden:]))
     assert review.findings == ()
@@ -128,6 +129,13 @@ def test_cameras_far_apart_withhold_what_the_view_could_explain(turn_deg, withhe
     assert any(finding.fault is Fault.SMALLER for finding in review.findings) != withheld
     assert any("apart" in note for note in review.notes) == withheld
     assert review.scores[Criterion.TIMING] == 10
+
+
+def test_a_slow_camera_is_not_read_as_soft_dancing():
+    review = review_of(resample_motion(TEACHER, np.arange(0, TEACHER.duration_s, 1 / 8)))
+    assert {each.criterion for each in review.not_scored} == {Criterion.DYNAMICS, Criterion.SHARPNESS}
+    assert "8 frames a second" in review.not_scored[0].reason
+    assert review.findings == ()
 
 
 def test_count_one_moves_to_the_bar_where_the_teacher_starts():

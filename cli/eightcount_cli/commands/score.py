@@ -77,4 +77,4 @@ def run(arguments: argparse.Namespace) -> None:
 
         names = {"teacher_name": arguments.teacher.name, "student_name": arguments.student.name}
         page = render_report(review, teacher.motion, student.motion, music=teacher.audio, **names)
-        arguments.report.write_text(page, encoding="utf-8")
+        arguments.report.write_text(page, encoding="utf-8", errors="replace")

@@ -11,13 +11,14 @@ from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts
 from eightcount.scoring.findings import own_side
 from eightcount.scoring.review import BodyPart, Criterion, NotScored, Scores
 from eightcount.scoring.stretches import stretches
-from eightcount.scoring.tolerances import Tolerances
+from eightcount.scoring.tolerances import MAX_VIEW_GAP_DEG, Tolerances
 from eightcount.scoring.wording import counts_text, part_text
 
 ALIGNED_BY_MOTION = (
     "With no music in common, the recordings were lined up by their movement. "
     "Timing shows only how you drifted around your own average."
 )
+CAMERAS_FAR_APART = "The two cameras were far apart, so only timing and large differences in shape were judged."
 MIRRORED = "You danced as the teacher's mirror image, which costs nothing. Left and right here are your own."
 NO_BEAT = "No beat was found or given, so each count is half a second."
 GAPS = {
@@ -32,7 +33,7 @@ def criteria_not_scored(scores: Scores, alignment: Alignment, tolerances: Tolera
         if scores[criterion] is not None:
             continue
         if criterion in tolerances.withheld:
-            reason = _cameras_apart(alignment)
+            reason = tolerances.withheld[criterion]
         elif criterion is Criterion.STABILITY:
             teacher_shows = all(_shows(alignment.teacher, leg) for leg in (BodyPart.LEFT_LEG, BodyPart.RIGHT_LEG))
             reason = ("Your" if teacher_shows else "The teacher's") + " legs and feet were out of view."
@@ -41,30 +42,30 @@ def criteria_not_scored(scores: Scores, alignment: Alignment, tolerances: Tolera
         yield NotScored(criterion, reason)
 
 
-def notes_on(alignment: Alignment, tolerances: Tolerances, counts: Counts, attendance: Attendance) -> Iterator[str]:
-    if tolerances.withheld:
-        yield f"{_cameras_apart(alignment)} Film from the same side as the teacher did to get all six scores."
+def notes_on(alignment: Alignment, counts: Counts, attendance: Attendance) -> Iterator[str]:
+    if alignment.view_gap_deg > MAX_VIEW_GAP_DEG:
+        yield CAMERAS_FAR_APART
     if alignment.mirrored:
         yield MIRRORED
     unseen = [part for part in PARTS if not _shows(alignment.student, part)]
     if unseen:
-        yield f"Not scored, as out of view: your {_listed([own_side(part, alignment.mirrored) for part in unseen])}."
+        yield f"Your {_parts([own_side(part, alignment.mirrored) for part in unseen])} out of view, and not scored."
     if unseen := [part for part in PARTS if part not in unseen and not _shows(alignment.teacher, part)]:
-        yield f"Not scored, as out of view in the teacher's recording: the {_listed(unseen)}."
+        yield f"The teacher's {_parts(unseen)} out of view, and not scored."
     for state, reason in GAPS.items():
         long = [rows for rows in stretches(attendance.where(state)) if len(rows) >= COUNTS_PER_SEGMENT // 2]
         if long:
-            yield f"Not scored, as {reason}: {', '.join(counts_text(counts.numbers(rows)) for rows in long)}."
-
-
-def _cameras_apart(alignment: Alignment) -> str:
-    return f"The two cameras saw the dance from about {alignment.view_gap_deg:.0f}° apart, too far to compare fairly."
+            yield f"{_listed([counts_text(counts.numbers(rows)) for rows in long]).capitalize()} were not scored: {reason}."
 
 
 def _shows(body: Body, part: BodyPart) -> bool:
     return bool(np.isfinite(body.bones_m[:, PARTS[part]]).any())
 
 
-def _listed(parts: list[BodyPart]) -> str:
-    *others, last = (part_text(part) for part in parts)
+def _parts(parts: list[BodyPart]) -> str:
+    return f"{_listed([part_text(part) for part in parts])} {'was' if len(parts) == 1 else 'were'}"
+
+
+def _listed(items: list[str]) -> str:
+    *others, last = items
     return f"{', '.join(others)} and {last}" if others else last

@@ -90,7 +90,9 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
     )
 
 
-def _measure(raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0, trust: FloatArray | float = 1.0) -> Measure:
+def _measure(
+    raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0, trust: FloatArray | float = 1.0
+) -> Measure:
     """One segment is noisy and a take is not, so a segment differs from its take only beyond its own noise."""
     error = np.nan_to_num(error) + 0 * raw
     margin = scale.scatter + 2 * error

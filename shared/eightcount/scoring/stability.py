@@ -10,8 +10,8 @@ from eightcount.vectors import squared
 
 # Slower than this, a lean is choreography.
 SWAY_FROM_HZ = 1.2
-# A foot this much higher than the other carries no weight.
-LIFTED_M = (0.08, 0.18)
+# A foot this much higher than the other carries no weight. To one camera, the further foot looks higher too.
+LIFTED_M, LIFTED_IN_ONE_VIEW_M = (0.08, 0.18), (0.25, 0.4)
 # With the shoulders nearer to the feet's height than this, hands or back may be on the floor.
 UPRIGHT_M = 0.7
 
@@ -54,7 +54,8 @@ def _overhang_m(body: Body) -> FloatArray:
     floor = body.axis_weights * (1, 0, 1)
     left_m, stance_m = feet_m[:, 0] * floor, (feet_m[:, 1] - feet_m[:, 0]) * floor
     left_above_m = feet_m[:, 0, 1] - feet_m[:, 1, 1]
-    supported = np.interp(left_above_m, LIFTED_M, (0, 1)), np.interp(-left_above_m, LIFTED_M, (1, 0))
+    lifted_m = LIFTED_M if body.depth_weight == 1 else LIFTED_IN_ONE_VIEW_M
+    supported = np.interp(left_above_m, lifted_m, (0, 1)), np.interp(-left_above_m, lifted_m, (1, 0))
     along = np.sum((centre_m * floor - left_m) * stance_m, axis=-1) / (squared(stance_m) + 1e-9)
     overhang_m = np.sqrt(squared(left_m + np.clip(along, *supported)[:, None] * stance_m - centre_m * floor))
     upright = bones_m[:, Bone.SPINE, 1] - feet_m[..., 1].min(axis=1) > UPRIGHT_M

@@ -54,7 +54,7 @@ def score_take(
     counts = Counts.over(alignment.teacher, grid)
     if len(counts) < MIN_DANCED_COUNTS:
         return _unscored(Outcome.TOO_SHORT)
-    tolerances = tolerances_for(alignment)
+    tolerances = tolerances_for(alignment, min(teacher.fps, student.fps))
     shifts = segment_shifts(alignment, counts)
     pair = Pair.of(alignment, counts, shifts)
     attendance = take_attendance(pair, tolerances, free_offset=not offsets_s)
@@ -85,7 +85,7 @@ def score_take(
         strength=find_strength(counts, by_segment, measures, findings),
         findings=findings,
         not_scored=tuple(caveats.criteria_not_scored(scores, alignment, tolerances)),
-        notes=(*caveats.notes_on(alignment, tolerances, counts, attendance), *notes),
+        notes=(*caveats.notes_on(alignment, counts, attendance), *notes),
         segments=_segments(counts, attendance, by_segment, measures),
         measures={
             **_outline_scores(teacher, student.mirrored() if alignment.mirrored else student, pair, attendance),

@@ -1,6 +1,6 @@
 """How large a difference must be to cost points or to be told, by how well the cameras could measure it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from eightcount.scoring.alignment import Alignment
 from eightcount.scoring.review import Criterion
 
 MAX_VIEW_GAP_DEG = 60
+# Slower than this, a camera itself rounds off the hits.
+MIN_FPS_FOR_HITS = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +38,7 @@ class Tolerances:
     full_match: float  # below this, the steps are only partly the teacher's, and accuracy is capped
     resting_speed: float  # m/s that tracking gives a body at rest
     luck: float  # how much more easily unrelated dances match than in 3D
-    withheld: tuple[Criterion, ...] = ()
+    withheld: dict[Criterion, str] = field(default_factory=dict)  # with the reason
 
 
 IN_3D = Tolerances(
@@ -63,15 +65,22 @@ ONE_CAMERA = Tolerances(
     resting_speed=0.06,
     luck=1.25,
 )
-# From far apart, two cameras disagree about size, speed and sway as much as two dancers do.
-CAMERAS_FAR_APART = replace(
-    ONE_CAMERA,
-    angle_deg=Scale(free=20, notable=45, worst=70),
-    withheld=(Criterion.DYNAMICS, Criterion.SHARPNESS, Criterion.SCALABILITY, Criterion.STABILITY),
-)
+FAR_APART_ANGLE_DEG = Scale(free=20, notable=45, worst=70)
 
 
-def tolerances_for(alignment: Alignment) -> Tolerances:
+def tolerances_for(alignment: Alignment, fps: float) -> Tolerances:
+    """`fps` is the slower recording's."""
+    tolerances = ONE_CAMERA if alignment.teacher.single_view or alignment.student.single_view else IN_3D
+    hits = (Criterion.DYNAMICS, Criterion.SHARPNESS)
     if alignment.view_gap_deg > MAX_VIEW_GAP_DEG:
-        return CAMERAS_FAR_APART
-    return ONE_CAMERA if alignment.teacher.single_view or alignment.student.single_view else IN_3D
+        # From far apart, two cameras disagree about size, speed and sway as much as two dancers do.
+        reason = (
+            f"The two cameras saw the dance from about {alignment.view_gap_deg:.0f}° apart, too far to compare fairly. "
+            "Film from where the teacher was filmed."
+        )
+        withheld = dict.fromkeys((*hits, Criterion.SCALABILITY, Criterion.STABILITY), reason)
+        return replace(tolerances, angle_deg=FAR_APART_ANGLE_DEG, withheld=withheld)
+    if fps < MIN_FPS_FOR_HITS:
+        reason = f"One recording has only {fps:.0f} frames a second, too few to see quick moves. Record at 30."
+        return replace(tolerances, withheld=dict.fromkeys(hits, reason))
+    return tolerances
