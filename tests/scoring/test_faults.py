@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from eightcount.demo import faults
 from eightcount.motion.resample import resample_motion
 from eightcount.scoring.review import BodyPart, Criterion, Fault
-from tests.scoring.takes import COUNT_S, TEACHER, review_of, span_s, spliced
+from tests.scoring.takes import COUNT_S, TEACHER, from_one_camera, review_of, span_s, spliced
 
 STUDENTS = {
     Fault.LATE: (Criterion.TIMING, faults.late(TEACHER, 0.12)),
@@ -84,6 +84,12 @@ def test_dancing_too_big_is_told_and_costs_less_than_dancing_too_small():
     too_big, too_small = review_of(TEACHER, modest), review_of(modest)
     assert Fault.BIGGER in {finding.fault for finding in too_big.findings}
     assert too_small.scores[Criterion.SCALABILITY] < too_big.scores[Criterion.SCALABILITY] < 9
+
+
+def test_one_camera_reports_a_mild_fault_only_when_it_runs_through_the_take():
+    small, teacher = from_one_camera(faults.smaller(TEACHER, 0.8)), from_one_camera(TEACHER)
+    assert [finding.fault for finding in review_of(small, teacher).findings] == [Fault.SMALLER]
+    assert review_of(spliced(teacher, small, *span_s(9, 16)), teacher).findings == ()
 
 
 def test_a_glitch_of_a_few_frames_is_no_finding():

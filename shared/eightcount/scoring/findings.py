@@ -22,6 +22,9 @@ CUT_OFF_SHARE = 0.2
 WHOLE_COUNT = 0.75
 # A limb is named when its size is off by this much more than the other limbs' are, as a log ratio.
 LIMB_APART = 0.15
+# A fault that runs through most of a take is told from this share of what one passage would need.
+HABIT_SHARE = 0.7
+MIN_HABIT_SEGMENTS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +134,10 @@ def _lasting(
     """`direction` turns the measure into an amount of fault."""
     amounts: FloatArray = direction * measure.lasting
     scale = measure.scale
-    evidence = np.maximum(amounts - scale.notable, -scale.worst)
-    for segments in stretches(persistent(evidence, max(2 * scale.scatter, 0.2 * scale.notable))):
+    notable, needed = scale.notable, max(2 * scale.scatter, 0.2 * scale.notable)
+    measured = amounts[~np.isnan(amounts)]
+    if len(measured) >= MIN_HABIT_SEGMENTS and np.percentile(np.maximum(measured, 0), 30) > HABIT_SHARE * notable:
+        notable, needed = 0.8 * HABIT_SHARE * notable, 0.2 * notable
+    for segments in stretches(persistent(np.maximum(amounts - notable, -scale.worst), needed)):
         points_lost = 10 - float(scale.score(seen_mean(amounts[segments])))
         yield _Found(fault, counts.rows(segments), float(seen_mean(measure.raw[segments])), points_lost, part)
