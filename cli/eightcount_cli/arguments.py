@@ -30,11 +30,13 @@ def add_tracking_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def check_output(output: Path, *others: Path | None) -> None:
-    """Refuses, before any slow work, an output that cannot be written or would replace one of the other files."""
+def check_output(output: Path, suffixes: tuple[str, ...], *others: Path | None) -> None:
+    """Refuses an output that cannot be written, or would replace an input or another kind of file."""
     if output.is_dir():
         raise BadInputError(output, "it is a folder", "Give a file name")
     if not output.parent.is_dir():
         raise BadInputError(output, "its folder does not exist", "Make the folder, or give another path")
     if any(other is not None and other.resolve() == output.resolve() for other in others):
         raise BadInputError(output, "writing it would replace another file of this command", "Give it another name")
+    if output.is_file() and output.stat().st_size and output.suffix and output.suffix.lower() not in suffixes:
+        raise BadInputError(output, "it exists, and is another kind of file", f"Give a name that ends in {suffixes[0]}")

@@ -35,7 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     arguments = build_parser().parse_args(argv)
     try:
-        return int(arguments.run(arguments) or 0)
+        status = int(arguments.run(arguments) or 0)
+        sys.stdout.flush()
+        return status
     except BadInputError as error:
         print(f"eightcount: {error}", file=sys.stderr)
     except BrokenPipeError:
@@ -43,9 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
     except OSError as error:
-        if error.filename is None:
-            raise
-        print(f"eightcount: {error.filename}: {error.strerror}. Check the path and its permissions.", file=sys.stderr)
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        print(f"eightcount: {cause}. Check the path, its permissions and the free space.", file=sys.stderr)
     except KeyboardInterrupt:
         return INTERRUPTED
     return BAD_INPUT

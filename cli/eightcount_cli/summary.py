@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from eightcount.scoring.caveats import MOST_OF_THE_ROUTINE
 from eightcount.scoring.review import Review
 
 BAR_WIDTH = 20
@@ -38,7 +39,9 @@ def _scores(review: Review) -> Table:
     table = Table.grid(padding=(0, 2))
     table.add_column()
     table.add_column(justify="right")
-    table.add_row("Overall", f"{review.overall:.1f}", "out of 10", style="bold")
+    share = review.measures["danced_share"] or 0
+    part = f", for {share:.0%} of the routine" if share < MOST_OF_THE_ROUTINE else ""
+    table.add_row("Overall", f"{review.overall:.1f}", f"out of 10{part}", style="bold")
     reasons = {each.criterion: each.reason for each in review.not_scored}
     for criterion, score in review.scores.items():
         if score is None:

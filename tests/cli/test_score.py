@@ -72,6 +72,7 @@ def test_an_empty_room_exits_0_with_null_scores_and_so_does_its_motion_file(eigh
         (["late.npz", "--counts", "notes.mp4"], "notes.mp4"),
         (["late.npz", "--json", "nowhere/r.json"], "nowhere"),
         (["late.npz", "--report", "late.npz"], "would replace"),
+        (["late.npz", "--report", "notes.mp4"], "another kind of file"),
     ],
 )
 def test_bad_input_exits_2_with_one_line(eightcount, tmp_path, arguments, named):

@@ -22,8 +22,8 @@ def test_the_counts_of_a_film_are_written_on_its_clock(tmp_path, options, bpm):
     [
         (silence(5), "counts.txt", "no sound"),
         (noise(10), "counts.txt", "no steady beat"),
-        (tune(BEATS_S), "song.wav", "overwrite the music"),
-        (tune(BEATS_S), "missing/counts.txt", "No such file"),
+        (tune(BEATS_S), "song.wav", "would replace"),
+        (tune(BEATS_S), "missing/counts.txt", "folder does not exist"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_writes_nothing(tmp_path, capsys, audio, output, cause):

@@ -96,6 +96,29 @@ def test_without_an_offset_motion_finds_it_and_the_review_says_so():
     assert any("lined up by their movement" in note for note in review.notes)
 
 
+@pytest.mark.parametrize("speed", [0.5, 0.75, 0.9, 1.25])
+def test_practice_at_another_speed_is_compared_at_that_speed(speed):
+    review = review_of(replace(BEGINNER, times_s=BEGINNER.times_s / speed), offset_s=None)
+    assert review.speed == speed
+    assert review.scores == pytest.approx(review_of(BEGINNER, offset_s=None).scores, abs=0.3)
+    assert f"{speed:g} times" in review.notes[0]
+
+
+@pytest.mark.parametrize("turn_deg", [0, 70])
+def test_going_to_the_other_side_is_not_called_forgetting(turn_deg):
+    student, teacher = spliced(TEACHER, TEACHER.mirrored(), *span_s(1, 8)), faults.placed(TEACHER, turn_deg=turn_deg)
+    found = {finding.fault for finding in review_of(student, teacher).findings}
+    assert Fault.OTHER_SIDE in found
+    assert Fault.FORGOT not in found
+
+
+def test_counts_stood_through_are_in_no_other_finding_about_shape():
+    student = faults.forgetful(faults.wrong_arm(TEACHER, faults.LEFT_ARM, *span_s(5, 20)), *span_s(9, 16))
+    shapes = [finding.counts for finding in review_of(student).findings if finding.fault is Fault.WRONG_SHAPE]
+    assert shapes
+    assert all(last <= 9 or first >= 16 for first, last in shapes)
+
+
 def test_the_motion_chooses_between_offsets_that_looped_music_allows():
     review = score_take(TEACHER, faults.late(TEACHER, 0.1), grid=GRID, music_offsets_s=[8 * COUNT_S, 0.0])
     assert (review.aligned_by, review.offset_s) == ("music", 0)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from eightcount.errors import BadInputError
-from eightcount_cli.arguments import Commands, number_between
+from eightcount_cli.arguments import Commands, check_output, number_between
 
 
 def register(commands: Commands) -> None:
@@ -22,9 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
     from eightcount.music.beats import find_counts
     from eightcount.music.labels import write_labels
 
+    check_output(arguments.output, (".txt",), arguments.audio)
     audio = read_audio(arguments.audio)
-    if arguments.output.exists() and arguments.output.samefile(arguments.audio):
-        raise BadInputError(arguments.output, "the labels would overwrite the music", "Give -o another name")
     if audio is None:
         raise BadInputError(arguments.audio, "it has no sound", "Use a file with the music in it")
     grid = find_counts(audio, arguments.bpm)

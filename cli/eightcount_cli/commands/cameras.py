@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eightcount.errors import BadInputError
-from eightcount_cli.arguments import Commands, number_between
+from eightcount_cli.arguments import Commands, check_output, number_between
 
 if TYPE_CHECKING:
     from eightcount.rig.cameras import Rig
@@ -46,6 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
             tuple(c.nudged(move_m=arguments.move, **turns) if c.name == arguments.nudge else c for c in rig.cameras)
         )
     if arguments.output:
+        check_output(arguments.output, (".json", ".toml"))
         write_rig(rig, arguments.output)
     print("\n".join(describe(rig)))
 

@@ -117,7 +117,9 @@ def calibrate(arguments: argparse.Namespace) -> None:
     check_height(arguments.height)
     sources = choose_cameras(arguments.cameras, size_px=arguments.size)
     require_several(sources)
-    check_output(arguments.output, *(source.path for source in sources if isinstance(source, FileCamera)))
+    check_output(
+        arguments.output, (".json", ".toml"), *(source.path for source in sources if isinstance(source, FileCamera))
+    )
     check_writable(arguments.output)
     lenses = None
     if arguments.lenses:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from eightcount.errors import BadInputError
-from eightcount_cli.arguments import Commands
+from eightcount_cli.arguments import Commands, check_output
 
 
 def register(commands: Commands) -> None:
@@ -52,6 +52,7 @@ def measure_lenses(arguments: argparse.Namespace) -> None:
     videos = find_videos(source) if source.is_dir() else {source.stem: source}
     with progress_bars() as add_bar:
         measured = {name: measure_lens(path, (across, down), progress=add_bar(name)) for name, path in videos.items()}
+    check_output(arguments.output, (".json", ".toml"))
     write_lenses({name: result.lens for name, result in measured.items()}, arguments.output)
     for name, result in measured.items():
         advice = "" if result.reached_corners else " For a closer result, take the board into the picture's corners."

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from eightcount.errors import BadInputError
 from eightcount_cli.arguments import Commands, add_tracking_options, check_output
 
 
@@ -25,7 +26,11 @@ def run(arguments: argparse.Namespace) -> None:
     from eightcount.motion.files import write_npz
     from eightcount_cli.bars import progress_bars
 
-    check_output(arguments.output, arguments.source)
+    if arguments.output.suffix.lower() != ".npz":
+        raise BadInputError(arguments.output, "motion is saved as .npz", "Give a name that ends in .npz")
+    if arguments.all and arguments.source.is_file():
+        raise BadInputError(arguments.source, "one file gives one dancer", "Leave out --all, or give a rig's folder")
+    check_output(arguments.output, (".npz",), arguments.source)
     with progress_bars() as add_bar:
         (recording,) = read_sources(
             [arguments.source], every_frame=arguments.every_frame, pose=arguments.pose, add_progress=add_bar

@@ -45,9 +45,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     inputs = (arguments.teacher, arguments.student, arguments.counts, arguments.music)
     if arguments.json:
-        check_output(arguments.json, *inputs, arguments.report)
+        check_output(arguments.json, (".json",), *inputs, arguments.report)
     if arguments.report:
-        check_output(arguments.report, *inputs)
+        check_output(arguments.report, (".html", ".htm"), *inputs)
     grid = read_labels(arguments.counts) if arguments.counts else None
     music = None
     if arguments.music:

@@ -51,7 +51,9 @@ class Staged:
 def stage(review: Review, teacher: Motion, student: Motion, start_s: float, end_s: float) -> Staged:
     times_s = start_s + np.arange(int(np.ceil((end_s - start_s) * FPS)) + 1) / FPS
     teacher_m = _points_m(teacher, times_s)
-    student_m = _points_m(student.mirrored() if review.mirrored else student, times_s + (review.offset_s or 0.0))
+    student_m = _points_m(
+        student.mirrored() if review.mirrored else student, (times_s + (review.offset_s or 0.0)) / review.speed
+    )
     # One camera's depth is only an estimate, so its own point of view is the most faithful.
     to_audience_rad = 0.0 if teacher.single_view else -_facing_rad(teacher_m)
     if review.overall is None:  # the two were never matched, so there is no turn between them

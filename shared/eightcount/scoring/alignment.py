@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eightcount.arrays import FloatArray
+from eightcount.arrays import FloatArray, IntArray
 from eightcount.motion.filters import fft_size
 from eightcount.scoring.body import FPS, LENGTHS_M, Body
 from eightcount.scoring.match import match_of, movement
@@ -33,6 +33,7 @@ class Alignment:
     student: Body
     offset_s: float  # the student's clock minus the teacher's
     shift: int  # the student's frame minus the teacher's at which they match best, lateness included
+    merit: float  # how well, over how much of the take
     mirrored: bool
     turn_deg: float
     view_gap_deg: float  # between the two cameras, when each dancer was seen by only one
@@ -46,21 +47,16 @@ def align(teacher: Body, student: Body, offsets_s: Sequence[float], count_s: flo
     """`offsets_s` are the clock offsets that the music allows, likeliest first. With none, motion alone decides."""
     origin = student.first_frame - teacher.first_frame
     reference = _Spectra(teacher, len(teacher) + len(student))
-    shifts = np.arange(-(len(teacher) // STEP), len(student) // STEP + 1) * STEP
+    shifts = _shifts(teacher, student)
     costs = _costs((shifts + origin) / FPS, offsets_s, count_s)
 
     caution = SINGLE_VIEW_CAUTION if teacher.single_view or student.single_view else 1
     cost = costs.min(axis=0)
     choices = []
     for mirrored, body in ((False, student), (True, student.mirrored())):
-        match, overlap = reference.match(_Spectra(body, len(teacher) + len(student)), shifts // STEP)
-        share = overlap / max(overlap.max(), 1e-9)
-        merit = match * np.sqrt(share) if not offsets_s else match * np.minimum(1, 0.8 + share)
-        merit = merit - caution * (cost + mirrored * (MIRROR_COST + cost))
-        if not offsets_s:
-            merit[share < MIN_OVERLAP_SHARE] -= RULED_OUT
+        merit = reference.merit(body, shifts, free=not offsets_s) - caution * (cost + mirrored * (MIRROR_COST + cost))
         choices.append((merit.max(), int(merit.argmax()), mirrored, body))
-    _, best, mirrored, student = max(choices, key=lambda choice: choice[0])
+    best_merit, best, mirrored, student = max(choices, key=lambda choice: choice[0])
 
     # Where the recordings do not meet at the stated offset, no shift is in reach, and the offset stands.
     shift = int(shifts[best]) if cost[best] < RULED_OUT else round(offsets_s[0] * FPS) - origin
@@ -68,7 +64,22 @@ def align(teacher: Body, student: Body, offsets_s: Sequence[float], count_s: flo
     rotation = _rotation(teacher, student, shift)
     turn_deg = float(np.degrees(np.arctan2(rotation[0, 2] - rotation[2, 0], rotation[0, 0] + rotation[2, 2])))
     gap_deg = _view_gap_deg(turn_deg) if teacher.single_view and student.single_view else 0.0
-    return Alignment(*_in_one_view(teacher, student, rotation), offset_s, shift, mirrored, turn_deg, gap_deg)
+    return Alignment(
+        *_in_one_view(teacher, student, rotation), offset_s, shift, float(best_merit), mirrored, turn_deg, gap_deg
+    )
+
+
+def free_merits(teacher: Body, students: Sequence[Body]) -> list[float]:
+    """How well each student matches at their best shift, mirrored or not."""
+    reference = _Spectra(teacher, len(teacher) + max(map(len, students), default=0))
+    return [
+        max(float(reference.merit(body, _shifts(teacher, body), free=True).max()) for body in (each, each.mirrored()))
+        for each in students
+    ]
+
+
+def _shifts(teacher: Body, student: Body) -> IntArray:
+    return np.arange(-(len(teacher) // STEP), len(student) // STEP + 1) * STEP
 
 
 def _view_gap_deg(turn_deg: float) -> float:
@@ -95,6 +106,7 @@ class _Spectra:
     """
 
     def __init__(self, body: Body, total_frames: int) -> None:
+        self.total_frames = total_frames
         self.size = fft_size(total_frames // STEP + 3)
         moves = movement(body)[::STEP]
         bones_m = body.bones_m[::STEP]
@@ -107,7 +119,15 @@ class _Spectra:
     def _of(self, channels: np.ndarray) -> np.ndarray:
         return np.fft.fft(np.nan_to_num(channels).T.astype(np.complex64), self.size)
 
-    def match(self, student: "_Spectra", steps: np.ndarray) -> tuple[FloatArray, FloatArray]:
+    def merit(self, student: Body, shifts: IntArray, *, free: bool) -> FloatArray:
+        """Per shift: the match, less where little overlaps. A `free` search must not settle for a small overlap."""
+        match, overlap = self._match(_Spectra(student, self.total_frames), shifts // STEP)
+        share = overlap / max(overlap.max(), 1e-9)
+        if free:
+            return np.where(share < MIN_OVERLAP_SHARE, -RULED_OUT, match * np.sqrt(share))
+        return np.asarray(match * np.minimum(1, 0.8 + share))
+
+    def _match(self, student: "_Spectra", steps: np.ndarray) -> tuple[FloatArray, FloatArray]:
         """Per shift: the match with the student turned to face the same way, and how much both show."""
 
         def sums(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:

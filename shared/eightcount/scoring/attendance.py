@@ -8,13 +8,13 @@ import numpy as np
 from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
-from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of
+from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, Bone, body_of
 from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts, seen_mean
 from eightcount.scoring.match import match_of, movement
 from eightcount.scoring.pair import Pair
-from eightcount.scoring.stretches import persistent
+from eightcount.scoring.stretches import persistent, stretches
 from eightcount.scoring.tolerances import IN_3D, ONE_CAMERA, Tolerances
-from eightcount.vectors import squared
+from eightcount.vectors import squared, unit
 
 MIN_BONES = 3
 # Shares of the teacher's usual speed, and of the teacher's speed on that count.
@@ -25,6 +25,7 @@ MIN_STILL_COUNTS = 3
 # Other steps match under this share of what the student's better counts do.
 OTHER_STEPS_SHARE = 0.35
 MIN_OTHER_STEPS_COUNTS = 4
+OTHER_SIDE_SHARE = 0.6
 # Unrelated dances match by up to CHANCE_MATCH + spread / √seconds. Picking out a stretch is luckier than taking the
 # whole, and so is a free choice of offset, or having only arms to compare.
 CHANCE_MATCH = 0.1
@@ -50,10 +51,21 @@ class Attendance:
     states: IntArray  # (counts,)
     match: FloatArray  # (counts,), less what noise takes from it; NaN unless both dancers move
     same_dance: bool
+    certainty: float  # the whole take's match, from 0 at chance to 1 where luck ends
+    other_side: BoolArray  # (counts,) other steps that are the teacher's, with left and right exchanged
     dances_elsewhere: bool  # the student moves in a recording that could have been lined up in other ways
 
     def where(self, *states: State) -> BoolArray:
         return np.isin(self.states, states)
+
+    @property
+    def due(self) -> BoolArray:
+        """The counts on which there is something to dance."""
+        return ~self.where(State.NO_DANCE, State.TEACHER_UNSEEN)
+
+    @property
+    def danced_share(self) -> float:
+        return float(self.where(State.DANCED, State.HELD, State.OTHER_STEPS).sum() / self.due.sum())
 
 
 def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) -> Attendance:
@@ -71,6 +83,9 @@ def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) ->
     slow = their_energy - 1.5 * their_noise < np.minimum(STILL_SHARE**2 * our_energy, MAX_STILL_SPEED**2)
     quiet = slow & (product < 0.2 * our_energy)
     still = persistent(np.where(moving & seen, np.where(quiet, 1, -1), np.nan), MIN_STILL_COUNTS - 0.5)
+    # Someone who has stopped is still stopped on the counts where the teacher happens to rest too.
+    for rows in stretches(still | (seen & ~moving & (their_energy - 1.5 * their_noise < MAX_STILL_SPEED**2))):
+        still[rows] = still[rows].any()
 
     best_match = our_energy / np.sqrt((our_energy + our_noise) * (our_energy + their_noise))
     match = np.where(moving & seen & ~still, _count_match(pair) / np.maximum(best_match, 0.4), np.nan)
@@ -83,7 +98,7 @@ def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) ->
         State.NOT_RECORDED: ~seen & (counts.count_means(recorded.astype(float)) < 0.9),
         State.UNSEEN: ~seen,
         State.STILL: still,
-        State.OTHER_STEPS: _other_steps(match),
+        State.OTHER_STEPS: (other_steps := _other_steps(match)),
         State.HELD: ~moving,
     }
     states = np.select(list(rules.values()), list(rules), State.DANCED)
@@ -94,7 +109,10 @@ def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) ->
         luck *= FREE_OFFSET_LUCK * np.sqrt(np.log(max(16, max(len(teacher), len(student)) / FPS / counts.count_s)))
     lively = seen_mean(squared(student.velocity) - student.tip_noise_energy(1)) > (2 * MAX_STILL_SPEED) ** 2
     dances_elsewhere = free_offset and bool(lively.sum() > 2 * FPS)
-    return Attendance(states, match, _is_same_dance(match[compared], counts.count_s, luck), dances_elsewhere)
+    certainty = float(np.nansum(match - CHANCE_MATCH) * np.sqrt(counts.count_s / max(compared.sum(), 1)))
+    certainty /= luck * WHOLE_TAKE_SPREAD
+    same_dance = certainty > 1 or _has_matching_stretch(match[compared], counts.count_s, luck)
+    return Attendance(states, match, same_dance, certainty, _other_side(pair, other_steps, match), dances_elsewhere)
 
 
 def from_first_danced_bar(grid: CountGrid, teacher: Motion) -> CountGrid:
@@ -137,10 +155,22 @@ def _other_steps(match: FloatArray) -> BoolArray:
     return persistent(OTHER_STEPS_SHARE * level - match, needed)
 
 
-def _is_same_dance(match: FloatArray, count_s: float, luck: float) -> bool:
-    """Whether the whole take, or any stretch of it, matches better than an unrelated dance would."""
-    if len(match) and match.mean() > CHANCE_MATCH + luck * WHOLE_TAKE_SPREAD / np.sqrt(len(match) * count_s):
-        return True
+def _other_side(pair: Pair, other_steps: BoolArray, match: FloatArray) -> BoolArray:
+    other_side = np.zeros_like(other_steps)
+    if other_steps.any():
+        across = unit(np.nansum(pair.teacher.bones_m[:, Bone.SHOULDERS], axis=0) * (1, 0, 1))
+        # `mirrored` reflects x. This turn makes it a reflection between the teacher's left and right.
+        turn = (np.eye(3) - 2 * np.outer(across, across)) * (-1, 1, 1)
+        flipped = _count_match(replace(pair, student=pair.student.mirrored().turned(turn, pair.student.depth_weight)))
+        for rows in stretches(other_steps):
+            # Changing sides and back takes counts that match neither way.
+            better_half = np.sort(flipped[rows])[len(rows) // 2 :]
+            other_side[rows] = better_half.mean() > max(OTHER_SIDE_SHARE * np.nanmedian(match), 3 * CHANCE_MATCH)
+    return other_side
+
+
+def _has_matching_stretch(match: FloatArray, count_s: float, luck: float) -> bool:
+    """Whether any stretch of the take matches better than one of an unrelated dance would."""
     totals = np.r_[0, np.cumsum(match)]
     for length in range(int(np.ceil(MIN_STRETCH_S / count_s)), len(match)):
         margin = max(STRETCH_SPREAD, 1.3 * luck * WHOLE_TAKE_SPREAD) * np.sqrt(

@@ -51,6 +51,7 @@ LIMBS = (BodyPart.LEFT_ARM, BodyPart.RIGHT_ARM, BodyPart.LEFT_LEG, BodyPart.RIGH
 LENGTHS_M = np.array([0.28, 0.25, 0.28, 0.25, 0.42, 0.41, 0.42, 0.41, 0.5, 0.34, 0.2, 0.18])
 
 _UPPER, _LOWER = slice(0, 8, 2), slice(1, 8, 2)
+_ANKLES = [Joint.L_ANKLE, Joint.R_ANKLE]
 _ACROSS = [Bone.SHOULDERS, Bone.HIPS]
 _OTHER_SIDE = [Bone[other_side(bone.name.lower()).upper()] for bone in Bone]
 
@@ -148,6 +149,11 @@ def body_of(motion: Motion) -> Body:
 
 
 def _bones(joints_m: FloatArray) -> FloatArray:
+    if np.isnan(joints_m[:, _ANKLES]).all():
+        # Some marker sets have heels and no ankles.
+        joints_m = joints_m.copy()
+        joints_m[:, _ANKLES] = joints_m[:, [Joint.L_HEEL, Joint.R_HEEL]]
+
     def middle(left: Joint, right: Joint) -> FloatArray:
         return np.asarray((joints_m[:, left] + joints_m[:, right]) / 2, dtype=float)
 

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from eightcount.scoring.alignment import Alignment
-from eightcount.scoring.attendance import Attendance, State
+from eightcount.scoring.attendance import State
 from eightcount.scoring.body import PARTS, Body
-from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts
+from eightcount.scoring.comparison import Comparison
+from eightcount.scoring.counts import COUNTS_PER_SEGMENT
 from eightcount.scoring.findings import own_side
 from eightcount.scoring.review import BodyPart, Criterion, NotScored, Scores
 from eightcount.scoring.stretches import stretches
 from eightcount.scoring.tolerances import MAX_VIEW_GAP_DEG, Tolerances
 from eightcount.scoring.wording import counts_text, part_text
 
+MOST_OF_THE_ROUTINE = 0.8
 ALIGNED_BY_MOTION = (
     "With no music in common, the recordings were lined up by their movement. "
     "Timing shows only how you drifted around your own average."
@@ -42,7 +44,12 @@ def criteria_not_scored(scores: Scores, alignment: Alignment, tolerances: Tolera
         yield NotScored(criterion, reason)
 
 
-def notes_on(alignment: Alignment, counts: Counts, attendance: Attendance) -> Iterator[str]:
+def notes_on(comparison: Comparison) -> Iterator[str]:
+    alignment, attendance, counts = comparison.alignment, comparison.attendance, comparison.pair.counts
+    if attendance.danced_share < MOST_OF_THE_ROUTINE:
+        yield f"The scores cover the {attendance.danced_share:.0%} of the routine that you were seen dancing."
+    if comparison.speed != 1:
+        yield f"You practised at {comparison.speed:g} times the teacher's speed, and were compared at that speed."
     if alignment.view_gap_deg > MAX_VIEW_GAP_DEG:
         yield CAMERAS_FAR_APART
     if alignment.mirrored:
@@ -55,7 +62,8 @@ def notes_on(alignment: Alignment, counts: Counts, attendance: Attendance) -> It
     for state, reason in GAPS.items():
         long = [rows for rows in stretches(attendance.where(state)) if len(rows) >= COUNTS_PER_SEGMENT // 2]
         if long:
-            yield f"{_listed([counts_text(counts.numbers(rows)) for rows in long]).capitalize()} were not scored: {reason}."
+            spans = _listed([counts_text(counts.numbers(rows)) for rows in long])
+            yield f"{spans.capitalize()} were not scored: {reason}."
 
 
 def _shows(body: Body, part: BodyPart) -> bool:

@@ -70,10 +70,13 @@ def _finding(counts: Counts, found: _Found, mirrored: bool) -> Finding:
 
 def _lapses(attendance: Attendance) -> Iterator[_Found]:
     joined = np.flatnonzero(attendance.where(State.DANCED, State.HELD, State.OTHER_STEPS))
-    due = np.flatnonzero(~attendance.where(State.NO_DANCE, State.TEACHER_UNSEEN))
+    due = np.flatnonzero(attendance.due)
     still = attendance.where(State.STILL)
     for rows in stretches(attendance.where(State.OTHER_STEPS)):
-        yield _Found(Fault.FORGOT, rows, len(rows), 9, hint=wording.OTHER_STEPS)
+        if attendance.other_side[rows.start]:
+            yield _Found(Fault.OTHER_SIDE, rows, len(rows), 9)
+        else:
+            yield _Found(Fault.FORGOT, rows, len(rows), 9, hint=wording.OTHER_STEPS)
     for rows in stretches(still):
         if rows.start < joined[0]:
             yield _Found(Fault.STARTED_LATE, rows, len(rows), 9)
@@ -96,7 +99,7 @@ def _timing(counts: Counts, lateness_s: Measure) -> Iterator[_Found]:
 def _shapes(attendance: Attendance, measures: Measures) -> Iterator[_Found]:
     shape, scale = measures.shape, measures.angle_deg.scale
     for part, wrong in shape.wrong.items():
-        for rows in stretches(wrong & ~attendance.where(State.OTHER_STEPS)):
+        for rows in stretches(wrong & attendance.where(State.DANCED, State.HELD)):
             if np.isfinite(shape.fault_deg[part][rows]).sum() < 2:
                 continue
             hint = ""

@@ -12,6 +12,7 @@ from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import BodyPart, Criterion
 from eightcount.scoring.shape import Shape, measure_shape
 from eightcount.scoring.stability import measure_balance_m, measure_sway_deg
+from eightcount.scoring.stretches import widened
 from eightcount.scoring.tolerances import Scale, Tolerances
 
 MIN_COUNTS_PER_SEGMENT = 2
@@ -63,8 +64,10 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
     # Where the two hardly do the same move, comparing how they do it says little.
     trust = np.interp(np.nan_to_num(match), (CHANCE_MATCH, TRUSTED_MATCH), (0.05, 1))
     posed = (State.DANCED, State.HELD)
-    shape = measure_shape(pair.only(attendance.where(*posed, State.OTHER_STEPS)), tolerances.angle_deg)
-    posing = pair.only(attendance.where(*posed))
+    # Stopping and joining in again take a count, which says nothing of how the steps are danced.
+    clear = ~widened(attendance.where(State.STILL))
+    shape = measure_shape(pair.only(clear & attendance.where(*posed, State.OTHER_STEPS)), tolerances.angle_deg)
+    posing = pair.only(clear & attendance.where(*posed))
     effort = measure_effort(posing, shape.wrong_bones)
     # Rounding off a move also lowers its peak speed. What the softness explains is not charged twice.
     softness = (

@@ -37,6 +37,7 @@ class Fault(StrEnum):
     COUNTS_AHEAD = "counts_ahead"
     WRONG_SHAPE = "wrong_shape"
     FORGOT = "forgot"
+    OTHER_SIDE = "other_side"
     STARTED_LATE = "started_late"
     STOPPED_EARLY = "stopped_early"
     SWAY = "sway"
@@ -52,6 +53,7 @@ class Outcome(StrEnum):
     TOO_SHORT = "too_short"
 
 
+AlignedBy = Literal["given", "music", "motion"]
 # 1 to 10, or None where not scored. All six criteria are always present.
 Scores = dict[Criterion, float | None]
 
@@ -103,8 +105,9 @@ class Review:
     outcome: Outcome
     scores: Scores
     overall: float | None
-    offset_s: float | None = None  # the student's clock minus the teacher's
-    aligned_by: Literal["music", "motion", "given"] | None = None
+    speed: float = 1.0  # the share of the teacher's tempo at which the student practised
+    offset_s: float | None = None  # the student's clock, times `speed`, minus the teacher's
+    aligned_by: AlignedBy | None = None
     mirrored: bool = False
     turn_deg: float = 0.0  # turning the student (unmirrored first) this far about +y faces them like the teacher
     lateness_ms: int | None = None

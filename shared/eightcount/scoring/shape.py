@@ -10,7 +10,7 @@ from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, LIMBS, PARTS
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import BodyPart
-from eightcount.scoring.stretches import persistent
+from eightcount.scoring.stretches import persistent, widened
 from eightcount.scoring.tolerances import Scale
 from eightcount.vectors import squared, unit
 
@@ -35,7 +35,7 @@ class Shape:
         """(counts, 12), with a count to spare on either side for getting there and back."""
         wrong = np.zeros((len(self.wrong[BodyPart.HEAD]), len(LENGTHS_M)), bool)
         for part, bones in PARTS.items():
-            wrong[:, bones] = np.convolve(self.wrong[part], np.ones(3))[1:-1, None] > 0
+            wrong[:, bones] = widened(self.wrong[part])[:, None]
         return wrong
 
 

@@ -21,10 +21,18 @@ PREFERRED = (
 
 
 def find_strength(
-    counts: Counts, scores: dict[Criterion, FloatArray], measures: Measures, findings: tuple[Finding, ...]
+    counts: Counts,
+    scores: dict[Criterion, FloatArray],
+    measures: Measures,
+    findings: tuple[Finding, ...],
+    *,
+    clock_known: bool,
 ) -> Strength:
     """The best criterion of the take. Where none is good throughout, the best segment of any."""
     scored = [criterion for criterion in PREFERRED if np.isfinite(scores[criterion]).any()]
+    if not clock_known:
+        # Steady lateness would have gone unseen.
+        scored.remove(Criterion.TIMING)
     faulted = {finding.criterion for finding in findings}
     best = max(scored, key=lambda each: round(float(seen_mean(scores[each]))) - 10 * (each in faulted))
     if best not in faulted and seen_mean(scores[best]) >= GOOD_SCORE:

@@ -12,6 +12,11 @@ def stretches(flags: BoolArray) -> list[range]:
     return [range(start, stop) for start, stop in changes.reshape(-1, 2).tolist()]
 
 
+def widened(flags: BoolArray) -> BoolArray:
+    """With one more row on either side of each run."""
+    return np.convolve(flags, np.ones(3))[1:-1] > 0
+
+
 def persistent(evidence: FloatArray, needed: float) -> BoolArray:
     """Marks the runs whose evidence adds up to more than `needed`. NaN is no evidence either way."""
     # The small loss keeps a run from spreading over rows that say nothing.

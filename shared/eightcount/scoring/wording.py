@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from eightcount.scoring.attendance import State
-from eightcount.scoring.review import BodyPart, Criterion, Fault, Outcome
+from eightcount.scoring.review import BodyPart, Criterion, Fault
 
 
 def percent(log_ratio: float) -> int:
@@ -41,6 +41,7 @@ PHRASES = {
     Fault.COUNTS_AHEAD: Phrase(Criterion.TIMING, "counts", round, "you were {n_counts} ahead of the teacher"),
     Fault.WRONG_SHAPE: Phrase(Criterion.ACCURACY, "°", round, "{who} was {n}° away from {theirs}{hint}"),
     Fault.FORGOT: Phrase(Criterion.ACCURACY, "counts", round, "{hint}"),
+    Fault.OTHER_SIDE: Phrase(Criterion.ACCURACY, "counts", round, "you had the steps, but went to the other side"),
     Fault.STARTED_LATE: Phrase(Criterion.ACCURACY, "counts", round, "you had not started dancing yet"),
     Fault.STOPPED_EARLY: Phrase(
         Criterion.ACCURACY, "counts", round, "the teacher danced on, but your take stopped early"
@@ -51,16 +52,7 @@ PHRASES = {
     ),
 }
 STOOD_STILL = "you stopped while the teacher danced on, as if you forgot the steps"
-OTHER_STEPS = "you lost the teacher's steps, or forgot them"
-
-OUTCOMES = {
-    Outcome.NO_TEACHER: "No dancer was seen in the teacher's recording. Check that it shows the teacher clearly.",
-    Outcome.NO_DANCER: "No dancer was seen: nobody is in view. Stand where the camera can see you, and record again.",
-    Outcome.STANDING_STILL: "You were standing still, or the picture was frozen. Dance along, and record again.",
-    Outcome.DIFFERENT_DANCE: "This looks like a different dance from the teacher's. Check that it is the right lesson.",
-    Outcome.TOO_SHORT: "Too little of the dance was seen to score it. Record at least four counts with the teacher.",
-}
-TEACHER_STILL = "The teacher is standing still, or the picture is frozen, so there is no dance to compare with."
+OTHER_STEPS = "your steps did not match the teacher's, so you may have forgotten them"
 
 SEGMENT_NOT_SCORED = {
     State.DANCED: "Too few counts to score.",
