@@ -21,7 +21,7 @@ IN_TEMPO_MERIT = 0.6
 EXCERPT_S = 24
 # Trying many speeds is luckier than trying one, so another speed must win clearly.
 MIN_GAIN = 1.3
-MIN_CERTAINTY = 2.0
+MIN_CERTAINTY = 3.5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
