@@ -1,7 +1,7 @@
-"""Fits the model of the pose network's bias to synthetic takes, and measures calibration on takes kept out of it.
+"""Fits the pose network's bias and noise to synthetic takes, and measures calibration on takes kept out of that.
 
-`--fit` writes the model into the package. Filming needs `pip install moderngl` and `pip install --no-deps anny==0.6.2`,
-and about ten CPU-minutes the first time.
+`--fit` writes the models into the package. Filming needs `pip install moderngl` and
+`pip install --no-deps anny==0.6.2`, and about ten CPU-minutes the first time.
 """
 
 import sys
@@ -11,12 +11,15 @@ import numpy as np
 
 from benchmarks.calibration import CACHE, errors
 from benchmarks.calibration_takes import cached_takes
+from eightcount.rig.calibration import detector_bias, detector_noise
 from eightcount.rig.calibration.body import JOINTS, SWAP_SIDES
-from eightcount.rig.calibration.detector_bias import WEIGHTS, describe_view, run_layers
+from eightcount.rig.calibration.detector_bias import describe_view, expected_bias, run_layers
 from eightcount.rig.calibration.refusals import CalibrationRefusedError
 from eightcount.rig.calibration.solve import calibrate
+from eightcount.rig.calibration.terms import robust_gain
 from eightcount.rig.cameras import Rig
 from eightcount.rig.rays import nearest_point
+from eightcount.vectors import squared
 
 KEPT_OUT_SEEDS, TRAINING_SEEDS = range(10), range(10, 128)
 PAIRS = ((0, 1), (2, 3), (4, 5), (1, 3))
@@ -26,9 +29,10 @@ CARRIERS = ["Head"] * 3 + [
     for bone in ("Shoulder", "Arm", "ForeArm", None, "UpLeg", "Leg", "Foot", "Foot")
     for side in ("Left", "Right")
 ]
-WIDTH, BATCH, EPOCHS, LEARNING_RATE, DECAY = 192, 256, 25, 3e-3, 1.0
+BIAS_WIDTH, NOISE_WIDTH = 192, 96
+BATCH, EPOCHS, LEARNING_RATE, DECAY = 256, 25, 3e-3, 1.0
 JOINT_NOISE_M = 0.012  # in use, the pose comes from two rough cameras
-OUTLIER = 1.2  # hundredths of height
+OUTLIER, NOISE_FLOOR = 1.2, 0.23  # hundredths of height
 
 
 def true_joints_m(take):
@@ -44,27 +48,33 @@ def true_joints_m(take):
     return heads_m + np.einsum("fjab,jb->fja", turns, on_bone_m)
 
 
-def examples(takes, rng):
-    """Features, and (joints, 2) biases. Mirror images are marked in a last feature, as the network is lopsided."""
-    features, biases = [], []
+def sightings(takes):
+    """Each camera's (frames, joints, 3) points in its axes, and the (frames, joints, 2) errors of their keypoints."""
     for take in takes:
         joints_m = true_joints_m(take)
         for camera, track in zip(take.rig.cameras, take.tracks.values(), strict=True):
             found = np.isfinite(track.keypoints_px[:, 0, 0])
             points = joints_m[found] @ camera.rotation.T + camera.translation_m
-            bias = camera.lens.normalize(track.keypoints_px[found][:, JOINTS]) - points[..., :2] / points[..., 2:]
-            for mirrored in (0, 1, 0, 1):
-                described, picture_from_crop = describe_view(points + rng.normal(0, JOINT_NOISE_M, points.shape))
-                features.append(np.c_[described, np.full(len(points), mirrored)])
-                biases.append(bias @ np.linalg.inv(picture_from_crop).mT)
-                points, bias = points[:, SWAP_SIDES] * (-1, 1, 1), bias[:, SWAP_SIDES] * (-1, 1)
+            directions = camera.lens.normalize(track.keypoints_px[found][:, JOINTS])
+            yield points, directions - points[..., :2] / points[..., 2:]
+
+
+def examples(seen, rng):
+    """Features, and (joints, 2) biases. Mirror images are marked in a last feature, as the network is lopsided."""
+    features, biases = [], []
+    for points, bias in seen:
+        for mirrored in (0, 1, 0, 1):
+            described, picture_from_crop = describe_view(points + rng.normal(0, JOINT_NOISE_M, points.shape))
+            features.append(np.c_[described, np.full(len(points), mirrored)])
+            biases.append(bias @ np.linalg.inv(picture_from_crop).mT)
+            points, bias = points[:, SWAP_SIDES] * (-1, 1, 1), bias[:, SWAP_SIDES] * (-1, 1)
     return np.concatenate(features).astype("f4"), np.concatenate(biases).astype("f4")
 
 
-def train(features, biases, rng):
+def train(features, biases, width, rng):
     """AdamW on Cauchy's loss."""
     mean, spread = features.mean(axis=0), features.std(axis=0) + 0.02
-    features, sizes = (features - mean) / spread, [features.shape[1], WIDTH, WIDTH, biases[0].size]
+    features, sizes = (features - mean) / spread, [features.shape[1], width, width, biases[0].size]
     layers = [rng.normal(0, size**-0.5, (size + 1, out)).astype("f4") for size, out in pairwise(sizes)]
     momenta, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     steps = EPOCHS * len(features) // 2 // BATCH
@@ -85,6 +95,22 @@ def train(features, biases, rng):
     return [np.vstack([first[:-1], layers[0][-1] - mean @ first]), *layers[1:]]
 
 
+def fit_bias(seen, rng):
+    layers = train(*examples(seen, rng), BIAS_WIDTH, rng)
+    np.savez_compressed(detector_bias.WEIGHTS, *(layer.astype("f2") for layer in layers))
+
+
+def fit_noise(seen, rng):
+    """To what the bias leaves."""
+    rest = [(points, error - expected_bias(points)) for points, error in seen]
+    features, misses = examples(rest, rng)
+    layers = train(features, np.log(np.hypot(misses, NOISE_FLOOR)), NOISE_WIDTH, rng)
+    _, misses = examples([(points, error - np.median(error, axis=0)) for points, error in rest], rng)
+    tamed = misses * robust_gain(squared(misses), OUTLIER)[..., None]
+    correlation = np.corrcoef(tamed.reshape(len(tamed), -1).T)
+    np.savez_compressed(detector_noise.WEIGHTS, *(part.astype("f2") for part in (correlation, *layers)))
+
+
 def pair_results(takes, lenses_known):
     """(verdict, errors) for pairs of cameras 60 and 120 degrees apart; None for a refusal."""
     for take in takes:
@@ -103,8 +129,9 @@ def pair_results(takes, lenses_known):
 def main():
     if "--fit" in sys.argv:
         rng = np.random.default_rng(0)
-        layers = train(*examples(cached_takes(CACHE / "takes", TRAINING_SEEDS), rng), rng)
-        np.savez_compressed(WEIGHTS, *(layer.astype("f2") for layer in layers))
+        seen = list(sightings(cached_takes(CACHE / "takes", TRAINING_SEEDS)))
+        fit_bias(seen, rng)
+        fit_noise(seen, rng)
         return
     takes = cached_takes(CACHE / "takes", KEPT_OUT_SEEDS)
     for known in (True, False):

@@ -1,6 +1,7 @@
 """`eightcount calibrate`, on real footage where it matters."""
 
 import json
+from itertools import islice
 
 import av
 import numpy as np
@@ -72,6 +73,18 @@ def test_real_footage_from_the_waist_up_is_refused_for_its_feet(data, tmp_path, 
     for name in ("cam_1.mp4", "cam_2.mp4"):
         (tmp_path / name).symlink_to(data / "video/mv-caliscope" / name)
     assert "feet were not in view" in refusal(capsys, tmp_path, "--height", "1.8")
+
+
+def test_a_real_walk_filmed_in_a_mirror_is_called_that(data, tmp_path, capsys):
+    walk = data / "video/mv-opencap/walk"
+    (tmp_path / "cam0.mov").symlink_to(walk / "cam0.mov")
+    with av.open(walk / "cam1.mov") as source, av.open(tmp_path / "cam1.mp4", "w") as mirrored:
+        stream = mirrored.add_stream("mpeg4", rate=30, width=720, height=1280, bit_rate=8_000_000)
+        for frame in islice(source.decode(video=0), 0, None, 2):
+            upright = np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90)
+            mirrored.mux(stream.encode(av.VideoFrame.from_ndarray(upright[:, ::-1].copy(), "rgb24")))
+        mirrored.mux(stream.encode())
+    assert "mirror image" in refusal(capsys, tmp_path, "--height", "1.85")
 
 
 def test_a_rendered_rig_with_a_headset_comes_out_in_the_headsets_room_as_toml(data, tmp_path):

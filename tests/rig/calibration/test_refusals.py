@@ -86,6 +86,17 @@ def test_the_camera_that_shows_another_time_is_named(stranger):
     assert refusal(refusals.ViewsDisagreeError, THREE | {stranger: later[stranger]}).cameras == (stranger,)
 
 
+def test_a_bystander_in_part_of_a_short_take_is_refused_and_in_part_of_a_long_one_is_not():
+    def with_bystander(duration_s):
+        tracks = film(ring(0, 80), duration_s=duration_s)
+        other = film(ring(0, 80), lambda times_s: walk(times_s + 100), duration_s=duration_s)["cam1"]
+        tracks["cam1"].keypoints_px[:30], tracks["cam1"].world_m[:30] = other.keypoints_px[:30], other.world_m[:30]
+        return tracks
+
+    assert "nobody else" in refusal(refusals.DancerLostError, with_bystander(4)).remedy
+    assert calibrate(with_bystander(12), HEIGHT_M).rig.names == ("cam0", "cam1")
+
+
 def test_a_mirrored_picture_is_called_that():
     track = THREE["cam2"]
     mirrored = replace(

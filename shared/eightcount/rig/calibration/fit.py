@@ -68,8 +68,8 @@ class Fit:
         ]
         free = self.free.copy()
         free[self.estimate.bias_columns] = free[self.estimate.body_columns[BIAS_SHARE]] = True
-        # The mean over the walk owes more to this dancer's clothes than to the view, so it is left to the unknowns.
-        return replace(self, expected_bias=expected - np.mean(expected, axis=1, keepdims=True), free=free)
+        # The mean over the walk owes as much to this dancer's clothes as to the view, so half is left to the unknowns.
+        return replace(self, expected_bias=expected - np.mean(expected, axis=1, keepdims=True) / 2, free=free)
 
     def reweighted(self) -> "Fit":
         """Trusts less those joints that fit worse than most on this dancer, such as knees under a skirt."""
@@ -103,8 +103,10 @@ class Fit:
         return Prior(columns.ravel(), usual, spread / np.sqrt(repeats))
 
     def terms(self, tolerance: float = TIGHT) -> list[Term]:
+        return [*self.keypoint_terms(tolerance), *self.other_terms(tolerance)]
+
+    def other_terms(self, tolerance: float = TIGHT) -> list[Term]:
         return [
-            *self.keypoint_terms(tolerance),
             Bones.of(self.estimate, self.seen, tolerance),
             self.prior(np.arange(len(self.views)) * PER_CAMERA + ZOOM, 0, _ZOOM_SPREAD),
             self.prior(self.estimate.bias_columns, 0, _BIAS_SPREAD_M),

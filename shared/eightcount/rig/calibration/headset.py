@@ -117,7 +117,7 @@ def with_headset(fit: Fit, path: HeadsetPath) -> Fit:
     estimate = replace(fit.estimate, body=np.append(fit.estimate.body, [0, 0]))
     offsets = fit.prior(estimate.body_columns[_OFFSETS], 0, _OFFSET_SPREAD)
     fit = replace(fit, estimate=estimate, free=free, extra_terms=(head, offsets))
-    return fit.adjusted(LOOSE, rounds=2).adjusted(TIGHT, rounds=10)
+    return fit.adjusted(LOOSE, rounds=2).adjusted(TIGHT, rounds=3)
 
 
 def _into_headset_room(fit: Fit, headset: Signal) -> Fit:

@@ -24,7 +24,8 @@ from eightcount.rig.calibration.views import View
 _MAX_MISFIT = 3.0
 # Among many lags, a few seconds of one dance can fit another by chance, so such a match must fit more closely.
 _IN_STEP_S, _LONG_OVERLAP_S, _MAX_CHANCE_MISFIT = 0.3, 10.0, 2.0
-_MIRROR_MARGIN = 1.1
+# A mirror image must win by this much, on its match and its fit together. One that matches much worse is not tried.
+_MIRROR_MARGIN, _MIRROR_WORTH_TRYING = 1.15, 0.9
 _FRAMES = 40
 # Two cameras that each failed this often are not tried together, which keeps a hopeless rig's refusal quick.
 _MAX_FAILURES = 3
@@ -65,7 +66,8 @@ def _why_apart(apart: Sequence[View], linked: Sequence[View]) -> CalibrationRefu
     names = [view.name for view in apart], [view.name for view in linked]
     if all(overlap_s(pair, np.zeros(2)) < MIN_OVERLAP_S for pair in product(apart, linked)):
         return NoOverlapError(*names)
-    if _fits_better_mirrored(linked[0], apart[0], None):
+    a, b = linked[0], apart[0]
+    if _fits_better_mirrored(a, b, _link(a, b, best_matches(_movement(a), _movement(b)))):
         return MirroredViewError(names[0][:1], names[1])
     return ViewsDisagreeError(*names)
 
@@ -106,10 +108,14 @@ def _fits_better_mirrored(a: View, b: View, direct: _Link | None) -> bool:
     mirrored = b.mirrored()
     ours = _movement(a)
     matches, rivals = (best_matches(ours, _movement(view)) for view in (mirrored, b))
-    if not matches or (rivals and matches[0].strength < _MIRROR_MARGIN * rivals[0].strength):
+    if not matches or (rivals and matches[0].strength < _MIRROR_WORTH_TRYING * rivals[0].strength):
         return False
-    link = _link(a, mirrored, matches)
-    return link is not None and (direct is None or link.doubt < direct.doubt)
+    if (link := _link(a, mirrored, matches)) is None:
+        return False
+    if direct is None:
+        return True
+    closer = direct.doubt / link.doubt
+    return closer > 1 and closer * matches[0].strength > _MIRROR_MARGIN * rivals[0].strength
 
 
 def _rough_pair(a: View, b: View, lag_s: float) -> FloatArray:

@@ -100,6 +100,15 @@ class ViewsDisagreeError(CalibrationRefusedError):
         )
 
 
+class DancerLostError(CalibrationRefusedError):
+    def __init__(self, cameras: Sequence[str]) -> None:
+        super().__init__(
+            cameras,
+            "for part of a short take the dancer was lost or taken for someone else",
+            "Walk for about 20 s, with nobody else in view",
+        )
+
+
 class MirroredViewError(CalibrationRefusedError):
     def __init__(self, cameras: Sequence[str], others: Sequence[str]) -> None:
         super().__init__(

@@ -12,6 +12,7 @@ from eightcount.rig.calibration.coverage import Coverage, floor_coverage
 from eightcount.rig.calibration.fit import LOOSE, TIGHT, Fit
 from eightcount.rig.calibration.headset import HeadsetHeight, HeadsetPath, with_headset
 from eightcount.rig.calibration.pairs import link_cameras
+from eightcount.rig.calibration.polish import polish
 from eightcount.rig.calibration.refusals import BodyCutOffError, CamerasTooCloseError, FeetUnseenError
 from eightcount.rig.calibration.room import EYES_SHARE, Floor, find_floor, room_axes, stature
 from eightcount.rig.calibration.screening import check_cameras, check_height, check_tracks
@@ -70,10 +71,10 @@ def calibrate(
         raise FeetUnseenError(list(tracks))
     if fit.seen[:, np.r_[EARS, SHOULDERS, HIPS, KNEES, ANKLES]].all(axis=1).sum() < _MIN_WHOLE_FRAMES:
         raise BodyCutOffError(list(tracks))
-    fit = fit.adjusted(TIGHT, rounds=2).with_biases().adjusted(TIGHT, rounds=3).reweighted().adjusted(TIGHT, rounds=10)
+    fit = fit.adjusted(TIGHT, rounds=2).with_biases().adjusted(TIGHT, rounds=3).reweighted().adjusted(TIGHT, rounds=3)
     if isinstance(headset, HeadsetPath):
         fit = with_headset(fit, headset)
-    return _in_room(fit, height_m, headset)
+    return _in_room(polish(fit), height_m, headset)
 
 
 def _check_angle(fit: Fit) -> None:

@@ -38,17 +38,36 @@ class Keypoints:
     expected_bias: FloatArray  # (frames, joints, 2)
     tolerance: float
 
+    def residuals(self, estimate: Estimate) -> FloatArray:
+        """(frames, joints, 2), 0 where unseen."""
+        return self._project(estimate)[0]
+
     def errors(self, estimate: Estimate) -> FloatArray:
         """(frames, joints) sizes of the residuals."""
-        return np.asarray(np.linalg.norm(self._project(estimate)[0], axis=-1))
+        return np.asarray(np.linalg.norm(self.residuals(estimate), axis=-1))
 
     def cost(self, estimate: Estimate) -> float:
         return float(robust_cost(self.errors(estimate) ** 2, self.tolerance).sum())
 
     def linearize(self, estimate: Estimate, equations: NormalEquations) -> None:
+        residual, by_joint, by_camera, by_bias = self.derivatives(estimate)
+        gain = robust_gain(squared(residual), self.tolerance)[..., None]
+        equations.add_per_joint(
+            residual * gain,
+            by_joint * gain[..., None],
+            by_camera * gain[..., None],
+            self.columns(estimate),
+            by_bias * gain,
+            estimate.bias_columns[self.camera],
+        )
+
+    def columns(self, estimate: Estimate) -> IntArray:
+        return np.append(self.camera * PER_CAMERA + np.arange(PER_CAMERA), estimate.body_columns[BIAS_SHARE])
+
+    def derivatives(self, estimate: Estimate) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
+        """The residuals, and their derivatives by their own joint, by the `columns` and by their own bias."""
         residual, expected, turned_m, depth_m = self._project(estimate)
-        camera = estimate.cameras[self.camera]
-        gain = robust_gain(squared(residual)[..., None], self.tolerance) * residual.any(-1, keepdims=True)
+        camera, trust = estimate.cameras[self.camera], (self.trust * residual.any(axis=-1))[..., None]
         by_camera = np.zeros((*residual.shape, PER_CAMERA + 1))
         by_shift = by_camera[..., SHIFT]
         by_shift[..., :2], by_shift[..., 2] = np.exp(camera[ZOOM]) * np.eye(2), -expected
@@ -57,13 +76,9 @@ class Keypoints:
         by_camera[..., ZOOM] = expected
         by_camera[..., LAG] = -np.nan_to_num(self.directions.rate_at(self.times_s + camera[LAG]))
         by_camera[..., -1] = self.expected_bias
-        by_camera *= (gain * self.trust[..., None])[..., None]
-        columns = np.append(self.camera * PER_CAMERA + np.arange(PER_CAMERA), estimate.body_columns[BIAS_SHARE])
-        by_joint = by_shift @ estimate.rotations[self.camera]
-        by_bias = np.broadcast_to(gain * (self.trust / self.distances_m[:, None])[..., None], residual.shape)
-        equations.add_per_joint(
-            residual * gain, by_joint, by_camera, columns, by_bias, estimate.bias_columns[self.camera]
-        )
+        by_camera *= trust[..., None]
+        by_bias = np.broadcast_to(trust / self.distances_m[:, None, None], residual.shape)
+        return residual, by_shift @ estimate.rotations[self.camera], by_camera, by_bias
 
     def _project(self, estimate: Estimate) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
         camera = estimate.cameras[self.camera]

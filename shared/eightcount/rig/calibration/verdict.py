@@ -8,6 +8,7 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.rig.calibration.adjust import PARTS, PER_CAMERA, TURN, linearize
 from eightcount.rig.calibration.fit import Fit
+from eightcount.rig.calibration.refusals import DancerLostError
 from eightcount.vectors import unit
 
 MIN_ANGLE_RAD = np.radians(10)
@@ -18,6 +19,8 @@ _GOOD_TRAVEL_M = 0.8
 _GOOD_DOUBT_RAD = 0.02
 _STRAY_ERROR = 4.0  # in expected errors; a frame strays when a third of its joints do
 _GOOD_STRAY_SHARE = 0.15
+# A short take has nothing to spare: most of its cameras must stray less than this, so as to outvote the rest.
+_SHORT_TAKE_STRAY_SHARE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +47,11 @@ def crossing_angle_rad(centres_m: FloatArray, dancer_m: FloatArray) -> tuple[flo
 
 
 def judge(fit: Fit, centres_m: FloatArray, path_m: FloatArray) -> Verdict:
-    """`centres_m` are the cameras' places and `path_m` the dancer's, in the room."""
-    duration_s = fit.duration_s
+    """`centres_m` are the cameras' places and `path_m` the dancer's, in the room. Refuses what is worse than rough."""
+    duration_s, names, strays = fit.duration_s, np.array([view.name for view in fit.views]), _stray_shares(fit)
+    lost = names[strays > _SHORT_TAKE_STRAY_SHARE].tolist()
+    if duration_s < _GOOD_DURATION_S and len(lost) >= len(names) / 2:
+        raise DancerLostError(lost)
     travel_m = float(np.linalg.norm(path_m[:, None, ::2] - path_m[:, ::2], axis=-1).max())
     _, angle_rad = crossing_angle_rad(centres_m, np.median(path_m, axis=0))
     doubt_rad = _doubt_rad(fit)
@@ -64,7 +70,8 @@ def judge(fit: Fit, centres_m: FloatArray, path_m: FloatArray) -> Verdict:
             f"Parts of the walk disagree about the cameras by {np.degrees(doubt_rad):.0f} degrees. "
             "Walk for longer, in fitted clothes, with your arms away from your body."
         )
-    if straying := _straying(fit):
+    # One stray camera drags the joints, and so shows a little in the others.
+    if straying := names[strays > max(_GOOD_STRAY_SHARE, 0.8 * strays.max())].tolist():
         warnings.append(
             f"The picture from {' and '.join(straying)} often disagrees with the rest. "
             "Clear other people and mirrors from its view, and add light."
@@ -77,16 +84,14 @@ def judge(fit: Fit, centres_m: FloatArray, path_m: FloatArray) -> Verdict:
     return Verdict(tuple(warnings), duration_s, travel_m, angle_rad, doubt_rad, reprojection_px)
 
 
-def _straying(fit: Fit) -> list[str]:
-    """Cameras that seem to follow someone else for part of the walk. Of two cameras, either may be the one."""
+def _stray_shares(fit: Fit) -> FloatArray:
+    """For how much of the walk each camera seems to follow someone else. Of two, either may be the one."""
     shares = []
     for term in fit.keypoint_terms():
         seen = (term.trust > 0).sum(axis=1)
         far = (term.errors(fit.estimate) > _STRAY_ERROR).sum(axis=1)
         shares.append((far > seen / 3).sum() / max(np.count_nonzero(seen), 1))
-    # One stray camera drags the joints, and so shows a little in the others.
-    limit = max(_GOOD_STRAY_SHARE, 0.8 * max(shares))
-    return [view.name for view, share in zip(fit.views, shares, strict=True) if share > limit]
+    return np.array(shares)
 
 
 def _doubt_rad(fit: Fit) -> float:
