@@ -6,17 +6,22 @@ python -m benchmarks.live --minutes 10        whether memory stays flat
 
 import argparse
 import os
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import DATA
+from eightcount.demo.figure import LOOKS
 from eightcount_edge.agent import Agent
 from eightcount_edge.cameras.bank import CameraBank
 from eightcount_edge.cameras.choose import cameras_of_rig
+from tests.capture.studio import film_folder
+from tests.rig.stage import dancer, make_rig
 
-SETS = {"calibrate": 1, "couple": 2}  # synthetic pictures of real motion, and the dancers in them
+# Synthetic pictures. The couple hide each other at times, and a hidden dancer has no pose.
+ALONE, COUPLE = (DATA / "video" / "rendered" / name for name in ("calibrate", "couple"))
 WARM_UP_S = 3.0
 
 
@@ -36,14 +41,14 @@ def run_for(agent, seconds):
     agent.run(until=lambda: time.monotonic() > end_s)
 
 
-def open_set(name, pose):
-    rig, sources = cameras_of_rig(None, [str(DATA / "video/rendered" / name)], loop=True)
+def open_set(folder, pose):
+    rig, sources = cameras_of_rig(None, [str(folder)], loop=True)
     bank = TimedBank(sources)
     return bank, Agent(bank, rig, pose=pose)
 
 
-def measure(name, pose, seconds):
-    bank, agent = open_set(name, pose)
+def measure(folder, dancers, pose, seconds):
+    bank, agent = open_set(folder, pose)
     delays_s = []
     with agent, bank:
         run_for(agent, WARM_UP_S)
@@ -54,9 +59,14 @@ def measure(name, pose, seconds):
         dropped = sum(camera.dropped for camera in bank.statuses()) - dropped
     median_ms, p95_ms = 1000 * np.percentile(delays_s, (50, 95))
     print(
-        f"{name}, {SETS[name]} dancing: {len(delays_s) / seconds / SETS[name]:.1f} poses/s each, {cores:.2f} cores, "
+        f"{folder.name}, {dancers} dancing: {len(delays_s) / seconds / dancers:.1f} poses/s each, {cores:.2f} cores, "
         f"capture to pose {median_ms:.0f} ms (p95 {p95_ms:.0f} ms), {dropped} frames dropped"
     )
+
+
+def side_by_side(folder):
+    people = [(dancer(at_m=(x_m, 0)), look) for x_m, look in zip((-0.9, 0.9), LOOKS, strict=False)]
+    return film_folder(folder / "side-by-side", make_rig(width_px=1280, height_px=720), people, 17)
 
 
 def resident_mb():
@@ -64,7 +74,7 @@ def resident_mb():
 
 
 def soak(pose, minutes):
-    bank, agent = open_set("couple", pose)
+    bank, agent = open_set(COUPLE, pose)
     times_min, sizes_mb = np.linspace(0, minutes, 21)[1:], []
     with agent, bank:
         for time_min in times_min:
@@ -85,8 +95,9 @@ def main():
     if arguments.minutes:
         soak(arguments.pose, arguments.minutes)
         return
-    for name in SETS:
-        measure(name, arguments.pose, arguments.seconds)
+    with tempfile.TemporaryDirectory() as folder:
+        for videos, dancers in ((ALONE, 1), (side_by_side(Path(folder)), 2), (COUPLE, 2)):
+            measure(videos, dancers, arguments.pose, arguments.seconds)
 
 
 if __name__ == "__main__":

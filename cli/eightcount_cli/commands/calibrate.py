@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eightcount.errors import BadInputError
-from eightcount_cli.arguments import Commands
+from eightcount_cli.arguments import Commands, check_output
 
 if TYPE_CHECKING:
     from eightcount.rig.calibration.solve import Calibration
@@ -44,8 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.height is None and arguments.headset is None:
         raise BadInputError(arguments.folder, "nothing gives the scale", "Add the person's height, as in --height 1.70")
-    if not arguments.output.parent.is_dir():
-        raise BadInputError(arguments.output, "its folder does not exist", "Make the folder, or write elsewhere")
+    check_output(arguments.output, (".json", ".toml"))
     videos = find_videos(arguments.folder)
     lenses = None
     if arguments.lenses:

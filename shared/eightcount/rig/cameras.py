@@ -177,12 +177,13 @@ class Rig:
     def rays(self, pixels: FloatArray) -> FloatArray:
         """(cameras, ..., 2) pixels to (cameras, ..., 3) unit directions in the room."""
         # Held axis by axis, which numpy and `nearest_point` work through fastest.
-        axes = np.ones((len(self.cameras), 3, pixels[0].size // 2))
-        for camera, view, planes in zip(self.cameras, pixels, axes, strict=True):
-            planes[:2] = camera.lens.normalize(view).reshape(-1, 2).T
-        axes /= np.sqrt(np.einsum("cin,cin->cn", axes, axes))[:, None]
-        in_room: FloatArray = np.array([camera.rotation.T for camera in self.cameras]) @ axes
-        return in_room.mT.reshape(*pixels.shape[:-1], 3)
+        axes = np.empty((len(self.cameras), 3, pixels[0].size // 2))
+        for camera, view, in_room in zip(self.cameras, pixels, axes, strict=True):
+            np.matmul(camera.rotation[:2].T, camera.lens.normalize(view).reshape(-1, 2).T, out=in_room)
+        axes += np.array([camera.rotation[2] for camera in self.cameras])[..., None]
+        lengths = np.einsum("cin,cin->cn", axes, axes)
+        axes /= np.sqrt(lengths, out=lengths)[:, None]
+        return axes.mT.reshape(*pixels.shape[:-1], 3)
 
     def in_frame(self, rotation: FloatArray, shift_m: FloatArray, scale: float = 1.0) -> "Rig":
         """The same cameras in the room whose points are `scale * rotation @ point + shift_m`."""

@@ -46,7 +46,7 @@ IN_3D = Tolerances(
     angle_deg=Scale(free=5, notable=20, worst=60),
     size=Scale(free=0.02, notable=0.13, worst=0.6, scatter=0.02),
     power=Scale(free=0.01, notable=0.08, worst=0.33, scatter=0.025),
-    sharpness=Scale(free=0.015, notable=0.1, worst=0.45, scatter=0.03),
+    sharpness=Scale(free=0.008, notable=0.1, worst=0.45, scatter=0.03),
     sway_deg=Scale(free=0.7, notable=2, worst=7, scatter=0.3),
     balance_m=Scale(free=0.025, notable=0.07, worst=0.25, scatter=0.01),
     full_match=0.55,
