@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 
 from eightcount.capture.look import Look
@@ -42,7 +43,8 @@ class RigLoop:
         self.time_s = -math.inf  # the true time of the newest frame
         self.searched: list[Sighting] | None = None  # whom a search that ended in the last step found
         self._live = live
-        self._network = MediaPipeNetwork() if pose == "mediapipe" else _OwnNetwork()
+        self._opened = ExitStack()
+        self._network = MediaPipeNetwork(self._opened) if pose == "mediapipe" else _OwnNetwork()
         self._calibrated = {camera.name: camera for camera in rig.cameras}
         self.cameras = dict(self._calibrated)  # each fitted to its pictures
         self._recent: dict[str, deque[Frame]] = {name: deque(maxlen=_FRAMES_KEPT) for name in rig.names}
@@ -55,6 +57,7 @@ class RigLoop:
     def close(self) -> None:
         self._searcher.shutdown(cancel_futures=True)
         self._workers.shutdown(cancel_futures=True)
+        self._opened.close()
 
     def step(self, frames: Mapping[str, Frame], is_due: Schedule) -> list[Sighting]:
         """Takes a new frame from any of the cameras, and returns whatever was seen in them.

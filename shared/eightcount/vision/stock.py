@@ -4,6 +4,7 @@ import io
 import threading
 import zipfile
 from collections.abc import Iterable
+from contextlib import ExitStack
 from importlib import metadata
 
 import flatbuffers
@@ -52,15 +53,16 @@ class MediaPipeTracker:
 class MediaPipeNetwork(LandmarkNetwork, threading.local):
     """For rigs. MediaPipe takes no region, so it is shown a crop and finds the person there again.
 
-    Each thread that uses it loads its own.
+    Each thread that uses it loads its own, and leaves the closing to `opened`. If the garbage collector has to close
+    one instead, MediaPipe deadlocks.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, opened: ExitStack) -> None:
         _check_version()
         import mediapipe as mp
 
         options = mp.tasks.vision.PoseLandmarkerOptions(mp.tasks.BaseOptions(model_asset_buffer=_task_bundle()))
-        self._landmarker = mp.tasks.vision.PoseLandmarker.create_from_options(options)
+        self._landmarker = opened.enter_context(mp.tasks.vision.PoseLandmarker.create_from_options(options))
 
     def infer(self, frame: Frame, region: Region) -> Pose | None:
         import mediapipe as mp
