@@ -6,16 +6,16 @@ from eightcount.arrays import BoolArray, FloatArray
 from eightcount.motion.filters import low_pass
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import Joint
+from eightcount.vision.pose import SEEN
 from eightcount.vision.track import PoseTrack
 
-MIN_CONFIDENCE = 0.5
 # A dancer's distance from the camera changes slowly.
 SCALE_CUTOFF_HZ = 0.7
 
 
 def motion_from_view(track: PoseTrack) -> Motion:
     """Across and up come from the picture, which is sharper than the network's own 3D. Only depth comes from that."""
-    seen = track.confidence >= MIN_CONFIDENCE
+    seen = track.confidence >= SEEN
     joints_m = np.full((*seen.shape, 3), np.nan)
     if seen.any():
         from_centre_px = track.keypoints_px - (track.width_px / 2, track.height_px / 2)

@@ -1,13 +1,14 @@
 """Where the counts fall."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from eightcount.arrays import FloatArray
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class CountGrid:
     """Beat times, and which beat is count 1. Beats before it are the lead-in: counts 0, -1 and so on."""
 
@@ -20,7 +21,7 @@ class CountGrid:
         beats = max(2, int(np.ceil((end_s - start_s) * bpm / 60)) + 1)
         return cls(start_s + np.arange(beats) * 60 / bpm)
 
-    @property
+    @cached_property
     def bpm(self) -> float:
         return float(60 / np.median(np.diff(self.beats_s)))
 

@@ -59,13 +59,18 @@ class Attendance:
         return np.isin(self.states, states)
 
     @property
+    def joined(self) -> BoolArray:
+        """The counts on which the student was seen taking part, with the right steps or not."""
+        return self.where(State.DANCED, State.HELD, State.OTHER_STEPS)
+
+    @property
     def due(self) -> BoolArray:
         """The counts on which there is something to dance."""
         return ~self.where(State.NO_DANCE, State.TEACHER_UNSEEN)
 
     @property
     def danced_share(self) -> float:
-        return float(self.where(State.DANCED, State.HELD, State.OTHER_STEPS).sum() / self.due.sum())
+        return float(self.joined.sum() / self.due.sum())
 
 
 def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) -> Attendance:

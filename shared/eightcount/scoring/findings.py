@@ -69,7 +69,7 @@ def _finding(counts: Counts, found: _Found, mirrored: bool) -> Finding:
 
 
 def _lapses(attendance: Attendance) -> Iterator[_Found]:
-    joined = np.flatnonzero(attendance.where(State.DANCED, State.HELD, State.OTHER_STEPS))
+    joined = np.flatnonzero(attendance.joined)
     due = np.flatnonzero(attendance.due)
     still = attendance.where(State.STILL)
     for rows in stretches(attendance.where(State.OTHER_STEPS)):

@@ -66,7 +66,7 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
     posed = (State.DANCED, State.HELD)
     # Stopping and joining in again take a count, which says nothing of how the steps are danced.
     clear = ~widened(attendance.where(State.STILL))
-    shape = measure_shape(pair.only(clear & attendance.where(*posed, State.OTHER_STEPS)), tolerances.angle_deg)
+    shape = measure_shape(pair.only(clear & attendance.joined), tolerances.angle_deg)
     posing = pair.only(clear & attendance.where(*posed))
     effort = measure_effort(posing, shape.wrong_bones)
     # Rounding off a move also lowers its peak speed. What the softness explains is not charged twice.

@@ -67,7 +67,7 @@ def _review(teacher: Motion, comparison: Comparison, aligned_by: AlignedBy, bpm:
     measures = measure_take(pair, attendance, lateness_s, tolerances)
     by_segment = segment_scores(measures, tolerances)
     # A segment weighs as much as was danced of it.
-    weights = counts.segment_sums(attendance.where(State.DANCED, State.HELD, State.OTHER_STEPS))
+    weights = counts.segment_sums(attendance.joined)
     scores = {criterion: _rounded(seen_mean(each, weights=weights)) for criterion, each in by_segment.items()}
     findings = find_faults(counts, attendance, measures, mirrored=alignment.mirrored)
     return Review(
@@ -115,7 +115,7 @@ def _segments(
 def _outline_scores(teacher: Motion, comparison: Comparison) -> dict[str, float | None]:
     pair, attendance = comparison.pair, comparison.attendance
     student = comparison.student.mirrored() if comparison.alignment.mirrored else comparison.student
-    student_frames = pair.only(attendance.where(State.DANCED, State.HELD, State.OTHER_STEPS)).student_frames
+    student_frames = pair.only(attendance.joined).student_frames
     frames = np.flatnonzero(student_frames >= 0)[:: FPS // 10]
     moments = (
         (teacher, pair.teacher.first_frame + frames),
