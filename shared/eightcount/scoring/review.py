@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
-SCORER_VERSION = "measures-1"
+MEASURES_VERSION = "measures-1"
 
 
 class Criterion(StrEnum):
@@ -119,7 +119,7 @@ class Review:
     notes: tuple[str, ...] = ()  # what was left out, and whatever else limits what the scores mean
     segments: tuple[Segment, ...] = ()
     measures: dict[str, float | None] = field(default_factory=dict)
-    scorer_version: str = SCORER_VERSION
+    scorer_version: str = MEASURES_VERSION
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,6 +1,7 @@
 """Scores one take: align, take attendance, measure, then put it into scores and words."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,18 +11,47 @@ from eightcount.motion.resample import MAX_GAP_S, resample
 from eightcount.music.grid import CountGrid
 from eightcount.scoring import caveats, wording
 from eightcount.scoring.attendance import Attendance, State
-from eightcount.scoring.body import FPS, MIN_DURATION_S, body_of
+from eightcount.scoring.body import FPS, MIN_DURATION_S
 from eightcount.scoring.comparison import Comparison, compare
 from eightcount.scoring.counts import Counts, seen_mean
 from eightcount.scoring.criteria import overall_score, segment_scores
 from eightcount.scoring.findings import find_faults
+from eightcount.scoring.learned.features import named_features
+from eightcount.scoring.learned.reference import Reference
+from eightcount.scoring.learned.scorer import DEFAULT_SCORER, Evidence, Scorer
 from eightcount.scoring.measures import Measures, measure_take
 from eightcount.scoring.outline import angle_score, area_score
 from eightcount.scoring.refusal import MIN_DANCED_COUNTS, refusal, unscored
 from eightcount.scoring.review import AlignedBy, Criterion, Outcome, Review, Segment
 from eightcount.scoring.strength import find_strength
 
-DEFAULT_BPM = 120
+__all__ = ["Assessment", "Reference", "ScoredSegments", "assess", "score_against", "score_segments", "score_take"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ScoredSegments:
+    """Scores are (segments,) per criterion. NaN is not scored."""
+
+    measures: Measures
+    evidence: Evidence
+    measured: dict[Criterion, FloatArray]  # by the measures alone
+    unfitted: dict[Criterion, FloatArray]  # corrected by the head
+    scores: dict[Criterion, FloatArray]  # and by the studio's fit
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Assessment:
+    review: Review
+    segments: ScoredSegments | None = None  # None when the take was not scored
+
+    @property
+    def evidence(self) -> Evidence | None:
+        return self.segments.evidence if self.segments else None
+
+    @property
+    def segment_scores(self) -> dict[Criterion, FloatArray] | None:
+        """Before any studio's fit: what a `Fit` is given."""
+        return self.segments.unfitted if self.segments else None
 
 
 def score_take(
@@ -31,43 +61,92 @@ def score_take(
     grid: CountGrid | None = None,
     offset_s: float | None = None,
     music_offsets_s: Sequence[float] = (),
+    scorer: Scorer = DEFAULT_SCORER,
 ) -> Review:
     """`offset_s` is the student's clock minus the teacher's, when known.
 
     Otherwise the motion chooses among `music_offsets_s`, likeliest first, or with none finds the offset itself.
     """
-    for motion, outcome in ((teacher, Outcome.NO_TEACHER), (student, Outcome.NO_DANCER)):
+    reference = Reference.of(teacher, grid)
+    return score_against(reference, student, offset_s=offset_s, music_offsets_s=music_offsets_s, scorer=scorer)
+
+
+def score_against(
+    reference: Reference,
+    student: Motion,
+    *,
+    offset_s: float | None = None,
+    music_offsets_s: Sequence[float] = (),
+    scorer: Scorer = DEFAULT_SCORER,
+) -> Review:
+    """`score_take`, for a teacher who is scored against more than once."""
+    return assess(reference, student, offset_s=offset_s, music_offsets_s=music_offsets_s, scorer=scorer).review
+
+
+def assess(
+    reference: Reference,
+    student: Motion,
+    *,
+    offset_s: float | None = None,
+    music_offsets_s: Sequence[float] = (),
+    scorer: Scorer = DEFAULT_SCORER,
+) -> Assessment:
+    """`score_against`, with what the review rests on."""
+    refused = _too_little(reference, student)
+    if not refused:
+        offsets_s = music_offsets_s if offset_s is None else [offset_s]
+        comparison = compare(reference.body, reference.teacher.fps, student, reference.counts, offsets_s)
+        refused = refusal(reference.counts, comparison.attendance, offset_given=offset_s is not None)
+    if refused:
+        return Assessment(replace(refused, scorer_version=scorer.version))
+    aligned_by: AlignedBy = "given" if offset_s is not None else "music" if offsets_s else "motion"
+    if aligned_by == "motion":
+        comparison = _about_usual_lateness(comparison)
+    segments = score_segments(reference, comparison, scorer)
+    return Assessment(_review(reference, comparison, segments, aligned_by, scorer.version), segments)
+
+
+def score_segments(reference: Reference, comparison: Comparison, scorer: Scorer = DEFAULT_SCORER) -> ScoredSegments:
+    """The comparison must be with the reference's own `body` and `counts`. Runs the networks at most twice."""
+    pair, attendance, tolerances = comparison.pair, comparison.attendance, comparison.tolerances
+    measures = measure_take(pair, attendance, comparison.lateness_s, tolerances)
+    measured = unfitted = segment_scores(measures, tolerances)
+    # A segment weighs as much as was danced of it.
+    weights = pair.counts.segment_sums(attendance.joined)
+    pair = pair.only(attendance.joined)
+    student = teacher = np.empty((len(weights), 0))
+    if scorer.networks:
+        student, teacher = reference.embeddings(reference.segments.of_student(pair), scorer.networks)
+    evidence = Evidence(named_features(pair, measures), student, teacher, weights)
+    scores = scorer.fit.corrected(unfitted, evidence) if scorer.fit else unfitted
+    return ScoredSegments(measures, evidence, measured, unfitted, scores)
+
+
+def _too_little(reference: Reference, student: Motion) -> Review | None:
+    for motion, outcome in ((reference.teacher, Outcome.NO_TEACHER), (student, Outcome.NO_DANCER)):
         if not motion.seen.any():
             return unscored(outcome)
-    if min(teacher.duration_s, student.duration_s) < MIN_DURATION_S:
+    if not reference.usable or student.duration_s < MIN_DURATION_S or len(reference.counts) < MIN_DANCED_COUNTS:
         return unscored(Outcome.TOO_SHORT)
-    notes = [] if grid else [caveats.NO_BEAT]
-    grid = grid or CountGrid.steady(DEFAULT_BPM, teacher.times_s[0], teacher.times_s[-1])
-    body = body_of(teacher)
-    counts = Counts.over(body, grid)
-    if len(counts) < MIN_DANCED_COUNTS:
-        return unscored(Outcome.TOO_SHORT)
-
-    offsets_s = music_offsets_s if offset_s is None else [offset_s]
-    comparison = compare(body, teacher.fps, student, counts, offsets_s)
-    if refused := refusal(counts, comparison.attendance, offset_given=offset_s is not None):
-        return refused
-    aligned_by: AlignedBy = "given" if offset_s is not None else "music" if offsets_s else "motion"
-    return _review(teacher, comparison, aligned_by, round(grid.bpm, 1), notes)
+    return None
 
 
-def _review(teacher: Motion, comparison: Comparison, aligned_by: AlignedBy, bpm: float, notes: list[str]) -> Review:
+def _about_usual_lateness(comparison: Comparison) -> Comparison:
+    """With no shared clock, the student's usual lateness is part of the offset."""
+    alignment, lateness_s = comparison.alignment, comparison.lateness_s
+    danced = comparison.pair.counts.segment_of[comparison.attendance.where(State.DANCED)]
+    usual_s = float(np.median(lateness_s[danced]))
+    moved = replace(alignment, offset_s=alignment.offset_s + usual_s)
+    return replace(comparison, alignment=moved, lateness_s=lateness_s - usual_s)
+
+
+def _review(
+    reference: Reference, comparison: Comparison, segments: ScoredSegments, aligned_by: AlignedBy, version: str
+) -> Review:
     alignment, attendance, tolerances = comparison.alignment, comparison.attendance, comparison.tolerances
-    pair, counts = comparison.pair, comparison.pair.counts
-    offset_s, lateness_s = alignment.offset_s, comparison.lateness_s
-    if aligned_by == "motion":
-        usual_s = float(np.median(lateness_s[counts.segment_of[attendance.where(State.DANCED)]]))
-        offset_s, lateness_s = offset_s + usual_s, lateness_s - usual_s
-        notes = [caveats.ALIGNED_BY_MOTION, *notes]
-    measures = measure_take(pair, attendance, lateness_s, tolerances)
-    by_segment = segment_scores(measures, tolerances)
-    # A segment weighs as much as was danced of it.
-    weights = counts.segment_sums(attendance.joined)
+    counts, measures, by_segment = reference.counts, segments.measures, segments.scores
+    notes = [caveats.ALIGNED_BY_MOTION] * (aligned_by == "motion") + [caveats.NO_BEAT] * (not reference.grid)
+    weights = segments.evidence.weights
     scores = {criterion: _rounded(seen_mean(each, weights=weights)) for criterion, each in by_segment.items()}
     findings = find_faults(counts, attendance, measures, mirrored=alignment.mirrored)
     return Review(
@@ -75,23 +154,24 @@ def _review(teacher: Motion, comparison: Comparison, aligned_by: AlignedBy, bpm:
         scores=scores,
         overall=overall_score(scores),
         speed=comparison.speed,
-        offset_s=round(offset_s, 3),
+        offset_s=round(alignment.offset_s, 3),
         aligned_by=aligned_by,
         mirrored=alignment.mirrored,
         turn_deg=round(alignment.turn_deg, 1),
         lateness_ms=_milliseconds(measures.lateness_s.typical),
-        bpm=bpm,
+        bpm=round(reference.counted_by.bpm, 1),
         strength=find_strength(counts, by_segment, measures, findings, clock_known=aligned_by != "motion"),
         findings=findings,
         not_scored=tuple(caveats.criteria_not_scored(scores, alignment, tolerances)),
         notes=(*caveats.notes_on(comparison), *notes),
         segments=_segments(counts, attendance, by_segment, measures),
         measures={
-            **_outline_scores(teacher, comparison),
+            **_outline_scores(reference.teacher, comparison),
             **_take_measures(measures),
             "danced_share": round(attendance.danced_share, 2),
             "view_gap_deg": _rounded(alignment.view_gap_deg),
         },
+        scorer_version=version,
     )
 
 
