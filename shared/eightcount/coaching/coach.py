@@ -1,13 +1,19 @@
-"""Two recordings to a review with its advice."""
+"""Two recordings, or a take and the music played for it, to a review."""
 
 from dataclasses import replace
 
+import numpy as np
+
 from eightcount.capture.sources import Recording
 from eightcount.coaching.tips import advise
+from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.attendance import from_first_danced_bar
+from eightcount.scoring.comparison import Played
+from eightcount.scoring.learned.scorer import DEFAULT_SCORER, Scorer
 from eightcount.scoring.review import Review
-from eightcount.scoring.take import score_take
+from eightcount.scoring.take import Assessment, Reference, assess, score_take
+from eightcount.timing.timeline import Timeline
 
 
 def review_take(
@@ -17,14 +23,50 @@ def review_take(
     grid: CountGrid | None = None,
     bpm: float | None = None,
     offset_s: float | None = None,
+    scorer: Scorer = DEFAULT_SCORER,
 ) -> Review:
-    """The counts are `grid`, else those of the teacher's music, else a steady `bpm` from the teacher's first frame."""
-    grid = grid or _counts_in_music(teacher, bpm)
-    if grid is None and bpm is not None:
-        grid = CountGrid.steady(bpm, teacher.motion.times_s[0], teacher.motion.times_s[-1])
-    music_offsets_s = _music_offsets_s(teacher, student) if offset_s is None else []
-    review = score_take(teacher.motion, student.motion, grid=grid, offset_s=offset_s, music_offsets_s=music_offsets_s)
+    """The counts are `grid`, else those of `counts_of`."""
+    review = score_take(
+        teacher.motion,
+        student.motion,
+        grid=grid or counts_of(teacher, bpm),
+        offset_s=offset_s,
+        music_offsets_s=music_offsets_s(teacher, student) if offset_s is None else [],
+        scorer=scorer,
+    )
     return replace(review, advice=advise(review))
+
+
+def review_played(
+    reference: Reference, student: Motion, timeline: Timeline, *, scorer: Scorer = DEFAULT_SCORER
+) -> Review:
+    """A take on the shared clock, danced to the lesson's music as the timeline says it was played. It has no advice.
+
+    The review's times, lateness included, are music time. Counts that were not played are not scored.
+    """
+    return assess_played(reference, student, timeline, scorer=scorer).review
+
+
+def assess_played(
+    reference: Reference, student: Motion, timeline: Timeline, *, scorer: Scorer = DEFAULT_SCORER
+) -> Assessment:
+    """`review_played`, with what the review rests on."""
+    timeline = timeline.ended_with(student)
+    motion = timeline.in_music_time(student)
+    # Rounded as in a saved file, so that the take scores the same when it is exported.
+    motion = replace(motion, joints_m=motion.joints_m.astype(np.float32).astype(float))
+    whole = reference.usable and timeline.is_whole_at_full_speed(*reference.counts.edges_s[[0, -1]])
+    played = Played(None if whole else [piece.danced_s for piece in timeline.pieces], timeline.speed)
+    assessment = assess(reference, motion, offset_s=0.0, scorer=scorer, played=played)
+    return replace(assessment, review=replace(assessment.review, speed=timeline.speed))
+
+
+def counts_of(teacher: Recording, bpm: float | None = None) -> CountGrid | None:
+    """The counts of the teacher's music, else a steady `bpm` from the teacher's first frame, else None."""
+    grid = _counts_in_music(teacher, bpm)
+    if grid is None and bpm is not None:
+        return CountGrid.steady(bpm, teacher.motion.times_s[0], teacher.motion.times_s[-1])
+    return grid
 
 
 # The music modules load late, since motion files have no use for them.
@@ -37,7 +79,8 @@ def _counts_in_music(teacher: Recording, bpm: float | None) -> CountGrid | None:
     return from_first_danced_bar(grid, teacher.motion) if grid else None
 
 
-def _music_offsets_s(teacher: Recording, student: Recording) -> list[float]:
+def music_offsets_s(teacher: Recording, student: Recording) -> list[float]:
+    """The student's clock minus the teacher's, by their sound, likeliest first. Empty with no music in common."""
     if teacher.audio is None or student.audio is None:
         return []
     from eightcount.music.align import music_offsets

@@ -8,8 +8,9 @@ import numpy as np
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.motion.filters import fft_size
 from eightcount.scoring.body import FPS, LENGTHS_M, Body
-from eightcount.scoring.match import match_of, movement
-from eightcount.vectors import nearest_rotation, squared
+from eightcount.scoring.match import match_of
+from eightcount.scoring.unseen import or_zero
+from eightcount.vectors import nearest_rotation, squared, unit
 
 STEP = 3  # frames between the shifts that are tried; lateness is refined afterwards
 SINGLE_VIEW_DEPTH_WEIGHT = 0.25
@@ -53,7 +54,8 @@ def align(teacher: Body, student: Body, offsets_s: Sequence[float], count_s: flo
     caution = SINGLE_VIEW_CAUTION if teacher.single_view or student.single_view else 1
     cost = costs.min(axis=0)
     choices = []
-    for mirrored, body in ((False, student), (True, student.mirrored())):
+    for mirrored in (False, True):
+        body = student.mirrored() if mirrored else student
         merit = reference.merit(body, shifts, free=not offsets_s) - caution * (cost + mirrored * (MIRROR_COST + cost))
         choices.append((merit.max(), int(merit.argmax()), mirrored, body))
     best_merit, best, mirrored, student = max(choices, key=lambda choice: choice[0])
@@ -108,7 +110,7 @@ class _Spectra:
     def __init__(self, body: Body, total_frames: int) -> None:
         self.total_frames = total_frames
         self.size = fft_size(total_frames // STEP + 3)
-        moves = movement(body)[::STEP]
+        moves = body.movement[::STEP]
         bones_m = body.bones_m[::STEP]
         self.floor = self._of(moves[..., 0] + 1j * moves[..., 2])
         self.height = self._of(moves[..., 1])
@@ -117,7 +119,7 @@ class _Spectra:
         self.posture = self._of(bones_m[..., 0] + 1j * bones_m[..., 2])
 
     def _of(self, channels: np.ndarray) -> np.ndarray:
-        return np.fft.fft(np.nan_to_num(channels).T.astype(np.complex64), self.size)
+        return np.fft.fft(or_zero(channels).T.astype(np.complex64, order="C"), self.size)
 
     def merit(self, student: Body, shifts: IntArray, *, free: bool) -> FloatArray:
         """Per shift: the match, less where little overlaps. A `free` search must not settle for a small overlap."""
@@ -143,12 +145,14 @@ class _Spectra:
 def _rotation(teacher: Body, student: Body, shift: int) -> FloatArray:
     """The one rotation that best takes the student's bones to the teacher's. A wrong limb is outvoted."""
     frames = np.arange(max(0, -shift), min(len(teacher), len(student) - shift), STEP)
-    ours, theirs = np.nan_to_num(teacher.directions[frames]), np.nan_to_num(student.directions[frames + shift])
-    weights = np.broadcast_to(LENGTHS_M, ours.shape[:2])
+    ours, theirs = (
+        or_zero(unit(each)).reshape(-1, 3) for each in (teacher.bones_m[frames], student.bones_m[frames + shift])
+    )
+    weights = lengths_m = np.tile(LENGTHS_M, len(frames))
     for _ in range(4):
         # The added identity settles what the bones leave open, such as when there are none.
-        rotation = nearest_rotation(np.einsum("fb,fbi,fbj->ij", weights, ours, theirs) + 1e-6 * np.eye(3))
-        weights = LENGTHS_M / (1 + squared(ours - theirs @ rotation.T) / 0.5**2)
+        rotation = nearest_rotation((ours.T * weights) @ theirs + 1e-6 * np.eye(3))
+        weights = lengths_m / (1 + squared(ours - theirs @ rotation.T) / 0.5**2)
     return rotation
 
 

@@ -10,10 +10,11 @@ from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, Bone, body_of
 from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts, seen_mean
-from eightcount.scoring.match import match_of, movement
+from eightcount.scoring.match import match_of, products
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.stretches import persistent, stretches
 from eightcount.scoring.tolerances import IN_3D, ONE_CAMERA, Tolerances
+from eightcount.scoring.unseen import or_zero
 from eightcount.vectors import squared, unit
 
 MIN_BONES = 3
@@ -44,6 +45,7 @@ class State(IntEnum):
     UNSEEN = 5
     STILL = 6
     OTHER_STEPS = 7
+    NOT_PLAYED = 8  # the music was skipped, paused or stopped
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,7 +58,7 @@ class Attendance:
     dances_elsewhere: bool  # the student moves in a recording that could have been lined up in other ways
 
     def where(self, *states: State) -> BoolArray:
-        return np.isin(self.states, states)
+        return np.asarray((sum(1 << state for state in states) >> self.states) & 1 == 1)
 
     @property
     def joined(self) -> BoolArray:
@@ -66,22 +68,52 @@ class Attendance:
     @property
     def due(self) -> BoolArray:
         """The counts on which there is something to dance."""
-        return ~self.where(State.NO_DANCE, State.TEACHER_UNSEEN)
+        return ~self.where(State.NO_DANCE, State.TEACHER_UNSEEN, State.NOT_PLAYED)
 
     @property
     def danced_share(self) -> float:
         return float(self.joined.sum() / self.due.sum())
 
 
-def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) -> Attendance:
+@dataclass(frozen=True, slots=True, eq=False)
+class Activity:
+    """(counts,) each: whether the teacher is seen, is moving, and is between their first move and their last."""
+
+    seen: BoolArray
+    moving: BoolArray
+    in_dance: BoolArray
+
+    @classmethod
+    def of(cls, teacher: Body, counts: Counts, tolerances: Tolerances) -> "Activity":
+        energy = counts.count_means(squared(teacher.coarse.velocity)) - teacher.coarse.tip_noise_energy(1)
+        seen = np.isfinite(energy).sum(axis=1) >= MIN_BONES
+        speed = np.sqrt(np.maximum(or_zero(seen_mean(energy)), 0))
+        usual_speed = np.percentile(speed[seen], 75) if seen.any() else 0
+        moving = seen & (speed > max(tolerances.resting_speed, RESTING_SHARE * usual_speed))
+        return cls(seen, moving, np.maximum.accumulate(moving) & np.maximum.accumulate(moving[::-1])[::-1])
+
+    def during(self, rows: range) -> "Activity":
+        return Activity(self.seen[rows], self.moving[rows], self.in_dance[rows])
+
+
+def take_attendance(
+    pair: Pair,
+    tolerances: Tolerances,
+    *,
+    free_offset: bool,
+    activity: Activity | None = None,
+    usual_match: float | None = None,
+) -> Attendance:
+    """An excerpt is too short to show `activity` and `usual_match`, and is told those of its whole take."""
     counts = pair.counts
     teacher, student = pair.teacher.coarse, pair.student.coarse
-    teacher_seen, moving = _teacher_activity(pair.teacher, counts, tolerances)
+    activity = activity or Activity.of(pair.teacher, counts, tolerances)
+    moving = activity.moving
 
     ours, theirs = pair.both(lambda body: body.coarse.velocity)
-    per_tip = [counts.count_means(each) for each in (squared(ours), squared(theirs), np.sum(ours * theirs, axis=-1))]
+    per_tip = counts.count_means(products(ours, theirs)).swapaxes(0, 1)
     seen = np.isfinite(per_tip[0]).sum(axis=1) >= MIN_BONES
-    our_energy, their_energy, product = (seen_mean(each) for each in per_tip)
+    our_energy, their_energy, product = seen_mean(per_tip)
     our_noise, their_noise = (float(body.tip_noise_energy(1).mean()) for body in (teacher, student))
     our_energy = np.maximum(our_energy - our_noise, 1e-6)
     # Half as much again is taken off for the noise's own ups and downs.
@@ -96,14 +128,15 @@ def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) ->
     match = np.where(moving & seen & ~still, _count_match(pair) / np.maximum(best_match, 0.4), np.nan)
 
     recorded = (pair.student_frames >= 0) & (pair.student_frames < len(student))
-    in_dance = np.maximum.accumulate(moving) & np.maximum.accumulate(moving[::-1])[::-1]
+    played_share = counts.count_means(pair.played.astype(float))
     rules = {
-        State.TEACHER_UNSEEN: ~teacher_seen,
-        State.NO_DANCE: ~in_dance,
+        State.TEACHER_UNSEEN: ~activity.seen,
+        State.NO_DANCE: ~activity.in_dance,
+        State.NOT_PLAYED: ~seen & (played_share < 1),
         State.NOT_RECORDED: ~seen & (counts.count_means(recorded.astype(float)) < 0.9),
         State.UNSEEN: ~seen,
         State.STILL: still,
-        State.OTHER_STEPS: (other_steps := _other_steps(match)),
+        State.OTHER_STEPS: (other_steps := _other_steps(match, usual_match)),
         State.HELD: ~moving,
     }
     states = np.select(list(rules.values()), list(rules), State.DANCED)
@@ -112,8 +145,7 @@ def take_attendance(pair: Pair, tolerances: Tolerances, *, free_offset: bool) ->
     luck = tolerances.luck / bones_share**1.2
     if free_offset:
         luck *= FREE_OFFSET_LUCK * np.sqrt(np.log(max(16, max(len(teacher), len(student)) / FPS / counts.count_s)))
-    lively = seen_mean(squared(student.velocity) - student.tip_noise_energy(1)) > (2 * MAX_STILL_SPEED) ** 2
-    dances_elsewhere = free_offset and bool(lively.sum() > 2 * FPS)
+    dances_elsewhere = free_offset and _is_lively(student)
     certainty = float(np.nansum(match - CHANCE_MATCH) * np.sqrt(counts.count_s / max(compared.sum(), 1)))
     certainty /= luck * WHOLE_TAKE_SPREAD
     same_dance = certainty > 1 or _has_matching_stretch(match[compared], counts.count_s, luck)
@@ -126,7 +158,7 @@ def from_first_danced_bar(grid: CountGrid, teacher: Motion) -> CountGrid:
         return grid
     body = body_of(teacher)
     counts = Counts.over(body, grid)
-    _, moving = _teacher_activity(body, counts, ONE_CAMERA if teacher.single_view else IN_3D)
+    moving = Activity.of(body, counts, ONE_CAMERA if teacher.single_view else IN_3D).moving
     if not moving.any():
         return grid
     # Dancers wind up on the last count of the bar before.
@@ -134,27 +166,21 @@ def from_first_danced_bar(grid: CountGrid, teacher: Motion) -> CountGrid:
     return replace(grid, first_count=grid.first_count + bars * COUNTS_PER_SEGMENT)
 
 
-def _teacher_activity(teacher: Body, counts: Counts, tolerances: Tolerances) -> tuple[BoolArray, BoolArray]:
-    """Per count: whether the teacher is seen, and whether moving."""
-    energy = counts.count_means(squared(teacher.coarse.velocity)) - teacher.coarse.tip_noise_energy(1)
-    seen = np.isfinite(energy).sum(axis=1) >= MIN_BONES
-    speed = np.sqrt(np.maximum(np.nan_to_num(seen_mean(energy)), 0))
-    usual_speed = np.percentile(speed[seen], 75) if seen.any() else 0
-    return seen, seen & (speed > max(tolerances.resting_speed, RESTING_SHARE * usual_speed))
+def _is_lively(student: Body) -> bool:
+    lively = seen_mean(squared(student.velocity) - student.tip_noise_energy(1)) > (2 * MAX_STILL_SPEED) ** 2
+    return bool(lively.sum() > 2 * FPS)
 
 
 def _count_match(pair: Pair) -> FloatArray:
-    ours, theirs = pair.both(movement)
-    sums = (
-        pair.counts.count_sums(each).sum(axis=1) for each in (np.sum(ours * theirs, -1), squared(ours), squared(theirs))
-    )
-    return match_of(*sums)
+    per_frame = or_zero(products(*pair.both(lambda body: body.movement))).sum(axis=-1, dtype=float)
+    our_energy, their_energy, product = pair.counts.count_sums(per_frame).T
+    return match_of(product, our_energy, their_energy)
 
 
-def _other_steps(match: FloatArray) -> BoolArray:
+def _other_steps(match: FloatArray, usual_match: float | None) -> BoolArray:
     if not np.isfinite(match).any():
         return np.zeros(len(match), bool)
-    level = float(np.nanpercentile(match, 80))
+    level = usual_match or float(np.nanpercentile(match, 80))
     # A loose match throughout has its own lulls, which are no lapse.
     needed = MIN_OTHER_STEPS_COUNTS * OTHER_STEPS_SHARE * max(level, 0.75) * 0.75
     return persistent(OTHER_STEPS_SHARE * level - match, needed)

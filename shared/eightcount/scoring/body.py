@@ -1,6 +1,7 @@
 """A motion as scoring sees it: twelve smoothed bones of standard length, free of the dancer's size and place."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -12,7 +13,8 @@ from eightcount.motion.motion import Motion
 from eightcount.motion.resample import MAX_GAP_S, resample
 from eightcount.motion.skeleton import Joint, other_side
 from eightcount.scoring.review import BodyPart
-from eightcount.vectors import unit
+from eightcount.scoring.unseen import or_zero, seen_median
+from eightcount.vectors import squared, unit
 
 FPS = 60
 MIN_DURATION_S = 1.0
@@ -22,6 +24,10 @@ COARSE_CUTOFF_HZ = 2.75
 MIN_SEEN_SHARE = 0.2
 # Smoothing is unreliable this close to a gap or to the end.
 EDGE_FRAMES = 5
+POSTURE_HZ = 0.25
+# Beyond these, more distance or speed adds little, so that a quiet limb still has a say beside a wild one.
+SOFT_DISTANCE_M = 0.1
+SOFT_SPEED = 0.5
 
 
 class Bone(IntEnum):
@@ -54,6 +60,13 @@ _UPPER, _LOWER = slice(0, 8, 2), slice(1, 8, 2)
 _ANKLES = [Joint.L_ANKLE, Joint.R_ANKLE]
 _ACROSS = [Bone.SHOULDERS, Bone.HIPS]
 _OTHER_SIDE = [Bone[other_side(bone.name.lower()).upper()] for bone in Bone]
+# Exchanging the sides also turns round the bones that run across.
+_MIRROR_SIGNS = np.array([(1, -1, -1) if bone in _ACROSS else (-1, 1, 1) for bone in Bone], np.float32)
+_LIMB_JOINTS = [
+    [Joint[f"{side}_{name}"] for name in names]
+    for names in (("SHOULDER", "ELBOW", "WRIST"), ("HIP", "KNEE", "ANKLE"))
+    for side in "LR"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +80,7 @@ class Body:
     single_view: bool
     depth_weight: float = 1.0  # how far z is trusted
     cutoffs_hz: tuple[float, ...] = (CUTOFF_HZ,)  # every smoothing so far
+    _smoothed: dict[float, "Body"] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.bones_m)
@@ -86,46 +100,74 @@ class Body:
 
     @cached_property
     def velocity(self) -> FloatArray:
-        velocity: FloatArray = np.gradient(self.tips_m, axis=0) * FPS
-        unseen = np.pad(np.isnan(self.tips_m[..., 0]), ((EDGE_FRAMES, EDGE_FRAMES), (0, 0)), constant_values=True)
-        velocity[np.lib.stride_tricks.sliding_window_view(unseen, 2 * EDGE_FRAMES + 1, axis=0).any(axis=-1)] = np.nan
+        velocity = _rate(self.tips_m)
+        unseen = np.isnan(self.tips_m[..., 0])
+        if unseen.any():
+            unseen_so_far = np.pad(unseen, ((EDGE_FRAMES + 1, EDGE_FRAMES), (0, 0))).cumsum(axis=0)
+            velocity[unseen_so_far[2 * EDGE_FRAMES + 1 :] > unseen_so_far[: len(self)]] = np.nan
+        velocity[:EDGE_FRAMES] = velocity[-EDGE_FRAMES:] = np.nan
         return velocity
 
     @cached_property
+    def acceleration(self) -> FloatArray:
+        return _rate(self.velocity)
+
+    @cached_property
+    def movement(self) -> FloatArray:
+        """(frames, 24, 3) each tip's offset from the slowly changing posture, then its velocity. NaN is unseen.
+
+        Directions are kept: speed alone would match equally well on every beat.
+        """
+        tips_m, velocity = self.coarse.tips_m, self.coarse.velocity
+        offsets_m = tips_m - low_pass(tips_m, FPS, POSTURE_HZ)
+        return np.concatenate([_softened(offsets_m, SOFT_DISTANCE_M), _softened(velocity, SOFT_SPEED)], axis=1)
+
+    @property
     def coarse(self) -> "Body":
         """The steps without their fine detail, which is where noise and personal style live."""
         return self.smoothed(COARSE_CUTOFF_HZ)
 
     def smoothed(self, cutoff_hz: float) -> "Body":
-        return replace(self, bones_m=low_pass(self.bones_m, FPS, cutoff_hz), cutoffs_hz=(*self.cutoffs_hz, cutoff_hz))
-
-    @cached_property
-    def acceleration(self) -> FloatArray:
-        return np.asarray(np.gradient(self.velocity, axis=0) * FPS)
+        if cutoff_hz not in self._smoothed:
+            bones_m = low_pass(self.bones_m, FPS, cutoff_hz)
+            self._smoothed[cutoff_hz] = replace(self, bones_m=bones_m, cutoffs_hz=(*self.cutoffs_hz, cutoff_hz))
+        return self._smoothed[cutoff_hz]
 
     def tip_noise_energy(self, derivative: int) -> FloatArray:
         """(12,) what noise adds to the squared position, speed or acceleration of each tip."""
-        return (
-            self.tip_noise
-            * noise_gain(FPS, *self.cutoffs_hz, derivative=derivative)
-            * float(np.sum(self.axis_weights**2))
-        )
+        gain = noise_gain(FPS, *self.cutoffs_hz, derivative=derivative)
+        return self.tip_noise * (gain * (2 + self.depth_weight**2))
 
     def mirrored(self) -> "Body":
-        bones_m = self.bones_m[:, _OTHER_SIDE] * (-1, 1, 1)
-        bones_m[:, _ACROSS] *= -1
-        return replace(
-            self, bones_m=bones_m, bone_noise=self.bone_noise[_OTHER_SIDE], tip_noise=self.tip_noise[_OTHER_SIDE]
-        )
+        def mirror(vectors: FloatArray) -> FloatArray:
+            by_bone = vectors.reshape(len(vectors), -1, len(Bone), 3)
+            return np.asarray(by_bone.take(_OTHER_SIDE, axis=2) * _MIRROR_SIGNS).reshape(vectors.shape)
+
+        return self._mapped(mirror, _OTHER_SIDE, self.depth_weight, keeps_movement=True)
 
     def turned(self, rotation: FloatArray, depth_weight: float) -> "Body":
-        return replace(self, bones_m=self.bones_m @ rotation.T, depth_weight=depth_weight)
+        def turn(vectors: FloatArray) -> FloatArray:
+            return (vectors.reshape(-1, 3) @ rotation.T.astype(vectors.dtype)).reshape(vectors.shape)
+
+        return self._mapped(turn, list(Bone), depth_weight, keeps_movement=depth_weight == self.depth_weight == 1)
+
+    def _mapped(
+        self, change: Callable[[FloatArray], FloatArray], bones: list[Bone], depth_weight: float, keeps_movement: bool
+    ) -> "Body":
+        """Smoothing is linear, so what has been smoothed already is changed likewise, which is far cheaper."""
+        noises = self.bone_noise[bones], self.tip_noise[bones]
+        body = Body(self.first_frame, change(self.bones_m), *noises, self.single_view, depth_weight, self.cutoffs_hz)
+        if coarse := self._smoothed.get(COARSE_CUTOFF_HZ):
+            body._smoothed[COARSE_CUTOFF_HZ] = coarse._mapped(change, bones, depth_weight, keeps_movement)
+        if keeps_movement and "movement" in vars(self):
+            vars(body)["movement"] = change(self.movement)
+        return body
 
 
 def body_of(motion: Motion) -> Body:
     """The motion must last at least MIN_DURATION_S."""
     bones_m = _bones(motion.joints_m)
-    lengths_m = np.linalg.norm(bones_m, axis=-1)
+    lengths_m = np.sqrt(squared(bones_m))
     seen = lengths_m > 0
     # Half a leg says nothing about a step, and is mostly a guess.
     for leg in (BodyPart.LEFT_LEG, BodyPart.RIGHT_LEG):
@@ -134,17 +176,19 @@ def body_of(motion: Motion) -> Body:
     bones_m[~seen] = np.nan
     # A fast camera's extra frames are not averaged, so they do not thin its noise.
     rate = min(motion.fps, FPS)
-    usual_m = np.array(
-        [np.median(each[at]) if at.any() else np.nan for each, at in zip(lengths_m.T, seen.T, strict=True)]
-    )
+    usual_m, noise = seen_median(np.where(seen, lengths_m, np.nan)), noise_density(bones_m, rate)
     # Noise across a bone makes it look longer.
-    usual_m = np.sqrt(np.maximum(usual_m**2 - 2 * rate * noise_density(bones_m, rate), usual_m**2 / 2))
+    usual_m = np.sqrt(np.maximum(usual_m**2 - 2 * rate * noise, usual_m**2 / 2))
     # Both sides are equally long, and a camera can only make one look shorter.
-    bones_m *= (LENGTHS_M / np.fmax(usual_m, usual_m[_OTHER_SIDE]))[:, None]
+    scales = LENGTHS_M / np.fmax(usual_m, usual_m[_OTHER_SIDE])
+    bones_m *= scales[:, None]
+    bone_noise = or_zero(noise * scales**2)
+    tip_noise = bone_noise.copy()
+    tip_noise[_LOWER] = noise_density(bones_m[:, _UPPER] + bones_m[:, _LOWER], rate)
+    tip_noise[_ACROSS] /= 4
 
     frames = np.arange(np.ceil(motion.times_s[0] * FPS - 1e-6), np.floor(motion.times_s[-1] * FPS + 1e-6) + 1)
     even_m = resample(motion.times_s, bones_m, frames / FPS, max_gap_s=MAX_GAP_S)
-    bone_noise, tip_noise = noise_density(bones_m, rate), noise_density(_tips(bones_m), rate)
     return Body(int(frames[0]), low_pass(even_m, FPS, CUTOFF_HZ), bone_noise, tip_noise, motion.single_view)
 
 
@@ -157,11 +201,6 @@ def _bones(joints_m: FloatArray) -> FloatArray:
     def middle(left: Joint, right: Joint) -> FloatArray:
         return np.asarray((joints_m[:, left] + joints_m[:, right]) / 2, dtype=float)
 
-    limbs = [
-        [Joint[f"{side}_{name}"] for name in names]
-        for names in (("SHOULDER", "ELBOW", "WRIST"), ("HIP", "KNEE", "ANKLE"))
-        for side in "LR"
-    ]
     ears_m = middle(Joint.L_EAR, Joint.R_EAR)
     head_m = ears_m if np.isfinite(ears_m).any() else joints_m[:, Joint.NOSE]
     neck_m = middle(Joint.L_SHOULDER, Joint.R_SHOULDER)
@@ -171,7 +210,9 @@ def _bones(joints_m: FloatArray) -> FloatArray:
         joints_m[:, Joint.L_HIP] - joints_m[:, Joint.R_HIP],
         head_m - neck_m,
     ]
-    return np.concatenate([np.diff(joints_m[:, limbs], axis=2).reshape(-1, 8, 3), np.stack(trunk_m, axis=1)], axis=1)
+    return np.concatenate(
+        [np.diff(joints_m[:, _LIMB_JOINTS], axis=2).reshape(-1, 8, 3), np.stack(trunk_m, axis=1)], axis=1
+    )
 
 
 def _tips(bones_m: FloatArray) -> FloatArray:
@@ -179,3 +220,15 @@ def _tips(bones_m: FloatArray) -> FloatArray:
     tips_m[:, _LOWER] += bones_m[:, _UPPER]
     tips_m[:, _ACROSS] /= 2
     return tips_m
+
+
+def _rate(values: FloatArray) -> FloatArray:
+    """Per second. The first and last frames have none."""
+    rate = np.full_like(values, np.nan)
+    np.subtract(values[2:], values[:-2], out=rate[1:-1])
+    rate *= FPS / 2
+    return rate
+
+
+def _softened(vectors: FloatArray, knee: float) -> FloatArray:
+    return np.asarray(vectors / np.sqrt(knee**2 + squared(vectors))[..., None], dtype=np.float32)

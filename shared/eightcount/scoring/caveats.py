@@ -25,6 +25,7 @@ MIRRORED = "You danced as the teacher's mirror image, which costs nothing. Left 
 NO_BEAT = "No beat was found or given, so each count is half a second."
 GAPS = {
     State.NOT_RECORDED: "your recording does not cover them",
+    State.NOT_PLAYED: "the music was not played through them",
     State.UNSEEN: "you were out of view",
     State.TEACHER_UNSEEN: "the teacher was out of view",
 }

@@ -12,7 +12,7 @@ from eightcount.scoring.attendance import Attendance, take_attendance
 from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of
 from eightcount.scoring.counts import Counts
 from eightcount.scoring.lateness import segment_shifts
-from eightcount.scoring.pair import Pair
+from eightcount.scoring.pair import Pair, Spans
 from eightcount.scoring.tolerances import Tolerances, tolerances_for
 
 # What players offer. Music at another speed no longer lines up, so the movement has to tell which was used.
@@ -22,6 +22,14 @@ EXCERPT_S = 24
 # Trying many speeds is luckier than trying one, so another speed must win clearly.
 MIN_GAIN = 1.3
 MIN_CERTAINTY = 3.5
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    """What the player says of a take that is already in music time."""
+
+    spans_s: Spans | None  # None is all of it
+    speed: float
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,7 +44,12 @@ class Comparison:
 
 
 def compare(
-    teacher: Body, teacher_fps: float, student: Motion, counts: Counts, offsets_s: Sequence[float]
+    teacher: Body,
+    teacher_fps: float,
+    student: Motion,
+    counts: Counts,
+    offsets_s: Sequence[float],
+    played: Played | None = None,
 ) -> Comparison:
     """With no `offsets_s`, the movement gives the offset and the speed."""
 
@@ -45,10 +58,12 @@ def compare(
         alignment = align(teacher, body_of(motion), offsets_s, counts.count_s)
         tolerances = tolerances_for(alignment, min(teacher_fps, motion.fps))
         shifts = segment_shifts(alignment, counts)
-        pair = Pair.of(alignment, counts, shifts)
+        pair = Pair.of(alignment, counts, shifts, played.spans_s if played else None)
         attendance = take_attendance(pair, tolerances, free_offset=not offsets_s)
         lateness_s = (shifts - alignment.on_time_shift) / FPS
-        return Comparison(motion, speed, alignment, tolerances, pair, attendance, lateness_s)
+        return Comparison(
+            motion, played.speed if played else speed, alignment, tolerances, pair, attendance, lateness_s
+        )
 
     usual = compared_at(1.0)
     if offsets_s or usual.alignment.merit >= IN_TEMPO_MERIT or (speed := _likeliest_speed(teacher, student)) == 1:

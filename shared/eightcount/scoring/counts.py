@@ -1,17 +1,19 @@
 """The teacher's frames, cut into counts and segments."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.body import FPS, Body
+from eightcount.scoring.unseen import or_zero
 
 COUNTS_PER_SEGMENT = 4
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Counts:
     """Rows are counts in order, from `first`. Segments are counts 1-4, 5-8 and so on; the last may be shorter."""
 
@@ -30,16 +32,16 @@ class Counts:
     def __len__(self) -> int:
         return len(self.edges) - 1
 
-    @property
+    @cached_property
     def count_s(self) -> float:
         return float(np.diff(self.edges_s).mean())
 
-    @property
+    @cached_property
     def segment_of(self) -> IntArray:
         """(counts,) each count's segment, from 0."""
         return (np.arange(len(self)) + (self.first - 1) % COUNTS_PER_SEGMENT) // COUNTS_PER_SEGMENT
 
-    @property
+    @cached_property
     def segment_edges(self) -> IntArray:
         """(segments + 1,) rows."""
         return np.searchsorted(self.segment_of, np.arange(self.segment_of[-1] + 2))
@@ -56,7 +58,7 @@ class Counts:
 
     def per_frame(self, per_count: np.ndarray, frames: int) -> np.ndarray:
         """Frames outside the counts take the nearest count's value."""
-        return per_count[np.clip(np.searchsorted(self.edges, np.arange(frames), side="right") - 1, 0, len(self) - 1)]
+        return per_count.take(self.edges.searchsorted(np.arange(frames), side="right") - 1, axis=0, mode="clip")
 
     def about_segment_mean(self, per_frame: FloatArray) -> FloatArray:
         return np.asarray(per_frame - self.per_frame(self.segment_means(per_frame)[self.segment_of], len(per_frame)))
@@ -81,16 +83,26 @@ class Counts:
 
 def seen_mean(values: FloatArray, axis: int = -1, weights: FloatArray | float = 1.0) -> FloatArray:
     """The mean of what is not NaN, or NaN."""
-    total = np.nansum(np.isfinite(values) * weights, axis=axis)
-    return np.asarray(np.nansum(values * weights, axis=axis) / np.where(total > 0, total, np.nan))
+    weighted = values * weights
+    seen = np.isfinite(weighted)
+    total = np.where(seen, weights, 0).sum(axis=axis)
+    return np.asarray(np.where(seen, weighted, 0).sum(axis=axis) / np.where(total > 0, total, np.nan))
 
 
 def _sums(values: np.ndarray, edges: IntArray) -> FloatArray:
-    totals = np.concatenate([np.zeros((1, *values.shape[1:])), np.nancumsum(values, axis=0, dtype=float)])
-    return np.diff(totals[edges], axis=0)
+    return _totals(or_zero(values), edges)
+
+
+def _totals(values: np.ndarray, edges: IntArray) -> FloatArray:
+    filled = edges[1:] > edges[:-1]
+    totals = np.zeros((len(filled), *values.shape[1:]))
+    totals[filled] = np.add.reduceat(values[: edges[-1]], edges[:-1][filled], axis=0, dtype=float)
+    return totals
 
 
 def _means(values: FloatArray, edges: IntArray, min_share: float) -> FloatArray:
-    seen = _sums(np.isfinite(values), edges)
-    needed = np.maximum(min_share * np.diff(edges), 1).reshape(-1, *[1] * (values.ndim - 1))
-    return np.asarray(_sums(values, edges) / np.where(seen >= needed, seen, np.nan))
+    unseen = np.isnan(values)
+    frames = (edges[1:] - edges[:-1]).reshape(-1, *[1] * (values.ndim - 1))
+    seen = frames - _totals(unseen, edges)
+    enough = seen >= np.maximum(min_share * frames, 1)
+    return np.asarray(_totals(np.where(unseen, 0, values), edges) / np.where(enough, seen, np.nan))

@@ -12,8 +12,10 @@ import numpy as np
 from eightcount.arrays import BoolArray, FloatArray
 from eightcount.scoring.body import LIMBS, PARTS
 from eightcount.scoring.counts import Counts, seen_mean
+from eightcount.scoring.match import products
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import BodyPart
+from eightcount.scoring.unseen import or_zero
 from eightcount.vectors import squared
 
 # Squared metres, m/s and m/s² added to both dancers, so that the ratio of two tiny moves stays near 1.
@@ -67,8 +69,7 @@ def measure_effort(pair: Pair, left_out: BoolArray) -> Effort:
     places_m = [counts.about_segment_mean(each + hidden) for each in pair.both(lambda body: body.tips_m)[::sign]]
 
     def energies(clean: FloatArray, noisy: FloatArray, derivative: int, floor: float) -> _Energies:
-        products = (squared(clean), squared(noisy), np.einsum("ftk,ftk->ft", clean, noisy))
-        clean_energy, noisy_energy, product = (counts.segment_means(each) for each in products)
+        clean_energy, noisy_energy, product = counts.segment_means(products(clean, noisy)).swapaxes(0, 1)
         clean_noise, noisy_noise = (body.tip_noise_energy(derivative) for body in bodies)
         return _Energies(clean_energy, noisy_energy, product, clean_noise, noisy_noise, floor)
 
@@ -107,7 +108,7 @@ def _smoothed_above_noise(pair: Pair) -> Pair:
     smoothed = pair
     for cutoff_hz in LOWER_CUTOFFS_HZ:
         body = smoothed.teacher if cleaner is pair.teacher else smoothed.student
-        signal = np.nan_to_num(seen_mean(squared(body.acceleration), axis=0))
+        signal = or_zero(seen_mean(squared(body.acceleration), axis=0))
         noise = np.maximum(smoothed.teacher.tip_noise_energy(2), smoothed.student.tip_noise_energy(2))
         if np.sum(signal * noise) <= MAX_NOISE_SHARE * np.sum(signal**2):
             break
@@ -116,18 +117,18 @@ def _smoothed_above_noise(pair: Pair) -> Pair:
 
 
 def _pooled(per_tip: FloatArray, weights: FloatArray) -> FloatArray:
-    return seen_mean(per_tip + 0 * weights, weights=weights)
+    return seen_mean(per_tip, weights=weights)
 
 
-def _chance(products: FloatArray, weights: FloatArray, samples: FloatArray) -> FloatArray:
+def _chance(per_tip: FloatArray, weights: FloatArray, samples: FloatArray) -> FloatArray:
     """How far a pooled mean of products strays by chance, given the product of its factors' energies."""
-    return np.asarray(np.sqrt(2 * _pooled(weights * products, weights) / (np.nansum(weights, axis=1) * samples)))
+    return np.asarray(np.sqrt(2 * _pooled(weights * per_tip, weights) / (or_zero(weights).sum(axis=1) * samples)))
 
 
-def _levels(energies: _Energies, weights: FloatArray) -> list[FloatArray]:
+def _levels(energies: _Energies, weights: FloatArray) -> FloatArray:
     """The cleaner dancer's energy, the noisier one's and their product, pooled over the tips and free of noise."""
     per_tip = (energies.clean - energies.clean_noise, energies.noisy - energies.noisy_noise, energies.product)
-    return [np.maximum(_pooled(each, weights), 0) + energies.floor for each in per_tip]
+    return np.maximum(_pooled(np.array(per_tip), weights), 0) + energies.floor
 
 
 def _differing(energies: _Energies, weights: FloatArray, samples: FloatArray) -> FloatArray:
@@ -154,7 +155,7 @@ def _peak_ratio(
     counts: Counts, clean: FloatArray, noisy: FloatArray, speed: _Energies, weights: FloatArray
 ) -> FloatArray:
     """Per segment, the log ratio of the whole body's speed in each dancer's own fastest frames."""
-    frame_weights = counts.per_frame(np.nan_to_num(weights)[counts.segment_of], len(clean))
+    frame_weights = counts.per_frame(or_zero(weights)[counts.segment_of], len(clean))
     clean_speed2 = seen_mean(squared(clean) - speed.clean_noise, weights=frame_weights)
     noisy_speed2 = seen_mean(squared(noisy) - speed.noisy_noise, weights=frame_weights)
     # Noise makes peaks of its own. Of what the cleaner dancer does not predict, noise's share is taken away.

@@ -8,7 +8,8 @@ from eightcount.arrays import FloatArray, IntArray
 from eightcount.scoring.alignment import Alignment
 from eightcount.scoring.body import FPS
 from eightcount.scoring.counts import Counts
-from eightcount.scoring.match import match_of, movement
+from eightcount.scoring.match import match_of
+from eightcount.scoring.unseen import or_zero, seen_median
 from eightcount.vectors import squared
 from eightcount.viterbi import best_path
 
@@ -39,29 +40,37 @@ def segment_shifts(alignment: Alignment, counts: Counts) -> FloatArray:
 
 def _match_curves(alignment: Alignment, counts: Counts, shifts: IntArray) -> FloatArray:
     """(segments, shifts), scaled down where little of the segment is seen."""
-    teacher, student = movement(alignment.teacher), movement(alignment.student)
     edges = counts.edges[counts.segment_edges]
-    usual_frames = np.median(np.diff(edges))
-    curves = np.zeros((len(edges) - 1, len(shifts)))
-    for segment, (start, stop) in enumerate(pairwise(edges)):
-        ours, theirs = teacher[start:stop], frames_at(student, np.arange(start + shifts[0], stop + shifts[-1]))
-        our_energy, their_energy = squared(ours), squared(theirs)
-        ours_seen, theirs_seen = np.isfinite(our_energy), np.isfinite(their_energy)
-        match = match_of(_slide(ours, theirs), _slide(our_energy, theirs_seen), _slide(ours_seen, their_energy))
-        shown = _slide(ours_seen.max(axis=1), theirs_seen.max(axis=1)) / usual_frames
-        curves[segment] = match * np.minimum(2 * shown, 1)
-    return curves
+    teacher = _channels(alignment.teacher.movement[edges[0] : edges[-1]])
+    student = _channels(frames_at(alignment.student.movement, np.arange(edges[0] + shifts[0], edges[-1] + shifts[-1])))
+    sums = np.zeros((4, len(edges) - 1, len(shifts)))
+    for segment, (start, stop) in enumerate(pairwise(edges - edges[0])):
+        ours, our_energy, ours_seen, ours_shown = (each[start:stop] for each in teacher)
+        theirs, their_energy, theirs_seen, theirs_shown = (each[start : stop + len(shifts) - 1] for each in student)
+        sums[:3, segment] = _slide(ours, theirs), _slide(our_energy, theirs_seen), _slide(ours_seen, their_energy)
+        sums[3, segment] = np.correlate(theirs_shown, ours_shown)
+    return np.asarray(match_of(*sums[:3]) * np.minimum(2 * sums[3] / seen_median(np.diff(edges)), 1))
 
 
 def frames_at(values: FloatArray, frames: IntArray) -> FloatArray:
     """NaN for frames that do not exist."""
-    picked = values[np.clip(frames, 0, len(values) - 1)]
+    picked = values.take(frames, axis=0, mode="clip")
     picked[(frames < 0) | (frames >= len(values))] = np.nan
     return picked
 
 
-def _slide(short: np.ndarray, long: np.ndarray) -> FloatArray:
+def _channels(movement: FloatArray) -> tuple[FloatArray, ...]:
+    """Per frame, with 0 for unseen: the movement, its energies, which of them are seen, and whether any is."""
+    energy = squared(movement)
+    seen = np.isfinite(energy).astype(np.float32)
+    return or_zero(movement).reshape(len(movement), -1), or_zero(energy), seen, seen.max(axis=1)
+
+
+def _slide(short: FloatArray, long: FloatArray) -> FloatArray:
     """The sum of products at each position of `short` within `long`."""
-    short, long = (np.nan_to_num(each.reshape(len(each), -1).astype(np.float32)) for each in (short, long))
-    windows = np.lib.stride_tricks.sliding_window_view(short @ long.T, len(short), axis=1)
-    return np.asarray(np.einsum("isi->s", windows))
+    products = short @ long.T
+    row, column = products.strides
+    diagonals = np.ndarray(
+        (len(short), len(long) - len(short) + 1), products.dtype, products, 0, (row + column, column)
+    )
+    return np.asarray(diagonals.sum(axis=0))

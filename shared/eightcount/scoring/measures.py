@@ -14,6 +14,7 @@ from eightcount.scoring.shape import Shape, measure_shape
 from eightcount.scoring.stability import measure_balance_m, measure_sway_deg
 from eightcount.scoring.stretches import widened
 from eightcount.scoring.tolerances import Scale, Tolerances
+from eightcount.scoring.unseen import or_zero, seen_median
 
 MIN_COUNTS_PER_SEGMENT = 2
 TRUSTED_MATCH = 0.55
@@ -62,7 +63,7 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
     danced = where(State.DANCED)
     match = counts.segment_means_of_counts(attendance.match)
     # Where the two hardly do the same move, comparing how they do it says little.
-    trust = np.interp(np.nan_to_num(match), (CHANCE_MATCH, TRUSTED_MATCH), (0.05, 1))
+    trust = np.interp(or_zero(match), (CHANCE_MATCH, TRUSTED_MATCH), (0.05, 1))
     posed = (State.DANCED, State.HELD)
     # Stopping and joining in again take a count, which says nothing of how the steps are danced.
     clear = ~widened(attendance.where(State.STILL))
@@ -97,7 +98,7 @@ def _measure(
     raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0, trust: FloatArray | float = 1.0
 ) -> Measure:
     """One segment is noisy and a take is not, so a segment differs from its take only beyond its own noise."""
-    error = np.nan_to_num(error) + 0 * raw
+    error = or_zero(np.asarray(error)) + 0 * raw
     margin = scale.scatter + 2 * error
     centre = _centre(raw, margin, trust)
     # The take itself is only as certain as its noise allows and its segments agree.
@@ -110,8 +111,8 @@ def _centre(values: FloatArray, margin: FloatArray | float, weights: FloatArray 
     """A mean that far-off segments cannot drag."""
     if not np.isfinite(values).any():
         return np.nan
-    median = np.nanmedian(values)
-    return float(seen_mean(np.clip(values, median - margin, median + margin), weights=weights))
+    median = seen_median(values)
+    return float(seen_mean(np.minimum(np.maximum(values, median - margin), median + margin), weights=weights))
 
 
 def _beyond(values: FloatArray | float, margin: FloatArray | float) -> FloatArray:

@@ -8,7 +8,8 @@ from eightcount.viterbi import best_path
 
 def stretches(flags: BoolArray) -> list[range]:
     """The runs of True."""
-    changes = np.flatnonzero(np.diff(np.r_[False, flags, False]))
+    padded = np.concatenate([[False], flags, [False]])
+    changes = np.flatnonzero(padded[1:] != padded[:-1])
     return [range(start, stop) for start, stop in changes.reshape(-1, 2).tolist()]
 
 
@@ -20,6 +21,8 @@ def widened(flags: BoolArray) -> BoolArray:
 def persistent(evidence: FloatArray, needed: float) -> BoolArray:
     """Marks the runs whose evidence adds up to more than `needed`. NaN is no evidence either way."""
     # The small loss keeps a run from spreading over rows that say nothing.
-    gains = np.nan_to_num(evidence, nan=-0.05 * needed)
+    gains = np.where(np.isnan(evidence), -0.05 * needed, evidence)
+    if np.maximum(gains, 0).sum() < needed:
+        return np.zeros(len(gains), bool)
     states = np.c_[np.zeros(len(gains)), gains]
     return np.asarray(best_path(states, needed / 2 * (1 - np.eye(2)), end_costs=np.array([0, needed / 2])) == 1)

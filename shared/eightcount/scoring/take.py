@@ -12,7 +12,7 @@ from eightcount.music.grid import CountGrid
 from eightcount.scoring import caveats, wording
 from eightcount.scoring.attendance import Attendance, State
 from eightcount.scoring.body import FPS, MIN_DURATION_S
-from eightcount.scoring.comparison import Comparison, compare
+from eightcount.scoring.comparison import Comparison, Played, compare
 from eightcount.scoring.counts import Counts, seen_mean
 from eightcount.scoring.criteria import overall_score, segment_scores
 from eightcount.scoring.findings import find_faults
@@ -90,12 +90,13 @@ def assess(
     offset_s: float | None = None,
     music_offsets_s: Sequence[float] = (),
     scorer: Scorer = DEFAULT_SCORER,
+    played: Played | None = None,
 ) -> Assessment:
     """`score_against`, with what the review rests on."""
     refused = _too_little(reference, student)
     if not refused:
         offsets_s = music_offsets_s if offset_s is None else [offset_s]
-        comparison = compare(reference.body, reference.teacher.fps, student, reference.counts, offsets_s)
+        comparison = compare(reference.body, reference.teacher.fps, student, reference.counts, offsets_s, played)
         refused = refusal(reference.counts, comparison.attendance, offset_given=offset_s is not None)
     if refused:
         return Assessment(replace(refused, scorer_version=scorer.version))

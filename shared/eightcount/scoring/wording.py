@@ -60,6 +60,7 @@ SEGMENT_NOT_SCORED = {
     State.NO_DANCE: "The teacher is not dancing here.",
     State.TEACHER_UNSEEN: "The teacher was out of view.",
     State.NOT_RECORDED: "Your recording does not cover these counts.",
+    State.NOT_PLAYED: "The music was not played through these counts.",
     State.UNSEEN: "You were out of view.",
     State.STILL: "You were standing still.",
     State.OTHER_STEPS: "Your steps were not the teacher's.",

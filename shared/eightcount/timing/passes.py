@@ -15,6 +15,7 @@ SLACK_S = 0.25
 TAIL_S = 0.4
 # Music left unseen while a dancer finds their place again. Longer than the gaps that resampling bridges.
 SEAM_S = 0.4
+BREAK_S = 0.1
 # Four counts at a fast tempo. Anything shorter is someone looking for a place in the music.
 MIN_PASS_S = 1.2
 MIN_LAST_PASS_S = 4.0
@@ -60,6 +61,11 @@ class Piece:
     end_s: float
     seam_s: float = 0.0  # left out after the start
     tail_s: float = 0.0  # kept after the end
+
+    @property
+    def danced_s(self) -> tuple[float, float]:
+        """The music that a dancer can be held to. Just before it breaks off, stopping already shows in the poses."""
+        return self.start_s + self.seam_s, self.end_s - BREAK_S
 
     def of(self, motion: Motion) -> Motion:
         """The poses that go with it, from the shared clock to music time."""

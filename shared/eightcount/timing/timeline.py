@@ -106,9 +106,14 @@ class Timeline:
 
     def in_music_time(self, motion: Motion) -> Motion:
         """From the shared clock. Music that was skipped is unseen, and so is a moment at each seam."""
-        if self.end_s is None and self.marks and len(motion.times_s):
-            return replace(self, end_s=max(float(motion.times_s[-1]), self.marks[-1].clock_s)).in_music_time(motion)
-        return _joined([part for piece in self.pieces if len((part := piece.of(motion)).times_s)], motion)
+        parts = [piece.of(motion) for piece in self.ended_with(motion).pieces]
+        return _joined([part for part in parts if len(part.times_s)], motion)
+
+    def ended_with(self, motion: Motion) -> "Timeline":
+        """A take that was never stopped ends with its last pose."""
+        if self.end_s is not None or not self.marks:
+            return self
+        return replace(self, end_s=float(motion.times_s.max(initial=self.marks[-1].clock_s)))
 
 
 def _carries_on(mark: Mark, clock_s: float, music_s: float) -> bool:
