@@ -39,6 +39,23 @@ class Alignment:
     turn_deg: float
     view_gap_deg: float  # between the two cameras, when each dancer was seen by only one
 
+    @classmethod
+    def of(
+        cls,
+        teacher: Body,
+        student: Body,
+        rotation: FloatArray,
+        offset_s: float,
+        shift: int,
+        merit: float,
+        *,
+        mirrored: bool,
+    ) -> "Alignment":
+        """The student is mirrored already, and not yet turned by `rotation`."""
+        turn_deg = float(np.degrees(np.arctan2(rotation[0, 2] - rotation[2, 0], rotation[0, 0] + rotation[2, 2])))
+        gap_deg = _view_gap_deg(turn_deg) if teacher.single_view and student.single_view else 0.0
+        return cls(*_in_one_view(teacher, student, rotation), offset_s, shift, merit, mirrored, turn_deg, gap_deg)
+
     @property
     def on_time_shift(self) -> float:
         return self.offset_s * FPS + self.teacher.first_frame - self.student.first_frame
@@ -47,28 +64,27 @@ class Alignment:
 def align(teacher: Body, student: Body, offsets_s: Sequence[float], count_s: float) -> Alignment:
     """`offsets_s` are the clock offsets that the music allows, likeliest first. With none, motion alone decides."""
     origin = student.first_frame - teacher.first_frame
-    reference = _Spectra(teacher, len(teacher) + len(student))
     shifts = _shifts(teacher, student)
-    costs = _costs((shifts + origin) / FPS, offsets_s, count_s)
-
-    caution = SINGLE_VIEW_CAUTION if teacher.single_view or student.single_view else 1
+    costs = shift_costs((shifts + origin) / FPS, offsets_s, count_s)
     cost = costs.min(axis=0)
-    choices = []
-    for mirrored in (False, True):
-        body = student.mirrored() if mirrored else student
-        merit = reference.merit(body, shifts, free=not offsets_s) - caution * (cost + mirrored * (MIRROR_COST + cost))
-        choices.append((merit.max(), int(merit.argmax()), mirrored, body))
-    best_merit, best, mirrored, student = max(choices, key=lambda choice: choice[0])
+    merits = side_merits(teacher, student, shifts, cost, free=not offsets_s)
+    side, best = np.unravel_index(merits.argmax(), merits.shape)
+    student = student.mirrored() if side else student
 
     # Where the recordings do not meet at the stated offset, no shift is in reach, and the offset stands.
     shift = int(shifts[best]) if cost[best] < RULED_OUT else round(offsets_s[0] * FPS) - origin
     offset_s = offsets_s[int(costs[:, best].argmin())] if offsets_s else (shift + origin) / FPS
-    rotation = _rotation(teacher, student, shift)
-    turn_deg = float(np.degrees(np.arctan2(rotation[0, 2] - rotation[2, 0], rotation[0, 0] + rotation[2, 2])))
-    gap_deg = _view_gap_deg(turn_deg) if teacher.single_view and student.single_view else 0.0
-    return Alignment(
-        *_in_one_view(teacher, student, rotation), offset_s, shift, float(best_merit), mirrored, turn_deg, gap_deg
-    )
+    rotation = best_rotation(teacher, student, shift)
+    return Alignment.of(teacher, student, rotation, offset_s, shift, float(merits.max()), mirrored=bool(side))
+
+
+def side_merits(teacher: Body, student: Body, shifts: IntArray, cost: FloatArray, *, free: bool) -> FloatArray:
+    """(2, shifts) for the student as they are and mirrored, less each shift's `cost`. Shifts are multiples of STEP."""
+    reference = _Spectra(teacher, len(teacher) + len(student))
+    caution = SINGLE_VIEW_CAUTION if teacher.single_view or student.single_view else 1
+    straight = reference.merit(student, shifts, free=free) - caution * cost
+    mirrored = reference.merit(student.mirrored(), shifts, free=free) - caution * (2 * cost + MIRROR_COST)
+    return np.array([straight, mirrored])
 
 
 def free_merits(teacher: Body, students: Sequence[Body]) -> list[float]:
@@ -89,7 +105,7 @@ def _view_gap_deg(turn_deg: float) -> float:
     return float(abs(turn_deg) + FACING_BIAS_DEG * np.sin(np.radians(2 * abs(turn_deg))))
 
 
-def _costs(shifts_s: FloatArray, offsets_s: Sequence[float], count_s: float) -> FloatArray:
+def shift_costs(shifts_s: FloatArray, offsets_s: Sequence[float], count_s: float) -> FloatArray:
     """(offsets, shifts)"""
     if not offsets_s:
         return 1e-4 * np.abs(shifts_s)[None]
@@ -142,7 +158,7 @@ class _Spectra:
         return match, np.maximum(sums(self.seen, student.seen).real, 0)
 
 
-def _rotation(teacher: Body, student: Body, shift: int) -> FloatArray:
+def best_rotation(teacher: Body, student: Body, shift: int) -> FloatArray:
     """The one rotation that best takes the student's bones to the teacher's. A wrong limb is outvoted."""
     frames = np.arange(max(0, -shift), min(len(teacher), len(student) - shift), STEP)
     ours, theirs = (

@@ -1,5 +1,6 @@
 """Every measure of a take, segment by segment, in units that a teacher can check."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,10 @@ from eightcount.scoring.unseen import or_zero, seen_median
 
 MIN_COUNTS_PER_SEGMENT = 2
 TRUSTED_MATCH = 0.55
+RECALLED_SEGMENTS = 8
+
+# Per measure, (3, segments): the values of a take's latest segments, their errors, and how far each is trusted.
+Readings = dict[Hashable, FloatArray]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,10 +50,25 @@ class Measures:
     angle_deg: Measure
     shape: Shape
     match: FloatArray
+    readings: Readings
 
 
-def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tolerances: Tolerances) -> Measures:
+def measure_take(
+    pair: Pair, attendance: Attendance, lateness_s: FloatArray, tolerances: Tolerances, earlier: Readings | None = None
+) -> Measures:
+    """An excerpt is judged together with the `earlier` segments of its take."""
     counts = pair.counts
+    readings: Readings = {}
+
+    def measure(
+        name: Hashable, raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0, trust: FloatArray | float = 1.0
+    ) -> Measure:
+        known = np.empty((3, len(raw)))
+        known[0], known[1], known[2] = raw, or_zero(np.asarray(error)) + 0 * raw, trust
+        if earlier:
+            known = np.concatenate([earlier[name], known], axis=1)
+        readings[name] = known[:, -RECALLED_SEGMENTS:]
+        return Measure(raw, _lasting(*known, scatter=scale.scatter)[-len(raw) :], scale)
 
     def where(*states: State) -> FloatArray:
         """Added to a measure, this hides the segments with too few such counts."""
@@ -57,8 +77,8 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
     def unless_withheld(criterion: Criterion, kept: FloatArray) -> FloatArray:
         return kept + (np.nan if criterion in tolerances.withheld else 0)
 
-    def ratio(of: Ratio, criterion: Criterion, scale: Scale) -> Measure:
-        return _measure(of.log + unless_withheld(criterion, danced), scale, of.error, trust)
+    def ratio(of: Ratio, criterion: Criterion, scale: Scale, part: BodyPart = BodyPart.WHOLE_BODY) -> Measure:
+        return measure((criterion, part), of.log + unless_withheld(criterion, danced), scale, of.error, trust)
 
     danced = where(State.DANCED)
     match = counts.segment_means_of_counts(attendance.match)
@@ -81,30 +101,30 @@ def measure_take(pair: Pair, attendance: Attendance, lateness_s: FloatArray, tol
     part_deg = counts.segment_means_of_counts(np.stack(list(shape.fault_deg.values()), axis=1))
     angle_deg = (seen_mean(part_deg) + np.fmax.reduce(part_deg, axis=1)) / 2 + where(*posed, State.OTHER_STEPS)
     return Measures(
-        lateness_s=_measure(lateness_s + danced, tolerances.lateness_s, trust=trust),
+        lateness_s=measure("lateness", lateness_s + danced, tolerances.lateness_s, trust=trust),
         size=ratio(effort.size, Criterion.SCALABILITY, tolerances.size),
         power=ratio(power, Criterion.DYNAMICS, tolerances.power),
         sharpness=ratio(effort.sharpness, Criterion.SHARPNESS, tolerances.sharpness),
-        limb_size={limb: ratio(of, Criterion.SCALABILITY, tolerances.size) for limb, of in effort.limb_size.items()},
-        sway_deg=_measure(measure_sway_deg(posing) + 0 * balance_m, tolerances.sway_deg),
-        balance_m=_measure(balance_m, tolerances.balance_m),
+        limb_size={
+            limb: ratio(of, Criterion.SCALABILITY, tolerances.size, limb) for limb, of in effort.limb_size.items()
+        },
+        sway_deg=measure("sway", measure_sway_deg(posing) + 0 * balance_m, tolerances.sway_deg),
+        balance_m=measure("balance", balance_m, tolerances.balance_m),
         angle_deg=Measure(angle_deg, angle_deg, tolerances.angle_deg),
         shape=shape,
         match=match,
+        readings=readings,
     )
 
 
-def _measure(
-    raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0, trust: FloatArray | float = 1.0
-) -> Measure:
+def _lasting(raw: FloatArray, error: FloatArray, trust: FloatArray, *, scatter: float) -> FloatArray:
     """One segment is noisy and a take is not, so a segment differs from its take only beyond its own noise."""
-    error = or_zero(np.asarray(error)) + 0 * raw
-    margin = scale.scatter + 2 * error
+    margin = scatter + 2 * error
     centre = _centre(raw, margin, trust)
     # The take itself is only as certain as its noise allows and its segments agree.
-    disagreement = np.minimum(np.abs(raw - centre), scale.scatter)
+    disagreement = np.minimum(np.abs(raw - centre), scatter)
     centre_error = np.sqrt(seen_mean((error / 2) ** 2 + disagreement**2) / max(np.isfinite(raw).sum(), 1))
-    return Measure(raw, _beyond(centre, centre_error) + trust * _beyond(raw - centre, margin), scale)
+    return _beyond(centre, centre_error) + trust * _beyond(raw - centre, margin)
 
 
 def _centre(values: FloatArray, margin: FloatArray | float, weights: FloatArray | float = 1.0) -> float:

@@ -110,7 +110,7 @@ def assess(
 def score_segments(reference: Reference, comparison: Comparison, scorer: Scorer = DEFAULT_SCORER) -> ScoredSegments:
     """The comparison must be with the reference's own `body` and `counts`. Runs the networks at most twice."""
     pair, attendance, tolerances = comparison.pair, comparison.attendance, comparison.tolerances
-    measures = measure_take(pair, attendance, comparison.lateness_s, tolerances)
+    measures = measure_take(pair, attendance, comparison.lateness_s, tolerances, comparison.earlier)
     measured = unfitted = segment_scores(measures, tolerances)
     # A segment weighs as much as was danced of it.
     weights = pair.counts.segment_sums(attendance.joined)
@@ -165,7 +165,7 @@ def _review(
         findings=findings,
         not_scored=tuple(caveats.criteria_not_scored(scores, alignment, tolerances)),
         notes=(*caveats.notes_on(comparison), *notes),
-        segments=_segments(counts, attendance, by_segment, measures),
+        segments=listed_segments(counts, attendance, by_segment, measures),
         measures={
             **_outline_scores(reference.teacher, comparison),
             **_take_measures(measures),
@@ -176,7 +176,7 @@ def _review(
     )
 
 
-def _segments(
+def listed_segments(
     counts: Counts, attendance: Attendance, scores: dict[Criterion, FloatArray], measures: Measures
 ) -> tuple[Segment, ...]:
     segments = []

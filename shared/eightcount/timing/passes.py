@@ -46,6 +46,9 @@ class Play:
         beyond_s = max(music_s - self.end_s, 0)
         return float(np.interp(music_s, self.music_s, self.clocks_s) + beyond_s / self.speeds[-1])
 
+    def speed_at(self, clock_s: float) -> float:
+        return float(self.speeds[max(np.searchsorted(self.clocks_s, clock_s, side="right") - 1, 0)])
+
     def music_by_speed_s(self, start_s: float, end_s: float) -> dict[float, float]:
         """How much of this stretch of music was played at each speed."""
         lengths_s, speeds = np.diff(self.music_s.clip(start_s, end_s)), self.speeds[:-1]
