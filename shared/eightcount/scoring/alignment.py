@@ -158,17 +158,21 @@ class _Spectra:
         return match, np.maximum(sums(self.seen, student.seen).real, 0)
 
 
-def best_rotation(teacher: Body, student: Body, shift: int) -> FloatArray:
+def best_rotation(teacher: Body, student: Body, shift: int, near: FloatArray | None = None) -> FloatArray:
     """The one rotation that best takes the student's bones to the teacher's. A wrong limb is outvoted."""
     frames = np.arange(max(0, -shift), min(len(teacher), len(student) - shift), STEP)
     ours, theirs = (
         or_zero(unit(each)).reshape(-1, 3) for each in (teacher.bones_m[frames], student.bones_m[frames + shift])
     )
-    weights = lengths_m = np.tile(LENGTHS_M, len(frames))
-    for _ in range(4):
+    lengths_m = np.tile(LENGTHS_M, len(frames))
+
+    def fitted(weights: FloatArray) -> FloatArray:
         # The added identity settles what the bones leave open, such as when there are none.
-        rotation = nearest_rotation((ours.T * weights) @ theirs + 1e-6 * np.eye(3))
-        weights = lengths_m / (1 + squared(ours - theirs @ rotation.T) / 0.5**2)
+        return nearest_rotation((ours.T * weights) @ theirs + 1e-6 * np.eye(3))
+
+    rotation = fitted(lengths_m) if near is None else near
+    for _ in range(3 if near is None else 1):
+        rotation = fitted(lengths_m / (1 + squared(ours - theirs @ rotation.T) / 0.5**2))
     return rotation
 
 

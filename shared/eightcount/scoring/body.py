@@ -1,5 +1,6 @@
 """A motion as scoring sees it: twelve smoothed bones of standard length, free of the dancer's size and place."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -8,11 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.motion.filters import low_pass, noise_density, noise_gain
+from eightcount.motion.filters import noise_density, noise_gain
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import MAX_GAP_S, resample
 from eightcount.motion.skeleton import Joint, other_side
 from eightcount.scoring.review import BodyPart
+from eightcount.scoring.smoothing import smooth
 from eightcount.scoring.unseen import or_zero, seen_median
 from eightcount.vectors import squared, unit
 
@@ -56,17 +58,19 @@ PARTS = {
 LIMBS = (BodyPart.LEFT_ARM, BodyPart.RIGHT_ARM, BodyPart.LEFT_LEG, BodyPart.RIGHT_LEG)
 LENGTHS_M = np.array([0.28, 0.25, 0.28, 0.25, 0.42, 0.41, 0.42, 0.41, 0.5, 0.34, 0.2, 0.18])
 
-_UPPER, _LOWER = slice(0, 8, 2), slice(1, 8, 2)
+UPPER, LOWER = slice(0, 8, 2), slice(1, 8, 2)
 _ANKLES = [Joint.L_ANKLE, Joint.R_ANKLE]
 _ACROSS = [Bone.SHOULDERS, Bone.HIPS]
 _OTHER_SIDE = [Bone[other_side(bone.name.lower()).upper()] for bone in Bone]
 # Exchanging the sides also turns round the bones that run across.
 _MIRROR_SIGNS = np.array([(1, -1, -1) if bone in _ACROSS else (-1, 1, 1) for bone in Bone], np.float32)
-_LIMB_JOINTS = [
-    [Joint[f"{side}_{name}"] for name in names]
-    for names in (("SHOULDER", "ELBOW", "WRIST"), ("HIP", "KNEE", "ANKLE"))
-    for side in "LR"
-]
+_LIMB_JOINTS = np.array(
+    [
+        [Joint[f"{side}_{name}"] for name in names]
+        for names in (("SHOULDER", "ELBOW", "WRIST"), ("HIP", "KNEE", "ANKLE"))
+        for side in "LR"
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +100,9 @@ class Body:
     @cached_property
     def tips_m(self) -> FloatArray:
         """Each bone's far end, from the root of its body part, so that no part shows another's fault."""
-        return _tips(self.bones_m) * self.axis_weights
+        tips_m = _tips(self.bones_m)
+        tips_m[..., 2] *= self.depth_weight
+        return tips_m
 
     @cached_property
     def velocity(self) -> FloatArray:
@@ -119,7 +125,7 @@ class Body:
         Directions are kept: speed alone would match equally well on every beat.
         """
         tips_m, velocity = self.coarse.tips_m, self.coarse.velocity
-        offsets_m = tips_m - low_pass(tips_m, FPS, POSTURE_HZ)
+        offsets_m = tips_m - smooth(tips_m, FPS, POSTURE_HZ)
         return np.concatenate([_softened(offsets_m, SOFT_DISTANCE_M), _softened(velocity, SOFT_SPEED)], axis=1)
 
     @property
@@ -129,7 +135,7 @@ class Body:
 
     def smoothed(self, cutoff_hz: float) -> "Body":
         if cutoff_hz not in self._smoothed:
-            bones_m = low_pass(self.bones_m, FPS, cutoff_hz)
+            bones_m = smooth(self.bones_m, FPS, cutoff_hz)
             self._smoothed[cutoff_hz] = replace(self, bones_m=bones_m, cutoffs_hz=(*self.cutoffs_hz, cutoff_hz))
         return self._smoothed[cutoff_hz]
 
@@ -137,6 +143,11 @@ class Body:
         """(12,) what noise adds to the squared position, speed or acceleration of each tip."""
         gain = noise_gain(FPS, *self.cutoffs_hz, derivative=derivative)
         return self.tip_noise * (gain * (2 + self.depth_weight**2))
+
+    def during(self, frames: range) -> "Body":
+        """Frames are counted from time 0, and must exist."""
+        start = frames.start - self.first_frame
+        return replace(self, first_frame=frames.start, bones_m=self.bones_m[start : start + len(frames)])
 
     def mirrored(self) -> "Body":
         def mirror(vectors: FloatArray) -> FloatArray:
@@ -164,7 +175,12 @@ class Body:
         return body
 
 
-def body_of(motion: Motion) -> Body:
+def frames_of(motion: Motion) -> range:
+    """The frames that lie within a motion, counted from time 0."""
+    return range(math.ceil(motion.times_s[0] * FPS - 1e-6), math.floor(motion.times_s[-1] * FPS + 1e-6) + 1)
+
+
+def body_of(motion: Motion, frames: range | None = None) -> Body:
     """The motion must last at least MIN_DURATION_S."""
     bones_m = _bones(motion.joints_m)
     lengths_m = np.sqrt(squared(bones_m))
@@ -184,12 +200,12 @@ def body_of(motion: Motion) -> Body:
     bones_m *= scales[:, None]
     bone_noise = or_zero(noise * scales**2)
     tip_noise = bone_noise.copy()
-    tip_noise[_LOWER] = noise_density(bones_m[:, _UPPER] + bones_m[:, _LOWER], rate)
+    tip_noise[LOWER] = noise_density(bones_m[:, UPPER] + bones_m[:, LOWER], rate)
     tip_noise[_ACROSS] /= 4
 
-    frames = np.arange(np.ceil(motion.times_s[0] * FPS - 1e-6), np.floor(motion.times_s[-1] * FPS + 1e-6) + 1)
-    even_m = resample(motion.times_s, bones_m, frames / FPS, max_gap_s=MAX_GAP_S)
-    return Body(int(frames[0]), low_pass(even_m, FPS, CUTOFF_HZ), bone_noise, tip_noise, motion.single_view)
+    frames = frames or frames_of(motion)
+    even_m = resample(motion.times_s, bones_m, np.arange(frames.start, frames.stop) / FPS, max_gap_s=MAX_GAP_S)
+    return Body(frames.start, smooth(even_m, FPS, CUTOFF_HZ), bone_noise, tip_noise, motion.single_view)
 
 
 def _bones(joints_m: FloatArray) -> FloatArray:
@@ -217,8 +233,8 @@ def _bones(joints_m: FloatArray) -> FloatArray:
 
 def _tips(bones_m: FloatArray) -> FloatArray:
     tips_m = bones_m.copy()
-    tips_m[:, _LOWER] += bones_m[:, _UPPER]
-    tips_m[:, _ACROSS] /= 2
+    tips_m[:, LOWER] += bones_m[:, UPPER]
+    tips_m[:, Bone.SHOULDERS : Bone.HIPS + 1] /= 2
     return tips_m
 
 

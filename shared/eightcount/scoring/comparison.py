@@ -12,7 +12,6 @@ from eightcount.scoring.attendance import Attendance, take_attendance
 from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of
 from eightcount.scoring.counts import Counts
 from eightcount.scoring.lateness import segment_shifts
-from eightcount.scoring.measures import Readings
 from eightcount.scoring.pair import Pair, Spans
 from eightcount.scoring.tolerances import Tolerances, tolerances_for
 
@@ -42,7 +41,7 @@ class Comparison:
     pair: Pair
     attendance: Attendance
     lateness_s: FloatArray  # (segments,)
-    earlier: Readings | None = None  # when this is an excerpt of a take
+    earlier: FloatArray | None = None  # `Measures.readings` so far, when this is an excerpt of a take
 
 
 def compare(

@@ -61,48 +61,69 @@ class Counts:
         return per_count.take(self.edges.searchsorted(np.arange(frames), side="right") - 1, axis=0, mode="clip")
 
     def about_segment_mean(self, per_frame: FloatArray) -> FloatArray:
-        return np.asarray(per_frame - self.per_frame(self.segment_means(per_frame)[self.segment_of], len(per_frame)))
+        means = self.segment_means(per_frame)
+        return np.asarray(per_frame - self.per_frame(means[self.segment_of], len(per_frame)))
 
     def count_sums(self, per_frame: np.ndarray) -> FloatArray:
-        return _sums(per_frame, self.edges)
+        return self._count_frames.sums(or_zero(per_frame))
 
     def segment_sums(self, per_count: np.ndarray) -> FloatArray:
-        return _sums(per_count, self.segment_edges)
+        return self._segment_counts.sums(or_zero(per_count))
 
     def segment_means_of_counts(self, per_count: FloatArray) -> FloatArray:
-        return _means(per_count, self.segment_edges, 0)
+        return self._segment_counts.means(per_count, 0)
 
     def count_means(self, per_frame: FloatArray) -> FloatArray:
         """NaN where under half of a count's frames hold a value."""
-        return _means(per_frame, self.edges, 0.5)
+        return self._count_frames.means(per_frame, 0.5)
 
     def segment_means(self, per_frame: FloatArray) -> FloatArray:
         """NaN where under a third of a segment's frames hold a value."""
-        return _means(per_frame, self.edges[self.segment_edges], 1 / 3)
+        return self._segment_frames.means(per_frame, 1 / 3)
+
+    @cached_property
+    def _count_frames(self) -> "_Bins":
+        return _Bins(self.edges)
+
+    @cached_property
+    def _segment_frames(self) -> "_Bins":
+        return _Bins(self.edges[self.segment_edges])
+
+    @cached_property
+    def _segment_counts(self) -> "_Bins":
+        return _Bins(self.segment_edges)
 
 
 def seen_mean(values: FloatArray, axis: int = -1, weights: FloatArray | float = 1.0) -> FloatArray:
     """The mean of what is not NaN, or NaN."""
     weighted = values * weights
     seen = np.isfinite(weighted)
-    total = np.where(seen, weights, 0).sum(axis=axis)
-    return np.asarray(np.where(seen, weighted, 0).sum(axis=axis) / np.where(total > 0, total, np.nan))
+    total = np.add.reduce(np.where(seen, weights, 0.0), axis)
+    return np.asarray(np.add.reduce(np.where(seen, weighted, 0.0), axis) / np.where(total > 0.0, total, np.nan))
 
 
-def _sums(values: np.ndarray, edges: IntArray) -> FloatArray:
-    return _totals(or_zero(values), edges)
+class _Bins:
+    """Runs of rows, from each edge to the next."""
 
+    def __init__(self, edges: IntArray) -> None:
+        self._rows = slice(int(edges[0]), int(edges[-1]))
+        self._sizes = edges[1:] - edges[:-1]
+        self._starts = edges[:-1][self._sizes > 0]
 
-def _totals(values: np.ndarray, edges: IntArray) -> FloatArray:
-    filled = edges[1:] > edges[:-1]
-    totals = np.zeros((len(filled), *values.shape[1:]))
-    totals[filled] = np.add.reduceat(values[: edges[-1]], edges[:-1][filled], axis=0, dtype=float)
-    return totals
+    def sums(self, values: np.ndarray) -> FloatArray:
+        sums: FloatArray = np.add.reduceat(values[: self._rows.stop], self._starts, axis=0, dtype=float)
+        if len(sums) == len(self._sizes):
+            return sums
+        with_empty = np.zeros((len(self._sizes), *values.shape[1:]))
+        with_empty[self._sizes > 0] = sums
+        return with_empty
 
-
-def _means(values: FloatArray, edges: IntArray, min_share: float) -> FloatArray:
-    unseen = np.isnan(values)
-    frames = (edges[1:] - edges[:-1]).reshape(-1, *[1] * (values.ndim - 1))
-    seen = frames - _totals(unseen, edges)
-    enough = seen >= np.maximum(min_share * frames, 1)
-    return np.asarray(_totals(np.where(unseen, 0, values), edges) / np.where(enough, seen, np.nan))
+    def means(self, values: FloatArray, min_share: float) -> FloatArray:
+        """Of what is not NaN, where that is at least `min_share` of the rows."""
+        unseen = np.isnan(values)
+        sizes = self._sizes.reshape(-1, *[1] * (values.ndim - 1))
+        if len(self._starts) == len(sizes) and not np.count_nonzero(unseen[self._rows]):
+            return self.sums(values) / sizes
+        seen = sizes - self.sums(unseen)
+        enough = seen >= np.maximum(min_share * sizes, 1)
+        return np.asarray(self.sums(np.where(unseen, 0, values)) / np.where(enough, seen, np.nan))

@@ -5,12 +5,13 @@ noise. The other projects the noisier dancer onto the cleaner one: noise cannot 
 style deflates it, so it counts only where the dancers differ by no more than noise.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
-from eightcount.scoring.body import LIMBS, PARTS
+from eightcount.scoring.body import LIMBS, LOWER, PARTS, Bone
 from eightcount.scoring.counts import Counts, seen_mean
 from eightcount.scoring.match import products
 from eightcount.scoring.pair import Pair
@@ -27,6 +28,8 @@ LOWER_CUTOFFS_HZ = (3.6, 2.9, 2.3)
 MAX_NOISE_SHARE = 0.5
 # A limb is judged by itself only where the teacher moves it this far.
 MIN_LIMB_SIZE_M = 0.06
+
+_IN_LIMB = np.array([[bone in PARTS[limb] for bone in Bone] for limb in LIMBS])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,14 +50,17 @@ class Effort:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Energies:
-    """Mean squares of one quantity, (segments, tips), for the cleaner and the noisier dancer."""
+    """Mean squares, (segments, tips), for the cleaner and the noisier dancer. A first axis may hold several kinds."""
 
     clean: FloatArray
     noisy: FloatArray
     product: FloatArray
-    clean_noise: FloatArray  # (tips,)
+    clean_noise: FloatArray  # (1, tips)
     noisy_noise: FloatArray
-    floor: float
+    floor: FloatArray  # (1,)
+
+    def __getitem__(self, kind: int) -> "_Energies":
+        return _Energies(*(getattr(self, each.name)[kind] for each in fields(self)))
 
 
 def measure_effort(pair: Pair, left_out: BoolArray) -> Effort:
@@ -64,41 +70,34 @@ def measure_effort(pair: Pair, left_out: BoolArray) -> Effort:
     sign = 1 if pair.teacher.tip_noise.sum() <= pair.student.tip_noise.sum() else -1
     bodies = (pair.teacher, pair.student)[::sign]
     accelerations = pair.both(lambda body: body.acceleration)[::sign]
-    hidden = 0 * accelerations[0] + np.where(counts.per_frame(left_out, len(pair.teacher)), np.nan, 0)[..., None]
+    hidden = accelerations[0] * np.where(counts.per_frame(left_out, len(pair.teacher)), np.nan, 0)[..., None]
     velocities = [each + hidden for each in pair.both(lambda body: body.velocity)[::sign]]
     places_m = [counts.about_segment_mean(each + hidden) for each in pair.both(lambda body: body.tips_m)[::sign]]
 
-    def energies(clean: FloatArray, noisy: FloatArray, derivative: int, floor: float) -> _Energies:
-        clean_energy, noisy_energy, product = counts.segment_means(products(clean, noisy)).swapaxes(0, 1)
-        clean_noise, noisy_noise = (body.tip_noise_energy(derivative) for body in bodies)
-        return _Energies(clean_energy, noisy_energy, product, clean_noise, noisy_noise, floor)
-
-    place = energies(places_m[0], places_m[1], 0, SIZE_FLOOR)
-    speed = energies(velocities[0], velocities[1], 1, SPEED_FLOOR)
-    acceleration = energies(accelerations[0] + hidden, accelerations[1] + hidden, 2, ACCELERATION_FLOOR)
+    kinds = (places_m, velocities, [each + hidden for each in accelerations])
+    clean, noisy, product = np.array([counts.segment_means(products(*each)) for each in kinds]).transpose(2, 0, 1, 3)
+    clean_noise, noisy_noise = (np.array([[body.tip_noise_energy(each)] for each in range(3)]) for body in bodies)
+    floors = np.array([[SIZE_FLOOR], [SPEED_FLOOR], [ACCELERATION_FLOOR]])
+    energies = _Energies(clean, noisy, product, clean_noise, noisy_noise, floors)
+    place, speed = energies[0], energies[1]
     # Tips that move clearly more than their noise count most.
     moving = np.maximum(speed.clean - speed.clean_noise, 0) + np.maximum(speed.noisy - 2 * speed.noisy_noise, 0)
     weights = moving / (moving + 2 * speed.noisy_noise + SPEED_FLOOR)
     # Independent values per tip and segment: three axes, over the upper half of the band.
     samples = 3 * min(pair.teacher.cutoffs_hz) * np.diff(counts.edges_s[counts.segment_edges])
 
-    differing = np.max([_differing(each, weights, samples) for each in (place, speed, acceleration)], axis=0)
-    size, mean_speed, mean_acceleration = (
-        _ratio(each, weights, samples, differing) for each in (place, speed, acceleration)
-    )
+    differing = _differing(energies, weights, samples).max(axis=0)
+    whole = _ratio(energies, weights, samples, differing)
+    (size, mean_speed, mean_acceleration), errors = whole.log, whole.error
     peak = _peak_ratio(counts, velocities[0], velocities[1], speed, weights)
 
-    limb_size = {}
-    for limb in LIMBS:
-        moved = (place.clean if sign == 1 else place.noisy)[:, PARTS[limb][-1]] > MIN_LIMB_SIZE_M**2
-        limb_weights = weights * moved[:, None] * np.isin(np.arange(weights.shape[1]), PARTS[limb])
-        ratio = _ratio(place, limb_weights, samples, differing)
-        limb_size[limb] = Ratio(sign * ratio.log, ratio.error)
+    moved = (place.clean if sign == 1 else place.noisy)[:, LOWER].T > MIN_LIMB_SIZE_M**2
+    limbs = _ratio(place, weights * moved[..., None] * _IN_LIMB[:, None], samples, differing)
     return Effort(
-        size=Ratio(sign * size.log, size.error),
-        power=Ratio(sign * (peak - (1 - BURST_SHARE) * size.log - BURST_SHARE * mean_speed.log), mean_speed.error),
-        sharpness=Ratio(sign * (mean_acceleration.log - mean_speed.log), mean_acceleration.error),
-        limb_size=limb_size,
+        size=Ratio(sign * size, errors[0]),
+        power=Ratio(sign * (peak - (1 - BURST_SHARE) * size - BURST_SHARE * mean_speed), errors[1]),
+        sharpness=Ratio(sign * (mean_acceleration - mean_speed), errors[2]),
+        limb_size={limb: Ratio(sign * limbs.log[row], limbs.error[row]) for row, limb in enumerate(LIMBS)},
     )
 
 
@@ -122,13 +121,13 @@ def _pooled(per_tip: FloatArray, weights: FloatArray) -> FloatArray:
 
 def _chance(per_tip: FloatArray, weights: FloatArray, samples: FloatArray) -> FloatArray:
     """How far a pooled mean of products strays by chance, given the product of its factors' energies."""
-    return np.asarray(np.sqrt(2 * _pooled(weights * per_tip, weights) / (or_zero(weights).sum(axis=1) * samples)))
+    return np.asarray(np.sqrt(2 * _pooled(weights * per_tip, weights) / (or_zero(weights).sum(axis=-1) * samples)))
 
 
-def _levels(energies: _Energies, weights: FloatArray) -> FloatArray:
+def _levels(energies: _Energies, weights: FloatArray) -> list[FloatArray]:
     """The cleaner dancer's energy, the noisier one's and their product, pooled over the tips and free of noise."""
     per_tip = (energies.clean - energies.clean_noise, energies.noisy - energies.noisy_noise, energies.product)
-    return np.maximum(_pooled(np.array(per_tip), weights), 0) + energies.floor
+    return [np.maximum(_pooled(each, weights), 0) + energies.floor for each in per_tip]
 
 
 def _differing(energies: _Energies, weights: FloatArray, samples: FloatArray) -> FloatArray:
@@ -136,8 +135,9 @@ def _differing(energies: _Energies, weights: FloatArray, samples: FloatArray) ->
     clean, noisy, product = _levels(energies, weights)
     by_chance = _chance(energies.noisy_noise**2 + energies.clean_noise**2, weights, samples)
     by_segment = (noisy - product**2 / clean) / (by_chance + 1e-12)
-    by_take = np.nansum(np.minimum(by_segment, 4)) / np.sqrt(max(np.isfinite(by_segment).sum(), 1))
-    return np.asarray(1 - (2 / np.maximum(by_segment, max(by_take, 2))) ** 2)
+    measured = np.maximum(np.isfinite(by_segment).sum(axis=-1, keepdims=True), 1)
+    by_take = or_zero(np.minimum(by_segment, 4)).sum(axis=-1, keepdims=True) / np.sqrt(measured)
+    return np.asarray(1 - (2 / np.maximum(by_segment, np.maximum(by_take, 2))) ** 2)
 
 
 def _ratio(energies: _Energies, weights: FloatArray, samples: FloatArray, differing: FloatArray) -> Ratio:
@@ -156,23 +156,25 @@ def _peak_ratio(
 ) -> FloatArray:
     """Per segment, the log ratio of the whole body's speed in each dancer's own fastest frames."""
     frame_weights = counts.per_frame(or_zero(weights)[counts.segment_of], len(clean))
+    noisy2 = squared(noisy)
     clean_speed2 = seen_mean(squared(clean) - speed.clean_noise, weights=frame_weights)
-    noisy_speed2 = seen_mean(squared(noisy) - speed.noisy_noise, weights=frame_weights)
+    noisy_speed2 = seen_mean(noisy2 - speed.noisy_noise, weights=frame_weights)
     # Noise makes peaks of its own. Of what the cleaner dancer does not predict, noise's share is taken away.
     extra_noise = np.maximum(speed.noisy_noise - speed.clean_noise, 0)
-    per_tip = frame_weights * (4 * squared(noisy) - 2 * extra_noise) * extra_noise / 3
+    per_tip = frame_weights * (4 * noisy2 - 2 * extra_noise) * extra_noise / 3
     noise_variance = seen_mean(per_tip, weights=frame_weights) / (frame_weights.sum(axis=1) + 1e-12)
 
     ratios = np.full(len(weights), np.nan)
-    columns = np.c_[clean_speed2, noisy_speed2, noise_variance]
-    for segment, frames in enumerate(np.split(columns, counts.edges[counts.segment_edges])[1:-1]):
-        ours, theirs, noise = frames[np.isfinite(frames).all(axis=1)].T
-        if len(ours):
-            predicted = theirs.mean() + (ours - ours.mean()) * np.mean((ours - ours.mean()) * theirs) / (
-                ours.var() + 1e-12
-            )
-            real_share = np.clip(1 - noise.mean() / (np.var(theirs - predicted) + 1e-12), 0, 1)
-            ratios[segment] = 0.5 * np.log(_peak(predicted + np.sqrt(real_share) * (theirs - predicted)) / _peak(ours))
+    columns = np.array([clean_speed2, noisy_speed2, noise_variance])
+    seen = np.isfinite(columns).all(axis=0)
+    for segment, (start, stop) in enumerate(pairwise(counts.edges[counts.segment_edges])):
+        ours, theirs, noise = columns[:, start:stop][:, seen[start:stop]]
+        if frames := len(ours):
+            varying = ours - ours.sum() / frames
+            predicted = theirs.sum() / frames + varying * (varying @ theirs) / (varying @ varying + 1e-12 * frames)
+            rest = theirs - predicted
+            real_share = min(max(1 - noise.sum() / (rest @ rest + 1e-12 * frames), 0), 1)
+            ratios[segment] = 0.5 * np.log(_peak(predicted + np.sqrt(real_share) * rest) / _peak(ours))
     return ratios
 
 

@@ -12,21 +12,23 @@ from eightcount.motion.motion import Motion
 from eightcount.scoring import wording
 from eightcount.scoring.alignment import STEP, Alignment, best_rotation, shift_costs, side_merits
 from eightcount.scoring.attendance import Activity, State, take_attendance
-from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of
+from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of, frames_of
 from eightcount.scoring.comparison import Comparison, Played
 from eightcount.scoring.counts import Counts
 from eightcount.scoring.lateness import REACH_COUNTS, segment_shifts
 from eightcount.scoring.learned.scorer import Scorer
-from eightcount.scoring.measures import RECALLED_SEGMENTS, Readings
+from eightcount.scoring.measures import RECALLED_SEGMENTS
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import Criterion, Segment
+from eightcount.scoring.smoothing import BLOCK_FRAMES
 from eightcount.scoring.take import Reference, listed_segments, score_segments
 from eightcount.scoring.tolerances import tolerances_for
 from eightcount.scoring.unseen import seen_median
 from eightcount.vectors import nearest_rotation
 
 # Music before a segment: room for an early dancer, and for the filters to settle.
-LEAD_S = 0.6
+LEAD_S = 0.75
+MIN_LEAD_S = 0.45
 # Once the mirror image is ahead or behind by this much merit in all, the question is closed until the steps go wrong.
 SETTLED_MIRROR_LEAD = 0.8
 # Stands in for the match of a take's better counts, which is not known yet.
@@ -47,13 +49,16 @@ class _Excerpt(Reference):
     """A few seconds of the teacher, with one segment's counts."""
 
     @classmethod
-    def around(cls, whole: Reference, rows: range, end_s: float) -> "_Excerpt":
+    def around(cls, whole: Reference, rows: range, frames: range) -> "_Excerpt":
+        """It has the segment, and as many of the student's `frames` as the teacher does."""
         body, counts = whole.body, whole.counts
-        edges = counts.edges[rows.start : rows.stop + 1]
-        start, stop = max(edges[0] - round(LEAD_S * FPS), 0), max(round(end_s * FPS) - body.first_frame, edges[-1])
+        edges = body.first_frame + counts.edges[rows.start : rows.stop + 1]
+        start = max(min(frames.start, int(edges[0])), body.first_frame)
+        stop = min(max(frames.stop, int(edges[-1])), body.first_frame + len(body))
         excerpt = cls(whole.teacher, whole.grid)
+        # These two are cached properties, which are found here before they are worked out.
         vars(excerpt).update(
-            body=replace(body, first_frame=body.first_frame + int(start), bones_m=body.bones_m[start:stop]),
+            body=body.during(range(start, stop)),
             counts=Counts(counts.first + rows.start, counts.edges_s[rows.start : rows.stop + 1], edges - start),
         )
         return excerpt
@@ -66,7 +71,7 @@ class ExcerptScorer:
         self._reference, self._scorer = reference, scorer
         self._turn = Lock()
         self._danced: deque[_Danced] = deque(maxlen=RECALLED_SEGMENTS)
-        self._readings: Readings | None = None
+        self._readings: FloatArray | None = None
         self._activity: Activity | None = None
         self._mirror_lead = 0.0
 
@@ -78,9 +83,12 @@ class ExcerptScorer:
             state = State.NOT_RECORDED if student.seen.any() or not len(student.times_s) else State.UNSEEN
             reason = wording.SEGMENT_NOT_SCORED[state]
             return Segment(counts.numbers(rows), *counts.span_s(rows), dict.fromkeys(Criterion), None, reason)
-        excerpt = _Excerpt.around(self._reference, rows, float(student.times_s[-1]))
+        frames = frames_of(student)
+        if (in_blocks := frames[len(frames) % BLOCK_FRAMES :]).start < (counts.edges_s[rows.start] - MIN_LEAD_S) * FPS:
+            frames = in_blocks
+        excerpt, body = _Excerpt.around(self._reference, rows, frames), body_of(student, frames)
         with self._turn:
-            comparison, shown = self._compare(excerpt, rows, student, played)
+            comparison, shown = self._compare(excerpt, rows, student, body, played)
             scored = score_segments(excerpt, comparison, self._scorer)
             self._readings = scored.measures.readings
             if np.isfinite(scored.measures.lateness_s.raw[0]):
@@ -89,8 +97,10 @@ class ExcerptScorer:
                 self._mirror_lead /= 4
         return listed_segments(excerpt.counts, comparison.attendance, scored.scores, scored.measures)[0]
 
-    def _compare(self, excerpt: Reference, rows: range, student: Motion, played: Played) -> tuple[Comparison, _Danced]:
-        counts, body = excerpt.counts, body_of(student)
+    def _compare(
+        self, excerpt: Reference, rows: range, student: Motion, body: Body, played: Played
+    ) -> tuple[Comparison, _Danced]:
+        counts = excerpt.counts
         noise = np.array([body.bone_noise, body.tip_noise])
         # A few seconds give only a rough idea of the noise.
         bone_noise, tip_noise = seen_median(np.array([noise, *(each.noise for each in self._danced)]))
@@ -128,7 +138,7 @@ class ExcerptScorer:
         earlier = [each for each in self._danced if each.mirrored == mirrored]
         if earlier:
             shift = on_time + round(FPS * median_low(each.lateness_s for each in earlier))
-        own = best_rotation(teacher, student, shift)
+        own = best_rotation(teacher, student, shift, earlier[-1].rotation if earlier else None)
         # Turning each segment by itself would hide a dancer who leans, or faces the wrong way.
         rotation = nearest_rotation(sum((each.rotation for each in earlier), own))
         return Alignment.of(teacher, student, rotation, 0.0, shift, np.nan, mirrored=mirrored), own

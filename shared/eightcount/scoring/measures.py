@@ -1,6 +1,5 @@
 """Every measure of a take, segment by segment, in units that a teacher can check."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +20,6 @@ MIN_COUNTS_PER_SEGMENT = 2
 TRUSTED_MATCH = 0.55
 RECALLED_SEGMENTS = 8
 
-# Per measure, (3, segments): the values of a take's latest segments, their errors, and how far each is trusted.
-Readings = dict[Hashable, FloatArray]
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Measure:
@@ -35,7 +31,7 @@ class Measure:
 
     @property
     def typical(self) -> float:
-        return _centre(self.raw, self.scale.scatter + self.scale.notable)
+        return float(_centre(self.raw, self.scale.scatter + self.scale.notable))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,25 +46,26 @@ class Measures:
     angle_deg: Measure
     shape: Shape
     match: FloatArray
-    readings: Readings
+    readings: FloatArray  # (3, segments, measures): the latest values, their errors, and how far each is trusted
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Reading:
+    raw: FloatArray
+    scale: Scale
+    error: FloatArray | float = 0.0
+    trust: FloatArray | float = 1.0
 
 
 def measure_take(
-    pair: Pair, attendance: Attendance, lateness_s: FloatArray, tolerances: Tolerances, earlier: Readings | None = None
+    pair: Pair,
+    attendance: Attendance,
+    lateness_s: FloatArray,
+    tolerances: Tolerances,
+    earlier: FloatArray | None = None,
 ) -> Measures:
-    """An excerpt is judged together with the `earlier` segments of its take."""
+    """An excerpt is judged together with the `earlier` readings of its take."""
     counts = pair.counts
-    readings: Readings = {}
-
-    def measure(
-        name: Hashable, raw: FloatArray, scale: Scale, error: FloatArray | float = 0.0, trust: FloatArray | float = 1.0
-    ) -> Measure:
-        known = np.empty((3, len(raw)))
-        known[0], known[1], known[2] = raw, or_zero(np.asarray(error)) + 0 * raw, trust
-        if earlier:
-            known = np.concatenate([earlier[name], known], axis=1)
-        readings[name] = known[:, -RECALLED_SEGMENTS:]
-        return Measure(raw, _lasting(*known, scatter=scale.scatter)[-len(raw) :], scale)
 
     def where(*states: State) -> FloatArray:
         """Added to a measure, this hides the segments with too few such counts."""
@@ -77,8 +74,8 @@ def measure_take(
     def unless_withheld(criterion: Criterion, kept: FloatArray) -> FloatArray:
         return kept + (np.nan if criterion in tolerances.withheld else 0)
 
-    def ratio(of: Ratio, criterion: Criterion, scale: Scale, part: BodyPart = BodyPart.WHOLE_BODY) -> Measure:
-        return measure((criterion, part), of.log + unless_withheld(criterion, danced), scale, of.error, trust)
+    def ratio(of: Ratio, criterion: Criterion, scale: Scale) -> _Reading:
+        return _Reading(of.log + unless_withheld(criterion, danced), scale, or_zero(of.error), trust)
 
     danced = where(State.DANCED)
     match = counts.segment_means_of_counts(attendance.match)
@@ -100,16 +97,26 @@ def measure_take(
 
     part_deg = counts.segment_means_of_counts(np.stack(list(shape.fault_deg.values()), axis=1))
     angle_deg = (seen_mean(part_deg) + np.fmax.reduce(part_deg, axis=1)) / 2 + where(*posed, State.OTHER_STEPS)
+    measures, readings = _lasting(
+        [
+            _Reading(lateness_s + danced, tolerances.lateness_s, trust=trust),
+            _Reading(measure_sway_deg(posing) + 0 * balance_m, tolerances.sway_deg),
+            _Reading(balance_m, tolerances.balance_m),
+            ratio(power, Criterion.DYNAMICS, tolerances.power),
+            ratio(effort.sharpness, Criterion.SHARPNESS, tolerances.sharpness),
+            *(ratio(of, Criterion.SCALABILITY, tolerances.size) for of in (effort.size, *effort.limb_size.values())),
+        ],
+        earlier,
+    )
+    lateness, sway, balance, burst, sharpness, size, *limb_sizes = measures
     return Measures(
-        lateness_s=measure("lateness", lateness_s + danced, tolerances.lateness_s, trust=trust),
-        size=ratio(effort.size, Criterion.SCALABILITY, tolerances.size),
-        power=ratio(power, Criterion.DYNAMICS, tolerances.power),
-        sharpness=ratio(effort.sharpness, Criterion.SHARPNESS, tolerances.sharpness),
-        limb_size={
-            limb: ratio(of, Criterion.SCALABILITY, tolerances.size, limb) for limb, of in effort.limb_size.items()
-        },
-        sway_deg=measure("sway", measure_sway_deg(posing) + 0 * balance_m, tolerances.sway_deg),
-        balance_m=measure("balance", balance_m, tolerances.balance_m),
+        lateness_s=lateness,
+        size=size,
+        power=burst,
+        sharpness=sharpness,
+        limb_size=dict(zip(effort.limb_size, limb_sizes, strict=True)),
+        sway_deg=sway,
+        balance_m=balance,
         angle_deg=Measure(angle_deg, angle_deg, tolerances.angle_deg),
         shape=shape,
         match=match,
@@ -117,22 +124,28 @@ def measure_take(
     )
 
 
-def _lasting(raw: FloatArray, error: FloatArray, trust: FloatArray, *, scatter: float) -> FloatArray:
+def _lasting(readings: list[_Reading], earlier: FloatArray | None) -> tuple[list[Measure], FloatArray]:
     """One segment is noisy and a take is not, so a segment differs from its take only beyond its own noise."""
+    segments = len(readings[0].raw)
+    table = np.empty((3, segments, len(readings)))
+    for column, each in enumerate(readings):
+        table[0, :, column], table[1, :, column], table[2, :, column] = each.raw, each.error, each.trust
+    raw, error, trust = table = table if earlier is None else np.concatenate([earlier, table], axis=1)
+    scatter = np.array([each.scale.scatter for each in readings])
     margin = scatter + 2 * error
     centre = _centre(raw, margin, trust)
     # The take itself is only as certain as its noise allows and its segments agree.
     disagreement = np.minimum(np.abs(raw - centre), scatter)
-    centre_error = np.sqrt(seen_mean((error / 2) ** 2 + disagreement**2) / max(np.isfinite(raw).sum(), 1))
-    return _beyond(centre, centre_error) + trust * _beyond(raw - centre, margin)
+    variance = seen_mean((error / 2) ** 2 + disagreement**2, axis=0) / np.maximum(np.isfinite(raw).sum(axis=0), 1)
+    lasting = _beyond(centre, np.sqrt(variance)) + trust * _beyond(raw - centre, margin)
+    measures = [Measure(each.raw, lasting[-segments:, column], each.scale) for column, each in enumerate(readings)]
+    return measures, table[:, -RECALLED_SEGMENTS:]
 
 
-def _centre(values: FloatArray, margin: FloatArray | float, weights: FloatArray | float = 1.0) -> float:
-    """A mean that far-off segments cannot drag."""
-    if not np.isfinite(values).any():
-        return np.nan
+def _centre(values: FloatArray, margin: FloatArray | float, weights: FloatArray | float = 1.0) -> FloatArray:
+    """Along the first axis, a mean that far-off segments cannot drag."""
     median = seen_median(values)
-    return float(seen_mean(np.minimum(np.maximum(values, median - margin), median + margin), weights=weights))
+    return seen_mean(np.clip(values, median - margin, median + margin), axis=0, weights=weights)
 
 
 def _beyond(values: FloatArray | float, margin: FloatArray | float) -> FloatArray:

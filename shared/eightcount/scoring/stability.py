@@ -3,10 +3,12 @@
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.motion.filters import low_pass, noise_gain
+from eightcount.motion.filters import noise_gain
 from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, Body, Bone
 from eightcount.scoring.pair import Pair
-from eightcount.vectors import squared
+from eightcount.scoring.smoothing import smooth
+from eightcount.scoring.unseen import or_zero
+from eightcount.vectors import squared, unit
 
 # Slower than this, a lean is choreography.
 SWAY_FROM_HZ = 1.2
@@ -19,11 +21,11 @@ UPRIGHT_M = 0.7
 def measure_sway_deg(pair: Pair) -> FloatArray:
     """(segments,) RMS."""
     ours, theirs = pair.both(_quick_lean)
-    our_energy, their_energy = squared(ours), squared(theirs)
+    our_energy = squared(ours)
     # A student who leans with the teacher, only further, is not swaying; one who leans in their own way need not be.
-    following = np.nansum(ours * theirs) / (np.nansum(our_energy) + 1e-9)
+    following = or_zero(ours * theirs).sum() / (or_zero(our_energy).sum() + 1e-9)
     own = pair.counts.segment_means(squared(theirs - following * ours))
-    own -= max(0, 1 - following**2) * pair.counts.segment_means(our_energy + 0 * their_energy)
+    own -= max(0, 1 - following**2) * pair.counts.segment_means(our_energy)
 
     gain = noise_gain(FPS, CUTOFF_HZ) - noise_gain(FPS, SWAY_FROM_HZ)
     axes = 1 + pair.student.depth_weight**2
@@ -39,8 +41,8 @@ def measure_balance_m(pair: Pair) -> FloatArray:
 
 
 def _quick_lean(body: Body) -> FloatArray:
-    spine = body.directions[:, Bone.SPINE] * body.axis_weights
-    return spine - low_pass(spine, FPS, SWAY_FROM_HZ)
+    spine = unit(body.bones_m[:, Bone.SPINE]) * body.axis_weights
+    return spine - smooth(spine, FPS, SWAY_FROM_HZ)
 
 
 def _overhang_m(body: Body) -> FloatArray:
