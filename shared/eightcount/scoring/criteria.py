@@ -22,9 +22,7 @@ def segment_scores(measures: Measures, tolerances: Tolerances) -> dict[Criterion
         tolerances.size.score(np.maximum(-size.lasting, TOO_BIG_WEIGHT * size.lasting))
         for size in (measures.size, *measures.limb_size.values())
     )
-    # Two routines can pass through like poses, so shapes earn their score only while the movement matches too.
-    match = np.maximum(measures.match, (measures.match + seen_mean(measures.match)) / 2)
-    match_cap = np.interp(match, (CHANCE_MATCH, tolerances.full_match), (1, 10))
+    match_cap = accuracy_cap(measures, tolerances)
     shape = tolerances.angle_deg.score(measures.angle_deg.lasting)
     return {
         Criterion.DYNAMICS: tolerances.power.score(-measures.power.lasting),
@@ -36,6 +34,12 @@ def segment_scores(measures: Measures, tolerances: Tolerances) -> dict[Criterion
             tolerances.sway_deg.score(measures.sway_deg.lasting), tolerances.balance_m.score(measures.balance_m.lasting)
         ),
     }
+
+
+def accuracy_cap(measures: Measures, tolerances: Tolerances) -> FloatArray:
+    """Two routines can pass through like poses, so shapes earn their score only while the movement matches too."""
+    match = np.maximum(measures.match, (measures.match + seen_mean(measures.match)) / 2)
+    return np.asarray(np.interp(match, (CHANCE_MATCH, tolerances.full_match), (1, 10)))
 
 
 def overall_score(scores: Scores) -> float | None:

@@ -14,12 +14,13 @@ from eightcount.scoring.attendance import Attendance, State
 from eightcount.scoring.body import FPS, MIN_DURATION_S
 from eightcount.scoring.comparison import Comparison, Played, compare
 from eightcount.scoring.counts import Counts, seen_mean
-from eightcount.scoring.criteria import overall_score, segment_scores
+from eightcount.scoring.criteria import overall_score
 from eightcount.scoring.findings import find_faults
-from eightcount.scoring.learned.features import named_features
+from eightcount.scoring.learned.measured import Measured
+from eightcount.scoring.learned.networks import HEAD
 from eightcount.scoring.learned.reference import Reference
 from eightcount.scoring.learned.scorer import DEFAULT_SCORER, Evidence, Scorer
-from eightcount.scoring.measures import Measures, measure_take
+from eightcount.scoring.measures import Measures
 from eightcount.scoring.outline import angle_score, area_score
 from eightcount.scoring.refusal import MIN_DANCED_COUNTS, refusal, unscored
 from eightcount.scoring.review import AlignedBy, Criterion, Outcome, Review, Segment
@@ -109,18 +110,17 @@ def assess(
 
 def score_segments(reference: Reference, comparison: Comparison, scorer: Scorer = DEFAULT_SCORER) -> ScoredSegments:
     """The comparison must be with the reference's own `body` and `counts`. Runs the networks at most twice."""
-    pair, attendance, tolerances = comparison.pair, comparison.attendance, comparison.tolerances
-    measures = measure_take(pair, attendance, comparison.lateness_s, tolerances, comparison.earlier)
-    measured = unfitted = segment_scores(measures, tolerances)
-    # A segment weighs as much as was danced of it.
-    weights = pair.counts.segment_sums(attendance.joined)
-    pair = pair.only(attendance.joined)
-    student = teacher = np.empty((len(weights), 0))
+    measured = Measured.of(reference, comparison)
+    student = teacher = np.empty((len(measured.weights), 0))
+    corrected = measured.scores
     if scorer.networks:
-        student, teacher = reference.embeddings(reference.segments.of_student(pair), scorer.networks)
-    evidence = Evidence(named_features(pair, measures), student, teacher, weights)
+        student, teacher = reference.embeddings(measured.student_m(), scorer.networks)
+        inputs = {"student": student, "teacher": teacher, "features": measured.head_features()}
+        corrected = measured.leeway().corrected(scorer.networks.run(HEAD, inputs)["scores"])
+    evidence = Evidence(measured.named, student, teacher, measured.weights)
+    alone, unfitted = (dict(zip(Criterion, each.T, strict=True)) for each in (measured.scores, corrected))
     scores = scorer.fit.corrected(unfitted, evidence) if scorer.fit else unfitted
-    return ScoredSegments(measures, evidence, measured, unfitted, scores)
+    return ScoredSegments(measured.measures, evidence, alone, unfitted, scores)
 
 
 def _too_little(reference: Reference, student: Motion) -> Review | None:

@@ -4,49 +4,58 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eightcount.arrays import BoolArray, FloatArray, IntArray
+from eightcount.arrays import FloatArray
 from eightcount.scoring.body import LENGTHS_M, Body, Bone
 from eightcount.scoring.counts import Counts
-from eightcount.scoring.lateness import frames_at
 from eightcount.scoring.pair import Pair
 from eightcount.vectors import nearest_rotation
 
-SEGMENT_FRAMES = 32
+# What a 30 fps camera gives at 120 bpm.
+SEGMENT_FRAMES = 60
 SEGMENT_SHAPE = (SEGMENT_FRAMES, len(Bone), 3)
 _DOWN, _UP, _LEFT = (0, -1, 0), (0, 1, 0), (1, 0, 0)
-STANDING_M = np.array([*[_DOWN] * 8, _UP, _LEFT, _LEFT, _UP]) * LENGTHS_M[:, None]
+STANDING_M = (np.array([*[_DOWN] * 8, _UP, _LEFT, _LEFT, _UP]) * LENGTHS_M[:, None]).astype(np.float32)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class TeacherSegments:
-    frames: IntArray  # (segments, 32) of the teacher's body
+    frames: FloatArray  # (segments, 60) of the teacher's body
     to_front: FloatArray  # (segments, 3, 3), to multiply bones by from the right
-    seen: BoolArray  # (segments, 32, 12)
-    bones_m: FloatArray  # (segments, 32, 12, 3); a standing body's where unseen
+    bones_m: FloatArray  # (segments, 60, 12, 3); a standing body's where unseen
 
     @classmethod
     def of(cls, teacher: Body, counts: Counts) -> "TeacherSegments":
-        frames = segment_frames(counts)
-        bones_m = frames_at(teacher.bones_m, frames)
+        edges = counts.edges[counts.segment_edges]
+        frames = np.linspace(edges[:-1], np.maximum(edges[1:] - 1.001, edges[:-1]), SEGMENT_FRAMES, axis=1)
+        bones_m = _between_frames(teacher.bones_m, frames)
         x, _, z = np.nansum(bones_m[:, :, [Bone.SHOULDERS, Bone.HIPS]], axis=(1, 2)).T
-        cos, sin, zero = np.cos(np.arctan2(z, x)), np.sin(np.arctan2(z, x)), np.zeros(len(frames))
+        cos, sin, zero = np.cos(np.arctan2(z, x)), np.sin(np.arctan2(z, x)), 0 * x
         to_front = np.array([[cos, zero, -sin], [zero, zero + 1, zero], [sin, zero, cos]]).transpose(2, 0, 1)
-        seen = np.isfinite(bones_m[..., 0])
-        facing_m = np.where(seen[..., None], bones_m @ to_front[:, None], STANDING_M)
-        return cls(frames, to_front, seen, facing_m.astype(np.float32))
+        return cls(frames, to_front, np.where(np.isfinite(bones_m), _turned(bones_m, to_front), STANDING_M))
+
+    def sampled(self, pair: Pair, teacher: FloatArray, student: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Values on each dancer's own frames to (segments, 60, ...), NaN in both where either is unseen."""
+        whole = np.minimum(self.frames.astype(int), len(pair.student_frames) - 1)
+        ours = _between_frames(teacher, self.frames)
+        theirs = _between_frames(student, pair.student_frames[whole] + self.frames - whole)
+        return ours + 0 * theirs, theirs + 0 * ours
 
     def of_student(self, pair: Pair) -> FloatArray:
         """The student at the same moments. Where either is unseen the teacher stands in, so it makes no difference."""
+        ours_m, theirs_m = self.sampled(pair, pair.teacher.bones_m, pair.student.bones_m)
         # Aligning may have turned the teacher too, and that turn is taken back.
-        turned_m = np.nan_to_num(frames_at(pair.teacher.bones_m, self.frames)).reshape(len(self.frames), -1, 3)
-        own_m = self.bones_m.reshape(turned_m.shape) @ self.to_front.transpose(0, 2, 1)
-        back = nearest_rotation(turned_m.reshape(-1, 3).T @ own_m.reshape(-1, 3) + 1e-6 * np.eye(3))
-        bones_m = frames_at(pair.student.bones_m, pair.student_frames[self.frames]) @ (back @ self.to_front)[:, None]
-        return np.where(np.isfinite(bones_m) & self.seen[..., None], bones_m, self.bones_m).astype(np.float32)
+        unturned_m = _turned(self.bones_m, self.to_front.transpose(0, 2, 1))
+        back = nearest_rotation(np.nan_to_num(ours_m).reshape(-1, 3).T @ unturned_m.reshape(-1, 3) + 1e-6 * np.eye(3))
+        return np.where(np.isfinite(theirs_m), _turned(theirs_m, back @ self.to_front), self.bones_m)
 
 
-def segment_frames(counts: Counts) -> IntArray:
-    """(segments, 32) evenly spread frames of the teacher's."""
-    edges = counts.edges[counts.segment_edges]
-    frames = edges[:-1, None] + np.diff(edges)[:, None] * (np.arange(SEGMENT_FRAMES) + 0.5) / SEGMENT_FRAMES
-    return np.asarray(np.minimum(frames.astype(int), edges[-1] - 1))
+def _turned(bones_m: FloatArray, turns: FloatArray) -> FloatArray:
+    return np.asarray(bones_m.reshape(len(turns), -1, 3) @ turns.astype(np.float32)).reshape(bones_m.shape)
+
+
+def _between_frames(values: FloatArray, frames: FloatArray) -> FloatArray:
+    """(frames, 12, 3) values at fractional frames. NaN for frames that do not exist."""
+    before = np.clip(frames.astype(int), 0, len(values) - 2)
+    share = np.where((frames < 0) | (frames > len(values) - 1), np.nan, frames - before).astype(np.float32)
+    first, second = (values[at].astype(np.float32) for at in (before, before + 1))
+    return np.asarray(first + share[..., None, None] * (second - first))
