@@ -19,12 +19,11 @@ from eightcount.music.grid import CountGrid
 from eightcount.scoring.live import LiveScorer
 from eightcount.scoring.review import Criterion
 from eightcount.scoring.take import Reference
-from eightcount.timing.timeline import Mark, Timeline
-from tests.timing.studio import START_S, danced, live_jobs
+from tests.timing.studio import danced, live_jobs, timeline_of
 
 
 def played_through(motion, speed=1.0):
-    return Timeline([Mark(START_S, 0, speed)], START_S + motion.duration_s / speed)
+    return timeline_of((0, motion.duration_s, speed))
 
 
 def both_ways(clip, routine, noise_m, speed=1.0):

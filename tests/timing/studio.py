@@ -6,6 +6,7 @@ from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample
 from eightcount.scoring.live import LiveScorer
 from eightcount.timing.clock import RoundTrip
+from eightcount.timing.timeline import Mark, Timeline
 
 START_S = 1_800_000_000.0
 DELAYS = {
@@ -42,9 +43,18 @@ def live_jobs(reference, student, timeline, *scorer):
     known = None
     for time_s, joints_m, confidence in zip(student.times_s, student.joints_m, student.confidence, strict=True):
         marks = [mark for mark in timeline.marks if mark.clock_s <= time_s]
-        so_far = type(timeline)(marks, timeline.end_s if timeline.end_s <= time_s else None)
+        so_far = Timeline(marks, timeline.end_s if timeline.end_s <= time_s else None)
         if so_far != known:
             live.set_timeline(known := so_far)
         live.add(time_s, joints_m, confidence)
         for job in live.due(time_s):
             yield time_s, job
+
+
+def timeline_of(*spans):
+    """Each span is (from, to, speed) in music time, or (at, seconds, 0) for a pause."""
+    clock_s, marks = START_S, []
+    for start_s, end_s, speed in spans:
+        marks.append(Mark(clock_s, start_s, speed))
+        clock_s += (end_s - start_s) / speed if speed else end_s
+    return Timeline(marks, clock_s)

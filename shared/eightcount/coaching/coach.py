@@ -10,8 +10,10 @@ from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.attendance import from_first_danced_bar
 from eightcount.scoring.comparison import Played
+from eightcount.scoring.counts import Counts
 from eightcount.scoring.learned.scorer import DEFAULT_SCORER, Scorer
-from eightcount.scoring.review import Review
+from eightcount.scoring.refusal import MIN_DANCED_COUNTS, TOO_LITTLE_PLAYED, unscored
+from eightcount.scoring.review import Outcome, Review
 from eightcount.scoring.take import Assessment, Reference, assess, score_take
 from eightcount.timing.timeline import Timeline
 
@@ -52,6 +54,9 @@ def assess_played(
 ) -> Assessment:
     """`review_played`, with what the review rests on."""
     timeline = timeline.ended_with(student)
+    if reference.usable and _played_counts(reference.counts, timeline) < min(MIN_DANCED_COUNTS, len(reference.counts)):
+        review = unscored(Outcome.TOO_SHORT, TOO_LITTLE_PLAYED)
+        return Assessment(replace(review, speed=timeline.speed, scorer_version=scorer.version))
     motion = timeline.in_music_time(student)
     # Rounded as in a saved file, so that the take scores the same when it is exported.
     motion = replace(motion, joints_m=motion.joints_m.astype(np.float32).astype(float))
@@ -59,6 +64,11 @@ def assess_played(
     played = Played(None if whole else [piece.danced_s for piece in timeline.pieces], timeline.speed)
     assessment = assess(reference, motion, offset_s=0.0, scorer=scorer, played=played)
     return replace(assessment, review=replace(assessment.review, speed=timeline.speed))
+
+
+def _played_counts(counts: Counts, timeline: Timeline) -> int:
+    middles_s = (counts.edges_s[:-1] + counts.edges_s[1:]) / 2
+    return sum(int(np.diff(middles_s.searchsorted(piece.danced_s))[0]) for piece in timeline.pieces)
 
 
 def counts_of(teacher: Recording, bpm: float | None = None) -> CountGrid | None:

@@ -26,6 +26,7 @@ MIN_STILL_COUNTS = 3
 # Other steps match under this share of what the student's better counts do.
 OTHER_STEPS_SHARE = 0.35
 MIN_OTHER_STEPS_COUNTS = 4
+MIN_EXCERPT_COUNTS = 3
 OTHER_SIDE_SHARE = 0.6
 # Unrelated dances match by up to CHANCE_MATCH + spread / √seconds. Picking out a stretch is luckier than taking the
 # whole, and so is a free choice of offset, or having only arms to compare.
@@ -128,11 +129,10 @@ def take_attendance(
     match = np.where(moving & seen & ~still, _count_match(pair) / np.maximum(best_match, 0.4), np.nan)
 
     recorded = (pair.student_frames >= 0) & (pair.student_frames < len(student))
-    played_share = counts.count_means(pair.played.astype(float))
     rules = {
         State.TEACHER_UNSEEN: ~activity.seen,
         State.NO_DANCE: ~activity.in_dance,
-        State.NOT_PLAYED: ~seen & (played_share < 1),
+        State.NOT_PLAYED: ~seen & (pair.played_share < 1),
         State.NOT_RECORDED: ~seen & (counts.count_means(recorded.astype(float)) < 0.9),
         State.UNSEEN: ~seen,
         State.STILL: still,
@@ -180,7 +180,11 @@ def _count_match(pair: Pair) -> FloatArray:
 def _other_steps(match: FloatArray, usual_match: float | None) -> BoolArray:
     if not np.isfinite(match).any():
         return np.zeros(len(match), bool)
-    level = usual_match or float(np.nanpercentile(match, 80))
+    if usual_match is not None:
+        # One segment is too short for a lapse to add up, so it is judged as a whole.
+        lapsed = np.isfinite(match).sum() >= MIN_EXCERPT_COUNTS and seen_mean(match) < OTHER_STEPS_SHARE * usual_match
+        return np.full(len(match), lapsed)
+    level = float(np.nanpercentile(match, 80))
     # A loose match throughout has its own lulls, which are no lapse.
     needed = MIN_OTHER_STEPS_COUNTS * OTHER_STEPS_SHARE * max(level, 0.75) * 0.75
     return persistent(OTHER_STEPS_SHARE * level - match, needed)

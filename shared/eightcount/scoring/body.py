@@ -1,7 +1,7 @@
 """A motion as scoring sees it: twelve smoothed bones of standard length, free of the dancer's size and place."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -30,6 +30,8 @@ POSTURE_HZ = 0.25
 # Beyond these, more distance or speed adds little, so that a quiet limb still has a say beside a wild one.
 SOFT_DISTANCE_M = 0.1
 SOFT_SPEED = 0.5
+
+Spans = Sequence[tuple[float, float]]
 
 
 class Bone(IntEnum):
@@ -84,6 +86,7 @@ class Body:
     single_view: bool
     depth_weight: float = 1.0  # how far z is trusted
     cutoffs_hz: tuple[float, ...] = (CUTOFF_HZ,)  # every smoothing so far
+    played_s: Spans | None = None  # the stretches of music that a take had, if not all of it
     _smoothed: dict[float, "Body"] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -125,8 +128,22 @@ class Body:
         Directions are kept: speed alone would match equally well on every beat.
         """
         tips_m, velocity = self.coarse.tips_m, self.coarse.velocity
-        offsets_m = tips_m - smooth(tips_m, FPS, POSTURE_HZ)
-        return np.concatenate([_softened(offsets_m, SOFT_DISTANCE_M), _softened(velocity, SOFT_SPEED)], axis=1)
+        movement = np.full((len(self), 2 * len(Bone), 3), np.nan, np.float32)
+        # Posture is an average over seconds. Taken from other music for one dancer, it would read as lateness.
+        for frames in self.played_frames:
+            offsets_m = tips_m[frames] - smooth(tips_m[frames], FPS, POSTURE_HZ)
+            movement[frames, : len(Bone)] = _softened(offsets_m, SOFT_DISTANCE_M)
+            movement[frames, len(Bone) :] = _softened(velocity[frames], SOFT_SPEED)
+        return movement
+
+    @property
+    def played_frames(self) -> list[slice]:
+        if self.played_s is None:
+            return [slice(0, len(self))]
+        spans = [
+            [min(max(round(at_s * FPS) - self.first_frame, 0), len(self)) for at_s in span] for span in self.played_s
+        ]
+        return [slice(start, stop) for start, stop in spans if stop > start + 1]
 
     @property
     def coarse(self) -> "Body":
@@ -166,8 +183,10 @@ class Body:
         self, change: Callable[[FloatArray], FloatArray], bones: list[Bone], depth_weight: float, keeps_movement: bool
     ) -> "Body":
         """Smoothing is linear, so what has been smoothed already is changed likewise, which is far cheaper."""
-        noises = self.bone_noise[bones], self.tip_noise[bones]
-        body = Body(self.first_frame, change(self.bones_m), *noises, self.single_view, depth_weight, self.cutoffs_hz)
+        bone_noise, tip_noise = self.bone_noise[bones], self.tip_noise[bones]
+        body = replace(
+            self, bones_m=change(self.bones_m), depth_weight=depth_weight, bone_noise=bone_noise, tip_noise=tip_noise
+        )
         if coarse := self._smoothed.get(COARSE_CUTOFF_HZ):
             body._smoothed[COARSE_CUTOFF_HZ] = coarse._mapped(change, bones, depth_weight, keeps_movement)
         if keeps_movement and "movement" in vars(self):
@@ -247,4 +266,4 @@ def _rate(values: FloatArray) -> FloatArray:
 
 
 def _softened(vectors: FloatArray, knee: float) -> FloatArray:
-    return np.asarray(vectors / np.sqrt(knee**2 + squared(vectors))[..., None], dtype=np.float32)
+    return np.asarray(vectors / np.sqrt(knee**2 + squared(vectors))[..., None])

@@ -9,10 +9,10 @@ from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
 from eightcount.scoring.alignment import Alignment, align, free_merits
 from eightcount.scoring.attendance import Attendance, take_attendance
-from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of
+from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, Spans, body_of
 from eightcount.scoring.counts import Counts
 from eightcount.scoring.lateness import segment_shifts
-from eightcount.scoring.pair import Pair, Spans
+from eightcount.scoring.pair import Pair
 from eightcount.scoring.tolerances import Tolerances, tolerances_for
 
 # What players offer. Music at another speed no longer lines up, so the movement has to tell which was used.
@@ -53,13 +53,15 @@ def compare(
     played: Played | None = None,
 ) -> Comparison:
     """With no `offsets_s`, the movement gives the offset and the speed."""
+    played_s = played.spans_s if played else None
+    teacher = teacher if played_s is None else replace(teacher, played_s=played_s)
 
     def compared_at(speed: float) -> Comparison:
         motion = at_speed(student, speed)
-        alignment = align(teacher, body_of(motion), offsets_s, counts.count_s)
+        alignment = align(teacher, replace(body_of(motion), played_s=played_s), offsets_s, counts.count_s)
         tolerances = tolerances_for(alignment, min(teacher_fps, motion.fps))
         shifts = segment_shifts(alignment, counts)
-        pair = Pair.of(alignment, counts, shifts, played.spans_s if played else None)
+        pair = Pair.of(alignment, counts, shifts)
         attendance = take_attendance(pair, tolerances, free_offset=not offsets_s)
         lateness_s = (shifts - alignment.on_time_shift) / FPS
         return Comparison(

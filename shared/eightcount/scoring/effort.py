@@ -166,7 +166,7 @@ def _peak_ratio(
 
     ratios = np.full(len(weights), np.nan)
     columns = np.array([clean_speed2, noisy_speed2, noise_variance])
-    seen = np.isfinite(columns).all(axis=0)
+    seen = np.isfinite(columns.sum(axis=0))
     for segment, (start, stop) in enumerate(pairwise(counts.edges[counts.segment_edges])):
         ours, theirs, noise = columns[:, start:stop][:, seen[start:stop]]
         if frames := len(ours):

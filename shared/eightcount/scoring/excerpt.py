@@ -14,7 +14,7 @@ from eightcount.scoring.alignment import STEP, Alignment, best_rotation, shift_c
 from eightcount.scoring.attendance import Activity, State, take_attendance
 from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of, frames_of
 from eightcount.scoring.comparison import Comparison, Played
-from eightcount.scoring.counts import Counts
+from eightcount.scoring.counts import Counts, seen_mean
 from eightcount.scoring.lateness import REACH_COUNTS, segment_shifts
 from eightcount.scoring.learned.scorer import Scorer
 from eightcount.scoring.measures import RECALLED_SEGMENTS
@@ -31,8 +31,8 @@ LEAD_S = 0.75
 MIN_LEAD_S = 0.45
 # Once the mirror image is ahead or behind by this much merit in all, the question is closed until the steps go wrong.
 SETTLED_MIRROR_LEAD = 0.8
-# Stands in for the match of a take's better counts, which is not known yet.
-USUAL_MATCH = 0.8
+# Until a dancer has shown better, and in a different dance, this stands in for how well they usually match.
+MIN_USUAL_MATCH = 0.4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,6 +42,7 @@ class _Danced:
     mirrored: bool
     rotation: FloatArray
     lateness_s: float
+    match: float
     noise: FloatArray  # (2, 12), of the bones and of their tips
 
 
@@ -53,7 +54,8 @@ class _Excerpt(Reference):
         """It has the segment, and as many of the student's `frames` as the teacher does."""
         body, counts = whole.body, whole.counts
         edges = body.first_frame + counts.edges[rows.start : rows.stop + 1]
-        start = max(min(frames.start, int(edges[0])), body.first_frame)
+        # Whole steps apart, so that being on time is among the shifts that are tried.
+        start = max(frames.start + min(int(edges[0]) - frames.start, 0) // STEP * STEP, body.first_frame)
         stop = min(max(frames.stop, int(edges[-1])), body.first_frame + len(body))
         excerpt = cls(whole.teacher, whole.grid)
         # These two are cached properties, which are found here before they are worked out.
@@ -104,22 +106,24 @@ class ExcerptScorer:
         noise = np.array([body.bone_noise, body.tip_noise])
         # A few seconds give only a rough idea of the noise.
         bone_noise, tip_noise = seen_median(np.array([noise, *(each.noise for each in self._danced)]))
-        alignment, rotation = self._align(
-            excerpt.body, replace(body, bone_noise=bone_noise, tip_noise=tip_noise), counts
-        )
+        body = replace(body, bone_noise=bone_noise, tip_noise=tip_noise, played_s=played.spans_s)
+        alignment, rotation = self._align(replace(excerpt.body, played_s=played.spans_s), body, counts)
 
         tolerances = tolerances_for(alignment, min(excerpt.teacher.fps, student.fps))
         self._activity = self._activity or Activity.of(self._reference.body, self._reference.counts, tolerances)
         shifts = segment_shifts(alignment, counts)
-        pair = Pair.of(alignment, counts, shifts, played.spans_s)
+        pair = Pair.of(alignment, counts, shifts)
+        usual_match = max([MIN_USUAL_MATCH, *(each.match for each in self._danced)])
         attendance = take_attendance(
-            pair, tolerances, free_offset=False, activity=self._activity.during(rows), usual_match=USUAL_MATCH
+            pair, tolerances, free_offset=False, activity=self._activity.during(rows), usual_match=usual_match
         )
         lateness_s = (shifts - alignment.on_time_shift) / FPS
         comparison = Comparison(
             student, played.speed, alignment, tolerances, pair, attendance, lateness_s, self._readings
         )
-        return comparison, _Danced(alignment.mirrored, rotation, float(lateness_s[0]), noise)
+        return comparison, _Danced(
+            alignment.mirrored, rotation, float(lateness_s[0]), float(seen_mean(attendance.match)), noise
+        )
 
     def _align(self, teacher: Body, student: Body, counts: Counts) -> tuple[Alignment, FloatArray]:
         """Also returns the rotation that this excerpt alone would have been given."""

@@ -24,6 +24,7 @@ WAIT_S = 0.33
 KEPT_POSES = 1024
 # A segment this long past is skipped, as when a scorer takes over in mid-take.
 STALE_S = 10.0
+MIN_PLAYED_SHARE = 0.6
 # Segments never end this close together, so it is the same one, moved by a later mark.
 _SAME_END_S = 0.15
 
@@ -72,7 +73,7 @@ class SegmentJob:
 class LiveScorer:
     """One running take. Use it from one thread, and run its jobs on others. All times are on the shared clock.
 
-    Every play of more than half of a segment is scored, so a loop is scored on each pass.
+    Every play of most of a segment is scored, so a loop is scored on each pass.
     Making one works out `reference.counts` unless that has been done, which is too slow for an event loop.
     """
 
@@ -132,7 +133,10 @@ class LiveScorer:
                 start_s, end_s = max(first_s, play.start_s), min(last_s, play.end_s)
                 if first_s >= play.end_s:
                     break
-                if end_s - start_s > (last_s - first_s) / 2 and (ends_s := play.clock_at(end_s)) > after_s:
+                if (
+                    end_s - start_s > MIN_PLAYED_SHARE * (last_s - first_s)
+                    and (ends_s := play.clock_at(end_s)) > after_s
+                ):
                     seam_s = SEAM_S if play.clocks_s[0] > self._began_s else 0
                     from_s = max(first_s - LEAD_S, play.start_s + seam_s)
                     return _Planned(segment, Piece(play, from_s, end_s, tail_s=TAIL_S * play.speed_at(ends_s)), ends_s)

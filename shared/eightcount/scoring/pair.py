@@ -1,17 +1,15 @@
 """Teacher and student frame by frame, with the student's lateness taken out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.scoring.alignment import Alignment
-from eightcount.scoring.body import FPS, Body
+from eightcount.scoring.body import Body
 from eightcount.scoring.counts import Counts
 from eightcount.scoring.lateness import frames_at
-
-Spans = Sequence[tuple[float, float]]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -20,21 +18,18 @@ class Pair:
     student: Body
     counts: Counts
     student_frames: IntArray  # for each of the teacher's; negative where left out
-    played: BoolArray  # the teacher's frames whose music the student had
 
     @classmethod
-    def of(
-        cls, alignment: Alignment, counts: Counts, segment_shifts: FloatArray, played_s: Spans | None = None
-    ) -> "Pair":
-        """With `played_s`, only those stretches of the teacher's time are paired."""
-        teacher = alignment.teacher
-        frames = np.arange(len(teacher))
+    def of(cls, alignment: Alignment, counts: Counts, segment_shifts: FloatArray) -> "Pair":
+        frames = np.arange(len(alignment.teacher))
         shifts = counts.per_frame(np.round(segment_shifts).astype(int)[counts.segment_of], len(frames))
-        played = np.full(len(frames), played_s is None)
-        for span_s in played_s or ():
-            played[slice(*np.searchsorted((teacher.first_frame + frames) / FPS, span_s))] = True
-        kept = played & (frames >= counts.edges[0]) & (frames < counts.edges[-1])
-        return cls(teacher, alignment.student, counts, np.where(kept, frames + shifts, -1), played)
+        kept = _played(alignment.teacher) & (frames >= counts.edges[0]) & (frames < counts.edges[-1])
+        return cls(alignment.teacher, alignment.student, counts, np.where(kept, frames + shifts, -1))
+
+    @property
+    def played_share(self) -> FloatArray:
+        """(counts,)"""
+        return self.counts.count_means(_played(self.teacher).astype(float))
 
     def only(self, kept_counts: BoolArray) -> "Pair":
         kept = self.counts.per_frame(kept_counts, len(self.teacher))
@@ -51,3 +46,10 @@ class Pair:
         student += hidden
         hidden += teacher
         return hidden, student
+
+
+def _played(body: Body) -> BoolArray:
+    played = np.zeros(len(body), bool)
+    for frames in body.played_frames:
+        played[frames] = True
+    return played

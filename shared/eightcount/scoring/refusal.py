@@ -16,6 +16,7 @@ REASONS = {
     Outcome.TOO_SHORT: "Too little of the dance was seen to score it. Record four counts or more, upright and in view.",
 }
 TEACHER_STILL = "The teacher is standing still, or the picture is frozen, so there is no dance to compare with."
+TOO_LITTLE_PLAYED = "Too little of the music was played to score it. Dance to eight counts or more."
 CHECK_OFFSET = "Check the offset too: it is the student's clock minus the teacher's."
 
 

@@ -1,6 +1,7 @@
 """Where music was played more than once, which time counts."""
 
 import itertools
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -47,7 +48,7 @@ class Play:
         return float(np.interp(music_s, self.music_s, self.clocks_s) + beyond_s / self.speeds[-1])
 
     def speed_at(self, clock_s: float) -> float:
-        return float(self.speeds[max(np.searchsorted(self.clocks_s, clock_s, side="right") - 1, 0)])
+        return float(self.speeds[max(bisect_right(self.clocks_s, clock_s) - 1, 0)])
 
     def music_by_speed_s(self, start_s: float, end_s: float) -> dict[float, float]:
         """How much of this stretch of music was played at each speed."""
