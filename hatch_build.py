@@ -1,7 +1,8 @@
-"""Puts Google's pose weights and the web bundle in the wheel, so that an installed Eightcount downloads nothing."""
+"""Puts the gRPC stubs, the web bundle and Google's pose weights in the wheel, which then downloads nothing."""
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ _LABEL_MAP_BYTES = 184
 class AssetsHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
+        subprocess.run([sys.executable, root / "proto/generate.py"], check=True)
         build_web(root / "web")
         replace_folder(root / "shared/eightcount/report/bundle", with_copy_of=root / "web/dist")
         write_weights(root)

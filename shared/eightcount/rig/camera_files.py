@@ -15,6 +15,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
 from eightcount.rig.cameras import Camera, Lens, Rig
+from eightcount.saving import replace_file
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1_000_000
@@ -102,9 +103,9 @@ class _CameraFile(BaseModel):
         return cameras
 
 
-def read_rig(path: Path) -> Rig:
-    """The cameras of a .json or .toml file, turned so that y is up."""
-    file = _read(path)
+def read_rig(path: Path, content: bytes | None = None) -> Rig:
+    """The cameras of a .json or .toml file, turned so that y is up. With `content`, the path only names it."""
+    file = _read(path, content)
     cameras = []
     for entry in file.cameras:
         if entry.R is None or entry.t is None:
@@ -125,38 +126,48 @@ def read_rig(path: Path) -> Rig:
     return rig.in_frame(Y_UP_FROM.get(file.world_up, likeliest), np.zeros(3))
 
 
-def read_lenses(path: Path) -> dict[str, Lens]:
+def read_lenses(path: Path, content: bytes | None = None) -> dict[str, Lens]:
     """The lenses of a camera file by name, and nothing else from it."""
-    return {entry.name: entry.lens() for entry in _read(path).cameras}
+    return {entry.name: entry.lens() for entry in _read(path, content).cameras}
 
 
 def write_rig(rig: Rig, path: Path) -> None:
     """Writes Pose2Sim's TOML (z up) to a .toml, and our JSON (y up) to anything else."""
     if _is_toml(path):
-        _replace_file(path, _toml(rig.in_frame(Y_UP_FROM["+Z"].T, np.zeros(3))))
-        return
+        replace_file(path, _toml(rig.in_frame(Y_UP_FROM["+Z"].T, np.zeros(3))).encode())
+    else:
+        replace_file(path, rig_json(rig).encode())
+
+
+def rig_json(rig: Rig) -> str:
     entries = [
         _lens_entry(camera.name, camera.lens)
         | {"R": camera.rotation.tolist(), "t": camera.translation_m.tolist(), **_lag_entry(camera)}
         for camera in rig.cameras
     ]
-    _replace_file(path, _json(entries, world_up="+Y"))
+    return _json(entries, world_up="+Y")
 
 
 def write_lenses(lenses: Mapping[str, Lens], path: Path) -> None:
     if _is_toml(path):
         raise BadInputError(path, "lenses alone are saved as JSON", "Give a name that ends in .json")
-    _replace_file(path, _json(_lens_entry(name, lens) for name, lens in lenses.items()))
+    replace_file(path, lenses_json(lenses).encode())
+
+
+def lenses_json(lenses: Mapping[str, Lens]) -> str:
+    return _json(_lens_entry(name, lens) for name, lens in lenses.items())
 
 
 def _is_toml(path: Path) -> bool:
     return path.suffix.lower() == ".toml"
 
 
-def _read(path: Path) -> _CameraFile:
-    if path.stat().st_size > MAX_FILE_BYTES:
+def _read(path: Path, content: bytes | None) -> _CameraFile:
+    if content is None:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
         raise BadInputError(path, "it is too large to be a camera file", "Give a cameras.json or a camera TOML")
-    content = path.read_bytes()
     try:
         fields = _from_toml(tomllib.loads(content.decode("utf-8-sig"))) if _is_toml(path) else json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -214,14 +225,3 @@ def _toml(rig: Rig) -> str:
         for number, camera in enumerate(rig.cameras)
     }
     return tomli_w.dumps(tables | {"metadata": {"adjusted": False, "error": 0.0, "world_up": "+Z"}})
-
-
-def _replace_file(path: Path, text: str) -> None:
-    """A crash while writing must not cost the calibration that was there."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from error

@@ -1,9 +1,9 @@
 """NumPy archives of named joints: our own, and those of other tools."""
 
-import tempfile
+import io
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import ZipFile
 
 import numpy as np
@@ -19,6 +19,7 @@ from eightcount.motion.files.markers import find_dancer, place_joints
 from eightcount.motion.files.space import Y_UP
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_NAMES
+from eightcount.saving import replace_file
 
 FORMAT_VERSION = 1
 
@@ -41,6 +42,13 @@ _Arrays = dict[str, NDArray[Any]]
 
 def write_npz(path: Path, motion: Motion, keypoints2d: FloatArray | None = None) -> None:
     """`keypoints2d` is (frames, 33, (x px, y px, confidence)). A failed write leaves an older file as it was."""
+    try:
+        replace_file(path, npz_bytes(motion, keypoints2d))
+    except OSError as error:
+        raise BadInputError(path, f"it cannot be written ({error.strerror})", "Choose another place") from error
+
+
+def npz_bytes(motion: Motion, keypoints2d: FloatArray | None = None) -> bytes:
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "joints": motion.joints_m.astype(np.float32),
@@ -52,18 +60,23 @@ def write_npz(path: Path, motion: Motion, keypoints2d: FloatArray | None = None)
     }
     if keypoints2d is not None:
         arrays["keypoints2d"] = keypoints2d.astype(np.float32)
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".eightcount-") as folder:
-            draft = Path(folder, "motion.npz")
-            np.savez(draft, **arrays)
-            draft.replace(path)
-    except OSError as error:
-        raise BadInputError(path, f"it cannot be written ({error.strerror})", "Choose another place") from error
+    archive = io.BytesIO()
+    np.savez(archive, **arrays)
+    return archive.getvalue()
 
 
 def read_npz(path: Path) -> Motion:
+    with path.open("rb") as file:
+        return _read(path, file)
+
+
+def motion_from_npz_bytes(data: bytes) -> Motion:
+    return _read(Path("motion.npz"), io.BytesIO(data))
+
+
+def _read(path: Path, file: IO[bytes]) -> Motion:
     with parsing(path, "a .npz archive of plain arrays (pickled objects are never loaded)"):
-        arrays = _load(path)
+        arrays = _load(path, file)
         names = [str(name) for name in arrays["joint_names"].astype(str).ravel()]
         single_view = bool(arrays.get("single_view", False))
     _check_shapes(path, arrays, len(names))
@@ -80,8 +93,8 @@ def read_npz(path: Path) -> Motion:
     return replace(assemble(path, times_s, joints, unit="m", usual_up_axis=Y_UP), single_view=single_view)
 
 
-def _load(path: Path) -> _Arrays:
-    with path.open("rb") as file, NpzFile(file, allow_pickle=False) as archive:
+def _load(path: Path, file: IO[bytes]) -> _Arrays:
+    with NpzFile(file, allow_pickle=False) as archive:
         for member in ZipFile(file).infolist():
             key = member.filename.removesuffix(".npy")
             if key in _MAX_MEGABYTES and member.file_size > _MAX_MEGABYTES[key] * 10**6:

@@ -1,0 +1,1 @@
+"""Tips, and each dancer's history with them."""

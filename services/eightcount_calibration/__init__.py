@@ -1,0 +1,1 @@
+"""Solves and stores each rig's cameras."""

@@ -1,0 +1,1 @@
+"""REST, the WebSocket and the web app. It keeps no state."""

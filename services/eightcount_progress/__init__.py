@@ -1,0 +1,1 @@
+"""Takes from their start, their reviews and ratings, and trends."""

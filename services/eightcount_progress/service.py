@@ -1,0 +1,7 @@
+"""Wires the progress service together."""
+
+from eightcount_service.runtime import Runtime
+
+
+async def start(runtime: Runtime) -> None:
+    pass

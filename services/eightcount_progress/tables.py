@@ -1,0 +1,11 @@
+"""The progress service's tables."""
+
+from sqlalchemy.orm import DeclarativeBase
+
+from eightcount_service.tables import metadata_for
+
+metadata = metadata_for("progress")
+
+
+class Row(DeclarativeBase):
+    metadata = metadata

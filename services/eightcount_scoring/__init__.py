@@ -1,0 +1,1 @@
+"""Scores segments as they are danced, and takes once they are recorded."""

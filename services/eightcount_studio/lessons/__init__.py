@@ -1,0 +1,7 @@
+"""Lessons and their versions."""
+
+from eightcount_service.runtime import Runtime
+
+
+async def start(runtime: Runtime) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""Studios, members, sign-ins and consent."""
+
+from eightcount_service.runtime import Runtime
+
+
+async def start(runtime: Runtime) -> None:
+    pass

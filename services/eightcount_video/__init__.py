@@ -1,0 +1,1 @@
+"""A queue worker: uploaded files to motion."""

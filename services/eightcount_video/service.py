@@ -1,0 +1,7 @@
+"""Wires the video service together."""
+
+from eightcount_service.runtime import Runtime
+
+
+async def start(runtime: Runtime) -> None:
+    pass

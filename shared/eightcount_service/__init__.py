@@ -1,0 +1,1 @@
+"""What every service needs: settings, identity, gRPC, the bus, the database, blobs, logs and metrics."""

@@ -1,0 +1,185 @@
+"""Works through a subject's stored messages, each at least once, shared among a service's replicas."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from nats.aio.msg import Msg
+from nats.js.api import ConsumerConfig
+from prometheus_client import Counter
+from sqlalchemy import ColumnElement, and_, delete, insert, select, update
+
+from eightcount_api import subjects
+from eightcount_api.errors import InvalidError, NotFoundError, UnavailableError
+from eightcount_api.ids import is_id, new_id
+from eightcount_api.link import Link
+from eightcount_service import streams
+from eightcount_service.database import Database
+from eightcount_service.identity import Caller
+from eightcount_service.logs import REQUEST_ID_HEADER, request_id
+from eightcount_service.tables import now
+
+MAX_RETRIES = 4
+RETRY_S = 2.0
+# A dead replica's messages go to another after this long. A live one says that it is still working.
+_SILENCE_S = 8
+_FETCH_S = 5
+_MAX_UNFINISHED = 20_000
+
+MESSAGES = Counter("eightcount_messages", "Stored messages handled", ["consumer", "outcome"])
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    subject: str
+    data: bytes
+
+    @property
+    def studio_id(self) -> str:
+        return subjects.studio_of(self.subject)
+
+    @property
+    def item_id(self) -> str:
+        return subjects.item_of(self.subject)
+
+    @property
+    def caller(self) -> Caller:
+        return Caller.service(self.studio_id)
+
+
+Handler = Callable[[Delivery], Awaitable[None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """`handle` must be idempotent. What it raises decides what happens to the message.
+
+    UnavailableError: it waits, for as long as the outage lasts. NotFoundError, or InvalidError for a rig's message: it
+    is dropped. Anything else, or a crash: it is tried a few times more, then parked, and `on_parked` is told.
+    """
+
+    name: str
+    subject: str
+    handle: Handler
+    at_once: int = 1
+    on_parked: Handler | None = None
+
+
+class Consumer:
+    def __init__(self, job: Job, link: Link, database: Database, replicas: int) -> None:
+        self.working: set[asyncio.Task[None]] = set()
+        self._job, self._link, self._database, self._replicas = job, link, database, replicas
+        self._stream = streams.stream_of(job.subject)
+
+    async def fetch(self) -> None:
+        """Until the link fails."""
+        await streams.add_stream(self._link, self._stream, self._replicas)
+        config = ConsumerConfig(
+            durable_name=self._job.name,
+            filter_subject=self._job.subject,
+            ack_wait=_SILENCE_S,
+            max_ack_pending=_MAX_UNFINISHED,
+        )
+        with self._link.using_nats():
+            jetstream = self._link.client.jetstream()
+            await jetstream.add_consumer(self._stream, config)
+            subscription = await jetstream.pull_subscribe_bind(self._job.name, self._stream)
+            try:
+                while True:
+                    while len(self.working) >= self._job.at_once:
+                        await asyncio.wait(self.working, return_when=asyncio.FIRST_COMPLETED)
+                    with suppress(TimeoutError):
+                        [message] = await subscription.fetch(1, _FETCH_S)
+                        task = asyncio.create_task(self._work_on(message))
+                        self.working.add(task)
+                        task.add_done_callback(self.working.discard)
+            finally:
+                await subscription.unsubscribe()
+
+    async def _work_on(self, message: Msg) -> None:
+        given = (message.headers or {}).get(REQUEST_ID_HEADER, "")
+        request_id.set(given if is_id(given) else new_id())
+        keeping = asyncio.create_task(self._keep(message))
+        outcome, answer = "waiting", b'-NAK {"delay": %d}' % (RETRY_S * 10**9)
+        try:
+            outcome = await self._attempt(message)
+            if outcome != "failed":
+                answer = b"+ACK"
+        except UnavailableError as outage:
+            log.debug("%s is waiting: %s", self._job.name, outage)
+        except Exception:
+            log.exception("%s could not keep count of its failures", self._job.name)
+        finally:
+            keeping.cancel()
+            MESSAGES.labels(self._job.name, outcome).inc()
+            await self._link.tell(message.reply, answer)
+
+    async def _keep(self, message: Msg) -> None:
+        while True:
+            await asyncio.sleep(_SILENCE_S / 4)
+            await self._link.tell(message.reply, b"+WPI")
+
+    async def _attempt(self, message: Msg) -> str:
+        delivery, again = Delivery(message.subject, message.data), message.metadata.num_delivered > 1
+        # Counted beforehand, since a message may kill the process.
+        if again and await self._count(message, 1) > MAX_RETRIES:
+            await self._park(message, delivery)
+            return "parked"
+        try:
+            outcome = await self._handle(delivery)
+        except (UnavailableError, asyncio.CancelledError):
+            if again:
+                await self._count(message, -1)
+            raise
+        except Exception as error:
+            log.exception("%s failed", self._job.name)
+            await self._count(message, 0, error=type(error).__name__)
+            return "failed"
+        if again:
+            async with self._database.locking(delivery.studio_id) as session:
+                await session.execute(delete(self._database.failures).where(self._row_of(message)))
+        if self._stream == streams.SPOOL:
+            await streams.wipe_message(self._link, self._stream, message.metadata.sequence.stream)
+        return outcome
+
+    async def _handle(self, delivery: Delivery) -> str:
+        try:
+            if not is_id(delivery.item_id):
+                raise InvalidError("Its subject does not end in an id.")
+            await self._job.handle(delivery)
+        except NotFoundError:
+            return "gone"
+        except InvalidError as refusal:
+            if self._stream != streams.SPOOL:
+                raise
+            log.warning("%s refused a rig's message: %s", self._job.name, refusal)
+            return "refused"
+        return "done"
+
+    async def _park(self, message: Msg, delivery: Delivery) -> None:
+        """The message stays in its stream."""
+        log.error("%s parked a message", self._job.name)
+        if self._job.on_parked:
+            with suppress(NotFoundError):
+                await self._job.on_parked(delivery)
+        await self._count(message, 0, parked_at=now())
+
+    async def _count(self, message: Msg, more: int, **notes: object) -> int:
+        failures, studio_id = self._database.failures, subjects.studio_of(message.subject)
+        async with self._database.locking(studio_id) as session:
+            attempts = await session.scalar(select(failures.c.attempts).where(self._row_of(message)))
+            if attempts is None:
+                row = {"studio_id": studio_id, "attempts": 0, "error": "Crash", **self._key_of(message)}
+                await session.execute(insert(failures).values(row))
+            attempts = (attempts or 0) + more
+            await session.execute(update(failures).where(self._row_of(message)).values(attempts=attempts, **notes))
+        return int(attempts)
+
+    def _key_of(self, message: Msg) -> dict[str, object]:
+        return {"consumer": self._job.name, "subject": message.subject, "sequence": message.metadata.sequence.stream}
+
+    def _row_of(self, message: Msg) -> ColumnElement[bool]:
+        return and_(*(self._database.failures.c[name] == value for name, value in self._key_of(message).items()))

@@ -1,0 +1,117 @@
+"""One service's tables, in SQLite or Postgres."""
+
+import asyncio
+import hashlib
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from typing import Any
+
+from sqlalchemy import MetaData, event, exc, func, insert, make_url, select, text
+from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
+
+from eightcount_api import subjects
+from eightcount_api.errors import NotFoundError, UnavailableError
+from eightcount_api.ids import new_id
+from eightcount_service.logs import request_id
+from eightcount_service.settings import Settings
+from eightcount_service.tables import now
+
+_DOWN = "The database cannot be reached. Try again in a moment."
+# Postgres's classes of error: connection, rolled back, out of resources, shutting down.
+_PASSING_STATES = ("08", "40", "53", "57")
+
+
+class Database:
+    def __init__(self, service: str, metadata: MetaData, settings: Settings) -> None:
+        self.service, self.metadata = service, metadata
+        self.outbox, self.failures, self.erased = (
+            metadata.tables[f"{service}_{name}"] for name in ("outbox", "failures", "erased")
+        )
+        self.engine = _postgres(settings) if settings.database_url else _sqlite(service, settings)
+        self.is_sqlite = settings.database_url is None
+        self.announced = asyncio.Event()
+        # SQLite's own way of waiting for a writer is to sleep and look again.
+        self._one_writer = asyncio.Lock() if self.is_sqlite else nullcontext()
+
+    @asynccontextmanager
+    async def reading(self) -> AsyncIterator[AsyncSession]:
+        async with AsyncSession(self.engine, expire_on_commit=False) as session:
+            try:
+                await session.connection()
+            except Exception as error:
+                raise UnavailableError(_DOWN) from error
+            try:
+                yield session
+            except (exc.DBAPIError, ConnectionError, TimeoutError) as error:
+                if isinstance(error, exc.DBAPIError) and not _is_passing(error):
+                    raise
+                raise UnavailableError(_DOWN) from error
+
+    @asynccontextmanager
+    async def locking(self, studio_id: str) -> AsyncIterator[AsyncSession]:
+        """A transaction. Those of one studio run one at a time across all replicas, so keep it short: no calls."""
+        async with self._one_writer, self.reading() as session:
+            lock = func.pg_advisory_xact_lock(zlib.crc32(f"{self.service} {studio_id}".encode()))
+            await session.execute(text("BEGIN IMMEDIATE") if self.is_sqlite else select(lock))
+            yield session
+            await session.commit()
+            if session.info.get("announced"):
+                self.announced.set()
+
+    @asynccontextmanager
+    async def writing(self, studio_id: str, *member_ids: str) -> AsyncIterator[AsyncSession]:
+        """As `locking`, but NotFoundError if the studio or one of these members has been erased."""
+        async with self.locking(studio_id) as session:
+            digests = [digest(each) for each in (studio_id, *member_ids)]
+            if await session.scalar(select(self.erased.c.digest).where(self.erased.c.digest.in_(digests))):
+                raise NotFoundError("That has been erased.")
+            yield session
+
+    async def announce(self, session: AsyncSession, studio_id: str, kind: subjects.Event, item_id: str) -> None:
+        """The event is published if and only if this transaction commits."""
+        subject = subjects.event(studio_id, kind, item_id)
+        row = {"id": new_id(), "studio_id": studio_id, "subject": subject, "request_id": request_id.get()}
+        await session.execute(insert(self.outbox).values(**row, made_at=now()))
+        session.info["announced"] = True
+
+    async def wipe_log(self) -> None:
+        """SQLite's write-ahead log holds deleted rows until it is emptied."""
+        if self.is_sqlite:
+            async with self._one_writer, self.reading() as session:
+                if await session.scalar(text("PRAGMA wal_checkpoint(TRUNCATE)")):
+                    raise UnavailableError("The database is busy. Try again in a moment.")
+
+
+def digest(an_id: str) -> str:
+    return hashlib.sha256(an_id.encode()).hexdigest()
+
+
+def _is_passing(error: exc.DBAPIError) -> bool:
+    state = getattr(error.orig, "sqlstate", None) or ""
+    return error.connection_invalidated or isinstance(error, exc.OperationalError) or state.startswith(_PASSING_STATES)
+
+
+def _postgres(settings: Settings) -> AsyncEngine:
+    assert settings.database_url
+    url = make_url(settings.database_url.get_secret_value()).set(drivername="postgresql")
+    # asyncpg reads libpq's options, such as sslmode, only from a URL of its own.
+    arguments = {"dsn": url.render_as_string(hide_password=False), "timeout": 5, "command_timeout": 120}
+    return create_async_engine(
+        "postgresql+asyncpg://", connect_args=arguments, pool_pre_ping=True, pool_timeout=5, hide_parameters=True
+    )
+
+
+def _sqlite(service: str, settings: Settings) -> AsyncEngine:
+    path = settings.folder / "databases" / f"{service}.sqlite"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    url = make_url("sqlite+aiosqlite://").set(database=str(path))
+    engine = create_async_engine(url, pool_timeout=5, hide_parameters=True)
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        connection.isolation_level = None  # `locking` begins its own transactions
+        for pragma in ("journal_mode = WAL", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

@@ -1,0 +1,32 @@
+"""One service as a process, until it is told to stop."""
+
+import asyncio
+import gc
+import signal
+from contextlib import suppress
+
+import uvloop
+from prometheus_client import start_http_server
+
+from eightcount_service.logs import log_as_json
+from eightcount_service.runtime import running
+from eightcount_service.settings import Settings
+
+
+def serve(name: str, settings: Settings) -> None:
+    log_as_json(name)
+    start_http_server(settings.metrics_port, settings.host)
+    with suppress(asyncio.CancelledError):
+        uvloop.run(_serve(name, settings))
+
+
+async def _serve(name: str, settings: Settings) -> None:
+    task = asyncio.current_task()
+    assert task
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # A second signal must not cut the graceful stop short.
+        asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    async with running(name, settings):
+        # A full collection of everything imported would stall live poses for 50 ms.
+        gc.freeze()
+        await asyncio.Event().wait()

@@ -1,0 +1,105 @@
+"""Who may do what on NATS, as signed claims, and the server's configuration that trusts them.
+
+Rigs have an account of their own, with no JetStream in it. Otherwise a rig could name JetStream's API as the place
+for a reply, and so have the server call it.
+"""
+
+import base64
+import json
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import nkeys
+
+from eightcount_api.link import Credential, make_seed, public_key
+from eightcount_api.subjects import EVERY_RIG, MAX_RIG_MESSAGE_BYTES, RigSubjects
+from eightcount_service.settings import Settings
+
+UPDATE_CLAIMS = "$SYS.REQ.CLAIMS.UPDATE"
+_NO_LIMITS = {"subs": -1, "data": -1, "payload": -1}
+_ACCOUNT_LIMITS = _NO_LIMITS | {"imports": -1, "exports": -1, "wildcards": True, "conn": -1, "leaf": 0}
+_JETSTREAM = {"mem_storage": 0, "disk_storage": -1, "streams": -1, "consumer": -1}
+_FROM_RIGS = (("stream", EVERY_RIG.told), ("service", EVERY_RIG.command))
+_FROM_SERVICES = (("service", EVERY_RIG.asked), ("stream", EVERY_RIG.head))
+# The server keeps the newer of two claims, so those in its configuration never undo a revocation.
+_LONG_AGO = 1
+_FAR_FUTURE = 2**40
+
+
+class NatsAccounts:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._operator = make_seed(settings.key("nats operator"), nkeys.PREFIX_BYTE_OPERATOR)
+        self._system, self._services, self._rigs = (
+            make_seed(settings.key(f"nats {name}"), nkeys.PREFIX_BYTE_ACCOUNT)
+            for name in ("system", "services", "rigs")
+        )
+
+    def service_credential(self) -> Credential:
+        return self._credential(self._services)
+
+    def system_credential(self) -> Credential:
+        """For sending `rigs_claims` to UPDATE_CLAIMS."""
+        return self._credential(self._system)
+
+    def rig_jwt(self, rig: RigSubjects, rig_public_key: str) -> str:
+        permissions = {
+            "pub": {"allow": [rig.told, rig.asked]},
+            "sub": {"allow": [rig.command, rig.head, f"{rig.inbox}.>"]},
+            "resp": {"max": 1, "ttl": 30 * 10**9},
+        }
+        limits = {"subs": 8, "data": -1, "payload": MAX_RIG_MESSAGE_BYTES}
+        return _claims(self._rigs, rig_public_key, "user", permissions | limits)
+
+    def rigs_claims(self, revoked_keys: Iterable[str]) -> str:
+        """The server drops those rigs at once. Each update replaces the last, so it must name them all."""
+        revocations = {"revocations": dict.fromkeys(revoked_keys, _FAR_FUTURE)}
+        return self._account(self._rigs, self._rigs_traffic() | revocations, int(time.time()))
+
+    def server_config(self, store: Path, listen: str, *, tls_certificate: Path | None = None) -> str:
+        """JSON, which nats-server reads as it does its own format."""
+        services = {"limits": _ACCOUNT_LIMITS | _JETSTREAM, **_traffic(_FROM_SERVICES, _FROM_RIGS, self._rigs)}
+        accounts = {self._system: {}, self._services: services, self._rigs: self._rigs_traffic()}
+        config: dict[str, Any] = {
+            "listen": listen,
+            "jetstream": {"store_dir": str(store)},
+            "operator": _claims(self._operator, public_key(self._operator), "operator", {}),
+            "system_account": public_key(self._system),
+            "resolver": {"type": "full", "dir": str(store / "claims")},
+            "resolver_preload": {public_key(seed): self._account(seed, each) for seed, each in accounts.items()},
+        }
+        if tls_certificate:
+            config["tls"] = {"cert_file": str(tls_certificate), "key_file": str(tls_certificate)}
+        return json.dumps(config, indent=2, ensure_ascii=False) + "\n"
+
+    def _rigs_traffic(self) -> dict[str, Any]:
+        return _traffic(_FROM_RIGS, _FROM_SERVICES, self._services)
+
+    def _account(self, seed: str, grants: dict[str, Any], issued_at: int = _LONG_AGO) -> str:
+        return _claims(self._operator, public_key(seed), "account", {"limits": _ACCOUNT_LIMITS} | grants, issued_at)
+
+    def _credential(self, account: str) -> Credential:
+        seed = make_seed()
+        return Credential(_claims(account, public_key(seed), "user", _NO_LIMITS), seed)
+
+
+def _traffic(exports: Iterable[tuple[str, str]], imports: Iterable[tuple[str, str]], other: str) -> dict[str, Any]:
+    return {
+        "exports": [{"type": kind, "subject": subject} for kind, subject in exports],
+        "imports": [{"type": kind, "subject": subject, "account": public_key(other)} for kind, subject in imports],
+    }
+
+
+def _claims(issuer: str, subject: str, kind: str, grants: dict[str, Any], issued_at: int = _LONG_AGO) -> str:
+    header = {"typ": "JWT", "alg": "ed25519-nkey"}
+    body = {"iat": issued_at, "iss": public_key(issuer), "sub": subject, "nats": grants | {"type": kind, "version": 2}}
+    # The server takes two claims with one id for the same.
+    body["jti"] = _base64(nkeys.from_seed(issuer.encode()).sign(json.dumps(body).encode())[:16])
+    signed = f"{_base64(json.dumps(header).encode())}.{_base64(json.dumps(body).encode())}"
+    return f"{signed}.{_base64(nkeys.from_seed(issuer.encode()).sign(signed.encode()))}"
+
+
+def _base64(data: bytes) -> str:
+    return base64.urlsafe_b64encode(data).rstrip(b"=").decode()

@@ -1,0 +1,133 @@
+"""Both ends of a gRPC call: identity, limits, deadlines, errors and metrics."""
+
+import logging
+import re
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar, cast
+
+import grpc
+from google.protobuf.message import Message
+from prometheus_client import Histogram
+
+from eightcount_api import errors
+from eightcount_api.catalog import HOSTS, Call, calls
+from eightcount_api.ids import is_id, new_id
+from eightcount_api.validation import parse
+from eightcount_service.identity import Caller
+from eightcount_service.logs import REQUEST_ID_HEADER, request_id
+from eightcount_service.settings import Settings
+
+IDENTITY_HEADER = "x-identity"
+# Requests keep to gRPC's 4 MiB. The replay of the longest take does not.
+_MAX_REPLY_BYTES = 64 * 2**20
+_CHANNEL_OPTIONS = (
+    ("grpc.max_receive_message_length", _MAX_REPLY_BYTES),
+    ("grpc.lb_policy_name", "round_robin"),
+    # By default, gRPC waits up to two minutes before it tries a restarted service again.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.enable_http_proxy", 0),
+)
+_CODES: dict[type[errors.RefusalError], grpc.StatusCode] = {
+    errors.InvalidError: grpc.StatusCode.INVALID_ARGUMENT,
+    errors.NotSignedInError: grpc.StatusCode.UNAUTHENTICATED,
+    errors.ForbiddenError: grpc.StatusCode.PERMISSION_DENIED,
+    errors.NotFoundError: grpc.StatusCode.NOT_FOUND,
+    errors.NotNowError: grpc.StatusCode.FAILED_PRECONDITION,
+    errors.TooOftenError: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    errors.UnavailableError: grpc.StatusCode.UNAVAILABLE,
+}
+_REFUSALS = {code: kind for kind, code in _CODES.items()}
+# Marks a refusal as ours. gRPC uses the same codes for failures of its own, with text that is not for users.
+_REFUSAL_HEADER = "x-refusal"
+_OUTAGES = (
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
+)
+
+CALL_SECONDS = Histogram("eightcount_rpc_seconds", "Calls answered", ["service", "method", "code"])
+log = logging.getLogger(__name__)
+
+Stub = TypeVar("Stub")
+
+
+class Peers:
+    """The other services, over one channel each. Their refusals are raised as eightcount_api.errors."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._key = settings.key("identity")
+        self.channels = {
+            name: grpc.aio.insecure_channel(target, _CHANNEL_OPTIONS) for name, target in settings.peers.items()
+        }
+
+    def stub(self, kind: Callable[[grpc.aio.Channel], Stub], caller: Caller, host: str | None = None) -> Stub:
+        """`host` is only needed for UpkeepService, which several answer."""
+        return kind(cast(grpc.aio.Channel, _CallersChannel(self, caller, host)))
+
+    async def call(self, call: Call, request: Message, caller: Caller, host: str | None = None) -> Message:
+        host = host or HOSTS[call.service]
+        send: Any = self.channels[host].unary_unary(call.path, None, call.response.FromString)
+        metadata = ((IDENTITY_HEADER, caller.signed(self._key, call.path)), (REQUEST_ID_HEADER, request_id.get()))
+        try:
+            return cast(Message, await send(request.SerializeToString(), timeout=call.deadline_s, metadata=metadata))
+        except grpc.aio.AioRpcError as error:
+            if _REFUSAL_HEADER in (error.trailing_metadata() or ()):
+                raise _REFUSALS[error.code()](error.details()) from None
+            if error.code() in _OUTAGES:
+                raise errors.UnavailableError(f"The {host} service is not answering. Try again in a moment.") from None
+            raise
+
+    async def close(self) -> None:
+        for channel in self.channels.values():
+            await channel.close()
+
+
+class _CallersChannel:
+    """As much of a channel as a generated stub uses."""
+
+    def __init__(self, peers: Peers, caller: Caller, host: str | None) -> None:
+        self._peers, self._caller, self._host = peers, caller, host
+
+    def unary_unary(self, path: str, **_: object) -> Callable[[Message], Awaitable[Message]]:
+        return lambda request: self._peers.call(calls()[path], request, self._caller, self._host)
+
+
+def handlers(service: str, servicer: object, settings: Settings) -> grpc.GenericRpcHandler:
+    """GetTake is answered by `await servicer.get_take(request, caller)`, once the role and the fields have passed."""
+    own = [call for call in calls().values() if call.service == service]
+    key = settings.key("identity")
+    methods: dict[str, Any] = {
+        call.name: grpc.unary_unary_rpc_method_handler(_guarded(call, servicer, key)) for call in own
+    }
+    return grpc.method_handlers_generic_handler(f"eightcount_api.v1.{service}", methods)
+
+
+def _guarded(call: Call, servicer: object, key: bytes) -> Callable[[bytes, Any], Awaitable[bytes]]:
+    method = re.sub(r"\B[A-Z]", r"_\g<0>", call.name).lower()
+
+    async def answer(data: bytes, context: Any) -> bytes:
+        metadata = dict(context.invocation_metadata())
+        request_id.set(given if is_id(given := metadata.get(REQUEST_ID_HEADER, "")) else new_id())
+        started_s, code = time.perf_counter(), grpc.StatusCode.CANCELLED
+        try:
+            caller = Caller.verified(metadata.get(IDENTITY_HEADER, ""), key, call.path)
+            caller.check(call.rule)
+            response: Message = await getattr(servicer, method)(parse(call.request, data), caller)
+            code = grpc.StatusCode.OK
+            return response.SerializeToString()
+        except errors.RefusalError as refusal:
+            code, details = _CODES[type(refusal)], str(refusal)
+            context.set_trailing_metadata(((_REFUSAL_HEADER, "1"),))
+        except Exception:
+            log.exception("%s failed", call.name)
+            code, details = grpc.StatusCode.INTERNAL, f"Something went wrong in request {request_id.get()}."
+        finally:
+            CALL_SECONDS.labels(call.service, call.name, code.name).observe(time.perf_counter() - started_s)
+        context.set_code(code)
+        context.set_details(details)
+        return b""
+
+    return answer

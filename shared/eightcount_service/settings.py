@@ -1,0 +1,37 @@
+"""Every service's settings, from environment variables that start with EIGHTCOUNT_."""
+
+import hmac
+from pathlib import Path
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="EIGHTCOUNT_", frozen=True, hide_input_in_errors=True)
+
+    secret: SecretStr = Field(min_length=32, description="The same for every service. All keys are derived from it")
+    folder: Path = Field(description="For scratch files, and for SQLite and blobs where no server is named")
+    database_url: SecretStr | None = Field(None, description="postgresql://USER:PASSWORD@HOST/NAME")
+    blob_url: str | None = Field(None, description="s3://BUCKET/PREFIX, with the usual AWS_ variables")
+    nats_url: str = "nats://127.0.0.1:4222"
+    nats_replicas: int = Field(1, ge=1, le=5, description="Copies of each stream")
+    nats_ca_file: Path | None = Field(None, description="Who signed NATS's certificate, if not a public authority")
+    rig_nats_url: str | None = Field(None, description="Where rigs reach NATS, if not at `nats_url`")
+    public_url: str = Field("http://127.0.0.1:8108", description="Where members reach the gateway")
+    smtp_url: SecretStr | None = Field(None, description="smtp:// or smtps://USER:PASSWORD@HOST:PORT")
+    mail_from: str = "Eightcount <eightcount@localhost>"
+    triton_address: str | None = Field(None, description="HOST:PORT. Without it, the networks run in process")
+
+    peers: dict[str, str] = Field({}, description="Each service's gRPC target, by name, as JSON")
+    host: str = Field("127.0.0.1", description="The address that gRPC and metrics listen on")
+    grpc_port: int = 7100
+    metrics_port: int = 9100
+    http_host: str = "127.0.0.1"
+    http_port: int = 8108
+    tls_certificate: Path | None = Field(None, description="A PEM file with its key, for the gateway to serve HTTPS")
+    trusted_proxies: str = Field("", description="Addresses whose X-Forwarded-For the gateway believes, with commas")
+    requests_per_minute: int = Field(1200, ge=1, description="For each sign-in, at each gateway")
+
+    def key(self, purpose: str) -> bytes:
+        return hmac.digest(self.secret.get_secret_value().encode(), purpose.encode(), "sha256")

@@ -1,0 +1,73 @@
+"""The two JetStream streams, and a service's outbox into one of them."""
+
+import asyncio
+from contextlib import suppress
+
+from nats.js import errors as js_errors
+from nats.js.api import DiscardPolicy, StreamConfig
+from sqlalchemy import delete, select
+
+from eightcount_api import subjects
+from eightcount_api.link import Link
+from eightcount_api.subjects import ANY
+from eightcount_service.database import Database
+from eightcount_service.logs import REQUEST_ID_HEADER
+
+EVENTS, SPOOL = "EVENTS", "SPOOL"
+_SUBJECTS = {EVENTS: subjects.event(ANY, None, ANY), SPOOL: subjects.EVERY_RIG.spooled}
+_EVENTS_KEPT_S = 14 * 24 * 3600
+_OUTBOX_BATCH = 200
+# For what another replica announced just before it died.
+_OUTBOX_POLL_S = 2
+# NATS's codes for a message that is already gone.
+_NO_SUCH_MESSAGE = (10037, 10043, 10057)
+
+
+def stream_of(subject: str) -> str:
+    return EVENTS if subject.split(".")[2] == "event" else SPOOL
+
+
+async def add_stream(link: Link, name: str, replicas: int) -> None:
+    """Nothing leaves the spool stream by age or size: a rig has deleted its own copy."""
+    config = StreamConfig(name, subjects=[_SUBJECTS[name]], num_replicas=replicas, discard=DiscardPolicy.NEW)
+    config.max_age = _EVENTS_KEPT_S if name == EVENTS else 0
+    with link.using_nats():
+        try:
+            await link.client.jetstream().stream_info(name)
+        except js_errors.NotFoundError:
+            await link.client.jetstream().add_stream(config)
+
+
+async def wipe_message(link: Link, stream: str, sequence: int) -> None:
+    """Overwrites it on NATS's disk, which an acknowledgement or a purge does not."""
+    with link.using_nats():
+        try:
+            await link.client.jetstream().delete_msg(stream, sequence)
+        except js_errors.APIError as error:
+            if error.err_code not in _NO_SUCH_MESSAGE:
+                raise
+
+
+async def wipe_subject(link: Link, subject: str) -> None:
+    stream, sequence = stream_of(subject), 0
+    with link.using_nats(), suppress(js_errors.NotFoundError):
+        while True:
+            message = await link.client.jetstream().get_msg(stream, sequence + 1, subject, next=True)
+            sequence = message.seq or 0
+            await wipe_message(link, stream, sequence)
+
+
+async def relay_outbox(database: Database, link: Link) -> None:
+    """Publishes what was announced, then waits for more. A crash in between repeats an event, and never loses one."""
+    outbox = database.outbox
+    database.announced.clear()
+    async with database.reading() as session:
+        rows = (await session.execute(select(outbox).order_by(outbox.c.made_at).limit(_OUTBOX_BATCH))).all()
+    for row in rows:
+        await link.store(row.subject, b"", {"Nats-Msg-Id": row.id, REQUEST_ID_HEADER: row.request_id})
+    if rows:
+        async with database.locking("outbox") as session:
+            await session.execute(delete(outbox).where(outbox.c.id.in_([row.id for row in rows])))
+    if len(rows) < _OUTBOX_BATCH:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(database.announced.wait(), _OUTBOX_POLL_S)
