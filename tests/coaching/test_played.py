@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from eightcount.capture.sources import Recording
-from eightcount.coaching.coach import counts_of, music_offsets_s, review_played
+from eightcount.coaching.coach import counted_s, counts_of, music_offsets_s, review_played
 from eightcount.demo import faults
 from eightcount.motion.files import read_motion, write_npz
 from eightcount.music.grid import CountGrid
@@ -88,6 +88,12 @@ def test_a_take_with_too_little_music_says_so():
         review = review_played(REFERENCE, student, timeline_of(span))
         assert review.outcome is Outcome.TOO_SHORT
         assert review.not_scored[0].reason.startswith("Too little of the music was played")
+
+
+def test_a_last_count_that_the_music_cuts_short_leaves_a_take_whole():
+    teacher = TEACHER.between(0, 8.6)
+    reference = Reference.of(teacher, CountGrid.steady(60, 0, 9))
+    assert timeline_of((0, teacher.duration_s, 1)).is_whole_at_full_speed(*counted_s(reference))
 
 
 def test_a_whole_take_gets_the_command_lines_review(tmp_path):

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from eightcount.coaching.coach import review_played
 from eightcount.demo import faults
@@ -103,6 +105,25 @@ def test_a_dancer_may_change_sides_between_passes():
     straight, mirrored = danced(TEACHER, timeline), danced(TEACHER.mirrored(), timeline)
     segments = live_segments(spliced(straight, mirrored, timeline.marks[1].clock_s, np.inf), timeline)
     assert table(segments[-3:]).min() > 9
+
+
+SPANS = st.tuples(st.floats(-1, 22), st.floats(0.01, 5), st.sampled_from([0, 0.5, 1, 1.5]))
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=40, deadline=None)
+@given(st.lists(SPANS, min_size=1, max_size=4), st.sampled_from([2, 12, 30]), st.integers(0, 32), st.floats(0, 1))
+def test_any_practice_through_any_dropouts_is_scored_or_says_why_not(spans, fps, joints, share):
+    timeline = timeline_of(*((at, length + at * bool(speed), speed) for at, length, speed in spans))
+    student = hidden(danced(TEACHER, timeline, fps=fps), range(joints, 33), START_S + 8 * share, START_S + 12 * share)
+    results = [job.run() for _, job in live_jobs(REFERENCE, student, timeline)]
+    assert (np.diff([each.end_s for each in results]) > 0).all()
+    review = review_played(REFERENCE, student, timeline)
+    assert review.overall or review.not_scored
+    for segment in (*(each.segment for each in results), *review.segments):
+        scores = [score for score in segment.scores.values() if score is not None]
+        assert bool(scores) != bool(segment.not_scored)
+        assert all(1 <= score <= 10 for score in scores)
 
 
 def test_when_poses_stop_the_deadline_brings_the_segment():

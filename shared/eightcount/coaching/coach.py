@@ -60,10 +60,16 @@ def assess_played(
     motion = timeline.in_music_time(student)
     # Rounded as in a saved file, so that the take scores the same when it is exported.
     motion = replace(motion, joints_m=motion.joints_m.astype(np.float32).astype(float))
-    whole = reference.usable and timeline.is_whole_at_full_speed(*reference.counts.edges_s[[0, -1]])
+    whole = reference.usable and timeline.is_whole_at_full_speed(*counted_s(reference))
     played = Played(None if whole else [piece.danced_s for piece in timeline.pieces], timeline.speed)
     assessment = assess(reference, motion, offset_s=0.0, scorer=scorer, played=played)
     return replace(assessment, review=replace(assessment.review, speed=timeline.speed))
+
+
+def counted_s(reference: Reference) -> tuple[float, float]:
+    """The music that a whole take must play: the lesson's counts, as far as the teacher's recording goes."""
+    start_s, end_s = reference.counts.edges_s[[0, -1]].clip(*reference.teacher.times_s[[0, -1]])
+    return float(start_s), float(end_s)
 
 
 def _played_counts(counts: Counts, timeline: Timeline) -> int:

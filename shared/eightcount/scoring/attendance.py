@@ -27,6 +27,7 @@ MIN_STILL_COUNTS = 3
 OTHER_STEPS_SHARE = 0.35
 MIN_OTHER_STEPS_COUNTS = 4
 MIN_EXCERPT_COUNTS = 3
+EXCERPT_OTHER_SHARE = 0.25
 OTHER_SIDE_SHARE = 0.6
 # Unrelated dances match by up to CHANCE_MATCH + spread / √seconds. Picking out a stretch is luckier than taking the
 # whole, and so is a free choice of offset, or having only arms to compare.
@@ -181,8 +182,8 @@ def _other_steps(match: FloatArray, usual_match: float | None) -> BoolArray:
     if not np.isfinite(match).any():
         return np.zeros(len(match), bool)
     if usual_match is not None:
-        # One segment is too short for a lapse to add up, so it is judged as a whole.
-        lapsed = np.isfinite(match).sum() >= MIN_EXCERPT_COUNTS and seen_mean(match) < OTHER_STEPS_SHARE * usual_match
+        # One segment is too short for a lapse to add up, so it is judged as a whole, and more warily.
+        lapsed = np.isfinite(match).sum() >= MIN_EXCERPT_COUNTS and seen_mean(match) < EXCERPT_OTHER_SHARE * usual_match
         return np.full(len(match), lapsed)
     level = float(np.nanpercentile(match, 80))
     # A loose match throughout has its own lulls, which are no lapse.

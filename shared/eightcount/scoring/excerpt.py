@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
-from statistics import median_low
 from threading import Lock
 
 import numpy as np
@@ -32,7 +31,7 @@ MIN_LEAD_S = 0.45
 # Once the mirror image is ahead or behind by this much merit in all, the question is closed until the steps go wrong.
 SETTLED_MIRROR_LEAD = 0.8
 # Until a dancer has shown better, and in a different dance, this stands in for how well they usually match.
-MIN_USUAL_MATCH = 0.4
+MIN_USUAL_MATCH = 0.5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -141,7 +140,7 @@ class ExcerptScorer:
         student, shift = student.mirrored() if mirrored else student, int(shifts[int(mirrored)])
         earlier = [each for each in self._danced if each.mirrored == mirrored]
         if earlier:
-            shift = on_time + round(FPS * median_low(each.lateness_s for each in earlier))
+            shift = on_time + round(FPS * earlier[-1].lateness_s)
         own = best_rotation(teacher, student, shift, earlier[-1].rotation if earlier else None)
         # Turning each segment by itself would hide a dancer who leans, or faces the wrong way.
         rotation = nearest_rotation(sum((each.rotation for each in earlier), own))
