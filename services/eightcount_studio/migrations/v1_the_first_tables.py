@@ -27,6 +27,62 @@ def upgrade() -> None:
         info={"housekeeping": True},
     )
     op.create_table(
+        "studio_lesson_uploads",
+        sa.Column("lesson_id", sa.String(length=32), nullable=False),
+        sa.Column("submission", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("kind", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("teacher_id", sa.String(length=32), nullable=False),
+        sa.Column("file_name", sa.String(), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("submitted", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("lesson_id", "submission", "kind", name=op.f("pk_studio_lesson_uploads")),
+    )
+    with op.batch_alter_table("studio_lesson_uploads", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_studio_lesson_uploads_asked_at"), ["asked_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_lesson_uploads_studio_id"), ["studio_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_lesson_uploads_teacher_id"), ["teacher_id"], unique=False)
+
+    op.create_table(
+        "studio_lesson_versions",
+        sa.Column("lesson_id", sa.String(length=32), nullable=False),
+        sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("teacher_id", sa.String(length=32), nullable=False),
+        sa.Column("submission", sa.Integer(), nullable=False),
+        sa.Column("start_s", sa.Double(), nullable=False),
+        sa.Column("end_s", sa.Double(), nullable=False),
+        sa.Column("has_music", sa.Boolean(), nullable=False),
+        sa.Column("first_count", sa.Integer(), nullable=False),
+        sa.Column("beats_s", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("lesson_id", "version", name=op.f("pk_studio_lesson_versions")),
+    )
+    with op.batch_alter_table("studio_lesson_versions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_studio_lesson_versions_studio_id"), ["studio_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_lesson_versions_teacher_id"), ["teacher_id"], unique=False)
+
+    op.create_table(
+        "studio_lessons",
+        sa.Column("lesson_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("teacher_id", sa.String(length=32), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("submission", sa.Integer(), nullable=False),
+        sa.Column("queued_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("bpm", sa.Double(), nullable=False),
+        sa.Column("take_id", sa.String(length=32), nullable=False),
+        sa.Column("failure", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("lesson_id", name=op.f("pk_studio_lessons")),
+    )
+    with op.batch_alter_table("studio_lessons", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_studio_lessons_queued_at"), ["queued_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_lessons_studio_id"), ["studio_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_lessons_teacher_id"), ["teacher_id"], unique=False)
+
+    op.create_table(
         "studio_members",
         sa.Column("member_id", sa.String(length=32), nullable=False),
         sa.Column("studio_id", sa.String(length=32), nullable=False),
@@ -51,6 +107,33 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("studio_outbox", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_studio_outbox_made_at"), ["made_at"], unique=False)
+
+    op.create_table(
+        "studio_revoked_keys",
+        sa.Column("public_key", sa.String(length=56), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.PrimaryKeyConstraint("public_key", name=op.f("pk_studio_revoked_keys")),
+        info={"outlives_erasure": True},
+    )
+    op.create_table(
+        "studio_rigs",
+        sa.Column("rig_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("public_key", sa.String(length=56), nullable=True),
+        sa.Column("code_digest", sa.String(length=64), nullable=True),
+        sa.Column("code_expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("code_used", sa.Boolean(), nullable=False),
+        sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("health", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("rig_id", name=op.f("pk_studio_rigs")),
+        sa.UniqueConstraint("public_key", name=op.f("uq_studio_rigs_public_key")),
+    )
+    with op.batch_alter_table("studio_rigs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_studio_rigs_code_digest"), ["code_digest"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_rigs_studio_id"), ["studio_id"], unique=False)
 
     op.create_table(
         "studio_studios",
