@@ -1,0 +1,21 @@
+"""Where a lesson's files are kept. Each submission has its own, so a version's never change."""
+
+from eightcount_api.v1 import lessons_pb2 as pb
+from eightcount_service.blobs import member_folder
+from eightcount_studio.tables.lessons import LessonRow, LessonUploadRow, LessonVersionRow
+
+MOTION, SOUND, MUSIC, COUNTS = "motion.npz", "sound.wav", "music.mp3", "counts.txt"
+MAX_UPLOAD_BYTES = {
+    pb.LESSON_FILE_VIDEO: 2 * 10**9,
+    pb.LESSON_FILE_MOTION: 250 * 10**6,
+    pb.LESSON_FILE_MUSIC: 250 * 10**6,
+    pb.LESSON_FILE_COUNTS: 10**6,
+}
+
+
+def file_key(row: LessonRow | LessonVersionRow | LessonUploadRow, name: str) -> str:
+    return f"{member_folder(row.studio_id, row.teacher_id)}/lessons/{row.lesson_id}/{row.submission}/{name}"
+
+
+def upload_key(upload: LessonUploadRow) -> str:
+    return file_key(upload, f"upload-{upload.kind}")

@@ -1,0 +1,115 @@
+"""Reading a studio's lessons."""
+
+from sqlalchemy import and_, select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from eightcount_api.errors import NotFoundError
+from eightcount_api.v1 import lessons_pb2 as pb
+from eightcount_api.v1.common_pb2 import CountGrid, Download
+from eightcount_service.identity import Caller
+from eightcount_service.runtime import Runtime
+from eightcount_studio.lessons.files import COUNTS, MOTION, MUSIC, SOUND, file_key
+from eightcount_studio.people.paging import page
+from eightcount_studio.tables.lessons import LessonRow, LessonVersionRow
+
+
+class LessonLibrary:
+    """Students and guardians see only lessons that have a version."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime, self.database = runtime, runtime.database
+
+    async def get_lesson(self, request: pb.LessonRequest, caller: Caller) -> pb.Lesson:
+        async with self.database.reading() as session:
+            lesson = await find_lesson(session, request.lesson_id, caller)
+            number = request.version or lesson.version
+            return _to_lesson(lesson, await _find_version(session, lesson, number) if number else None, caller)
+
+    async def list_lessons(self, request: pb.ListLessonsRequest, caller: Caller) -> pb.LessonPage:
+        query = select(LessonRow).where(LessonRow.studio_id == caller.studio_id)
+        query = query.where(LessonRow.archived == (request.archived and caller.sees_everyone))
+        if not caller.sees_everyone:
+            query = query.where(LessonRow.version > 0)
+        async with self.database.reading() as session:
+            lessons, token = await page(
+                session, query, request, LessonRow.created_at, LessonRow.lesson_id, newest_first=True
+            )
+            newest = and_(
+                LessonRow.lesson_id == LessonVersionRow.lesson_id, LessonRow.version == LessonVersionRow.version
+            )
+            listed = LessonRow.lesson_id.in_([lesson.lesson_id for lesson in lessons])
+            found = await session.scalars(select(LessonVersionRow).join(LessonRow, newest).where(listed))
+            versions = {version.lesson_id: version for version in found}
+        shown = [_to_lesson(lesson, versions.get(lesson.lesson_id), caller, counts=False) for lesson in lessons]
+        return pb.LessonPage(lessons=shown, next_page_token=token)
+
+    async def get_lesson_material(self, request: pb.LessonRequest, caller: Caller) -> pb.LessonMaterial:
+        lesson, version = await self._ready(request, caller)
+        return pb.LessonMaterial(
+            lesson=_to_lesson(lesson, version, caller),
+            motion_key=file_key(version, MOTION),
+            sound_key=file_key(version, SOUND) if version.has_music else "",
+        )
+
+    async def download_lesson_motion(self, request: pb.LessonRequest, caller: Caller) -> Download:
+        _, version = await self._ready(request, caller)
+        return Download(key=file_key(version, MOTION), media_type="application/octet-stream", file_name=MOTION)
+
+    async def download_lesson_counts(self, request: pb.LessonRequest, caller: Caller) -> Download:
+        _, version = await self._ready(request, caller)
+        if not version.beats_s:
+            raise NotFoundError("This lesson has no counts. Submit it with music, a tempo or a counts file.")
+        return Download(key=file_key(version, COUNTS), media_type="text/plain", file_name=COUNTS)
+
+    async def download_lesson_music(self, request: pb.LessonRequest, caller: Caller) -> Download:
+        _, version = await self._ready(request, caller)
+        if not version.has_music:
+            raise NotFoundError("This lesson has no music.")
+        return Download(key=file_key(version, MUSIC), media_type="audio/mpeg", file_name=MUSIC)
+
+    async def _ready(self, request: pb.LessonRequest, caller: Caller) -> tuple[LessonRow, LessonVersionRow]:
+        async with self.database.reading() as session:
+            lesson = await find_lesson(session, request.lesson_id, caller)
+            return lesson, await _find_version(session, lesson, request.version or lesson.version)
+
+
+async def find_lesson(session: AsyncSession, lesson_id: str, caller: Caller) -> LessonRow:
+    lesson = await session.get(LessonRow, lesson_id)
+    if lesson is None or lesson.studio_id != caller.studio_id or not (lesson.version or caller.sees_everyone):
+        raise NotFoundError("There is no such lesson.")
+    return lesson
+
+
+async def _find_version(session: AsyncSession, lesson: LessonRow, number: int) -> LessonVersionRow:
+    if version := await session.get(LessonVersionRow, (lesson.lesson_id, number)):
+        return version
+    raise NotFoundError(f"This lesson has no version {number}." if number else "This lesson is not ready yet.")
+
+
+def _to_lesson(
+    lesson: LessonRow, version: LessonVersionRow | None, caller: Caller, *, counts: bool = True
+) -> pb.Lesson:
+    shown = pb.Lesson(
+        lesson_id=lesson.lesson_id,
+        title=lesson.title,
+        teacher_id=lesson.teacher_id,
+        state=_state(lesson),
+        archived=lesson.archived,
+        created_at=lesson.created_at,
+    )
+    if caller.sees_everyone:
+        shown.preparing, shown.failure = lesson.queued_at is not None, lesson.failure
+    if version:
+        shown.version, shown.has_music = version.version, version.has_music
+        shown.start_s, shown.end_s = version.start_s, version.end_s
+        if counts and version.beats_s:
+            shown.counts.CopyFrom(CountGrid(beats_s=version.beats_s, first_count=version.first_count))
+    return shown
+
+
+def _state(lesson: LessonRow) -> pb.LessonState.ValueType:
+    if lesson.version:
+        return pb.LESSON_STATE_READY
+    if lesson.queued_at:
+        return pb.LESSON_STATE_PREPARING
+    return pb.LESSON_STATE_FAILED if lesson.failure else pb.LESSON_STATE_DRAFT
