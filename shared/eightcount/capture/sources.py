@@ -1,7 +1,7 @@
 """A source of any kind (a video, a motion file, a folder of videos) as motion and sound."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.files import MOTION_SUFFIXES, read_motion
+from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.progress import Progress, ignore_progress
@@ -44,7 +45,12 @@ def read_sources(
         recordings.update(zip(videos, _read_videos(videos, every_frame, pose, progress), strict=True))
     for folder in dict.fromkeys(folders):
         recordings[folder] = _read_folder(folder, every_frame, pose, add_progress(folder.name))
-    return [recordings[path] for path in paths]
+    return [replace(recordings[path], motion=as_saved(recordings[path].motion)) for path in paths]
+
+
+def as_saved(motion: Motion) -> Motion:
+    """Rounded as in an .npz, so that a source scores the same whether or not its motion was stored first."""
+    return motion_from_npz_bytes(npz_bytes(motion))
 
 
 # The pose networks and video libraries take longer to import than two motion files take to score.

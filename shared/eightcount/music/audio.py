@@ -61,6 +61,13 @@ def read_audio(path: Path) -> Audio | None:
     return None if is_silent else Audio(samples, _RATE)
 
 
+def read_music(path: Path) -> Audio:
+    """For a file that was given as the music, and so must have some."""
+    if (music := read_audio(path)) is None:
+        raise BadInputError(path, "it has no sound", "Use a file with the music in it")
+    return music
+
+
 def _joined(path: Path, pieces: Iterable[tuple[float, FloatArray]]) -> FloatArray:
     """Each piece at its own time, with silence between. The buffer grows in place, so the sound is held only once."""
     pcm = bytearray()
@@ -100,6 +107,19 @@ def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
         frame.pts = None
         yield from resampler.resample(frame)
     yield from resampler.resample(None)
+
+
+def wav_bytes(audio: Audio) -> bytes:
+    """What `read_audio` reads back unchanged."""
+    file = io.BytesIO()
+    with av.open(file, "w", format="wav") as container:
+        stream = container.add_stream("pcm_f32le", rate=audio.rate, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        frame = av.AudioFrame.from_ndarray(audio.samples.astype(np.float32, copy=False)[None], "flt", "mono")
+        frame.sample_rate = audio.rate
+        container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return file.getvalue()
 
 
 def encode_audio(audio: Audio, start_s: float, end_s: float) -> bytes:
