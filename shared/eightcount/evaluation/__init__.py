@@ -1,0 +1,1 @@
+"""How well each model agrees with a table of ratings, on dancers it has not seen."""

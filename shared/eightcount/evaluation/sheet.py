@@ -1,0 +1,120 @@
+"""A spreadsheet saved as text, with whatever separator, title and empty rows."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from eightcount.errors import BadInputError
+
+MAX_MEGABYTES = 5
+_SEPARATORS = ",;\t|"
+_NO_VALUE = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"}
+_YES = {"1", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "vero", "ja", "oui"}
+_NO = {"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"}
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    place: str  # the file and line
+    column: str  # as the header spells it
+    text: str
+
+    @property
+    def word(self) -> str:
+        """The same for every way of typing it."""
+        return " ".join(unicodedata.normalize("NFKC", self.text).casefold().replace("\N{MINUS SIGN}", "-").split())
+
+    @property
+    def is_blank(self) -> bool:
+        return self.word in _NO_VALUE
+
+    @property
+    def is_number(self) -> bool:
+        return bool(_NUMBER.fullmatch(self.word))
+
+    def number(self, low: float, high: float, remedy: str = "Correct it, or leave the cell empty") -> float | None:
+        """None if blank. No range here reaches 1,000, so a comma is always a decimal one."""
+        if self.is_blank:
+            return None
+        if not self.is_number or not low <= (value := float(self.word.replace(",", "."))) <= high:
+            raise self.refusal(f"not a number from {low:g} to {high:g}", remedy)
+        return value
+
+    def flag(self) -> bool:
+        word = re.sub(r"[.,]0*$", "", self.word)
+        if word not in _YES | _NO | _NO_VALUE:
+            raise self.refusal("neither yes nor no", "Write 1 or 0")
+        return word in _YES
+
+    def filled(self) -> "Cell":
+        if not self.text:
+            raise BadInputError(self.place, f"`{self.column}` is empty", "Fill it in, or delete the row")
+        return self
+
+    def refusal(self, cause: str, remedy: str) -> BadInputError:
+        return BadInputError(self.place, f"`{self.column}` is {self.text[:60]!r}, {cause}", remedy)
+
+
+def read_sheet(path: Path, required: Sequence[str]) -> list[dict[str, Cell]]:
+    """The rows below the first line that has the required columns, by `key_of` their column. Unnamed columns go."""
+    text = _read_text(path)
+    missing = list(required)
+    for separator in _SEPARATORS:
+        lines = _lines(path, text, separator)
+        for _, header in lines:
+            keys = {key_of(name) for name in header}
+            missing = min(missing, [name for name in required if key_of(name) not in keys], key=len)
+            if not missing:
+                return _rows(path, header, lines)
+    raise BadInputError(path, f"it has no column `{missing[0]}`", f"Add a header row with {', '.join(required)}")
+
+
+def key_of(column: str) -> str:
+    """`Is Reference` and `is_reference` are one column."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", column).casefold())
+
+
+def _read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        content = file.read(MAX_MEGABYTES * 10**6 + 1)
+    if len(content) > MAX_MEGABYTES * 10**6:
+        raise BadInputError(path, f"it is larger than the limit of {MAX_MEGABYTES} MB", "Give a table saved as CSV")
+    text = content.decode("utf-8-sig", errors="replace")
+    if "\0" in text or "\N{REPLACEMENT CHARACTER}" in text:
+        raise BadInputError(path, "it is not UTF-8 text", "Save the table as CSV UTF-8")
+    return text
+
+
+def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise BadInputError(path, f"line {reader.line_num} is not CSV ({error})", "Check its quotes") from error
+
+
+def _rows(path: Path, header: list[str], lines: Iterator[tuple[int, list[str]]]) -> list[dict[str, Cell]]:
+    columns: dict[str, int] = {}
+    for index, name in enumerate(header):
+        if key_of(name) and columns.setdefault(key_of(name), index) != index:
+            raise BadInputError(path, f"two columns are called `{name}`", "Rename or delete one")
+    rows = []
+    for number, cells in lines:
+        place = f"{path}, line {number}"
+        if cells == header or (cells[0].startswith("#") and not any(cells[1:])):
+            continue
+        if any(cells[max(columns.values()) + 1 :]):
+            remedy = "Name every column, and put quotes round a cell with a comma in it, such as a decimal comma"
+            raise BadInputError(place, "it has more cells than the header has names", remedy)
+        cells += [""] * (len(header) - len(cells))
+        rows.append({key: Cell(place, header[index], cells[index]) for key, index in columns.items()})
+    if not rows:
+        raise BadInputError(path, "it has no rows below its header", "Add one row for each take")
+    return rows

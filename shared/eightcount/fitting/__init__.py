@@ -1,0 +1,1 @@
+"""Fitting the scores to a teacher's ratings."""
