@@ -15,13 +15,23 @@ from eightcount_api.v1 import options_pb2
 
 # Each of these also answers UpkeepService.
 GRPC_SERVICES = {
-    "studio": ("StudioService", "MemberService", "SignInService", "RigService", "LessonService", "PrivacyService"),
+    "studio": (
+        "StudioService",
+        "MemberService",
+        "SignInService",
+        "LinkService",
+        "DeviceService",
+        "RigService",
+        "LessonService",
+        "PrivacyService",
+    ),
     "calibration": ("CalibrationService",),
     "progress": ("TakeService", "TakeWorkService", "ProgressService"),
     "video": (),
-    "scoring": ("ScoringService",),
+    "scoring": ("ScoringService", "FitService"),
     "advice": ("AdviceService",),
 }
+SERVICES = ("gateway", *GRPC_SERVICES)
 HOSTS = {service: host for host, services in GRPC_SERVICES.items() for service in services}
 DEFAULT_DEADLINE_S = 10
 
