@@ -1,0 +1,104 @@
+"""Uploads into the blob store, and downloads from it."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import StreamingResponse
+
+from eightcount_api.errors import InvalidError, NotFoundError, NotNowError, UnavailableError
+from eightcount_api.v1.common_pb2 import Download, UploadSlot
+from eightcount_gateway.limits import Places
+from eightcount_gateway.refusals import HttpError
+from eightcount_gateway.routes import body_of
+from eightcount_service.blobs import Blobs
+from eightcount_service.identity import Caller
+
+UPLOADS_PER_SIGN_IN, UPLOADS_PER_STUDIO, UPLOADS = 4, 30, 90
+_RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
+_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+
+
+class Uploads:
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
+        busy = "Too many files are being uploaded at once. Try again in a moment."
+        self._of_sign_in, self._of_studio, self._of_all = (
+            Places(most, busy) for most in (UPLOADS_PER_SIGN_IN, UPLOADS_PER_STUDIO, UPLOADS)
+        )
+
+    async def store(self, request: Request, caller: Caller, ask: Callable[[], Awaitable[UploadSlot]]) -> None:
+        with (
+            self._of_sign_in.taking(caller.sign_in_id),
+            self._of_studio.taking(caller.studio_id),
+            self._of_all.taking(),
+            self._blobs.scratch_folder() as folder,
+        ):
+            await _receive(request, folder / "upload", (await ask()).max_bytes)
+            # That may have taken minutes, in which the take was handed in or consent was withdrawn.
+            key = (await ask()).key
+            await self._blobs.put(key, folder / "upload")
+        try:
+            # This very file may have filled the studio's storage, and is kept all the same.
+            with suppress(NotNowError):
+                await ask()
+        except NotFoundError:
+            # An erasure has been through its folder already.
+            await self._blobs.delete(key)
+            raise
+
+
+async def _receive(request: Request, path: Path, max_bytes: int) -> None:
+    try:
+        with path.open("wb") as file:
+            async for piece in body_of(request, max_bytes):
+                await asyncio.to_thread(file.write, piece)
+            if not file.tell():
+                raise InvalidError("The file is empty. Send its bytes as the request's body.")
+    except OSError:
+        raise UnavailableError("The server has no room for the file. Try again later.") from None
+
+
+async def send_download(request: Request, download: Download, blobs: Blobs) -> StreamingResponse:
+    size = await blobs.size(download.key)
+    span = _span_of(request, size)
+    start, end = span or (0, size)
+    headers = {
+        "accept-ranges": "bytes",
+        "content-length": str(end - start),
+        "content-disposition": _disposition(download.file_name),
+        "content-type": download.media_type
+        if _MEDIA_TYPE.fullmatch(download.media_type)
+        else "application/octet-stream",
+    }
+    if span:
+        headers["content-range"] = f"bytes {start}-{end - 1}/{size}"
+    return StreamingResponse(blobs.pieces(download.key, (start, end)), 206 if span else 200, headers)
+
+
+def _span_of(request: Request, size: int) -> tuple[int, int] | None:
+    """None for the whole file, which HTTP allows as the answer to several ranges or a malformed one."""
+    match = _RANGE.fullmatch(request.headers.get("range", ""))
+    if not match or not any(match.groups()) or "if-range" in request.headers:
+        return None
+    first, last = match.groups()
+    if not first:
+        start, end = max(size - int(last), 0), size
+    elif last and int(last) < int(first):
+        return None
+    else:
+        start, end = int(first), min(int(last or size) + 1, size)
+    if start >= size:
+        detail = f"The file has only {size:,} bytes. Ask for a range within it."
+        raise HttpError(416, detail, headers={"content-range": f"bytes */{size}"})
+    return start, end
+
+
+def _disposition(file_name: str) -> str:
+    name = re.sub(r"[\x00-\x1f/\\]", "_", file_name) or "download"
+    plain = re.sub(r"[^\w. -]", "_", name, flags=re.ASCII)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"

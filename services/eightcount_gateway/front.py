@@ -1,0 +1,98 @@
+"""What every request passes through: its id, the sign-in check, errors, headers, the log and metrics."""
+
+import logging
+import time
+from http import HTTPMethod
+
+from prometheus_client import Histogram
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from eightcount_api.ids import is_id, new_id
+from eightcount_gateway.door import Door
+from eightcount_gateway.refusals import explain
+from eightcount_service.logs import REQUEST_ID_HEADER, request_id
+
+# three.js reads a glTF's textures through blob: and data: URLs, and a phone plays back its own recording from a blob.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; manifest-src 'self'; worker-src 'self'; "
+    "img-src 'self' blob: data:; media-src 'self' blob:; connect-src 'self' blob: data:; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "content-security-policy": _POLICY,
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "permissions-policy": "camera=(self), microphone=(self), xr-spatial-tracking=(self), geolocation=()",
+}
+_STARTS = {"http.response.start": 0, "websocket.http.response.start": 0, "websocket.accept": 101}
+_CLIENT_LEFT = 499
+_PROBES = ("/healthz", "/readyz")
+
+REQUEST_SECONDS = Histogram("eightcount_http_seconds", "Requests answered", ["method", "route", "status"])
+log = logging.getLogger(__name__)
+
+
+def needs_sign_in(path: str) -> bool:
+    return f"{path}/".startswith("/api/")
+
+
+def is_api(path: str) -> bool:
+    return needs_sign_in(path) or path.startswith("/auth/")
+
+
+class Front:
+    """Leaves the Caller in `state.caller`."""
+
+    def __init__(self, app: ASGIApp, door: Door, *, https: bool) -> None:
+        self._app, self._door = app, door
+        headers = _HEADERS | ({"strict-transport-security": "max-age=31536000"} if https else {})
+        self._headers = [(name.encode(), value.encode()) for name, value in headers.items()]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        connection, started_s, status = HTTPConnection(scope), time.perf_counter(), 0
+        request_id.set(given if is_id(given := connection.headers.get(REQUEST_ID_HEADER, "")) else new_id())
+
+        async def answer(message: Message) -> None:
+            nonlocal status
+            if not status and message["type"] in _STARTS:
+                status = _STARTS[message["type"]] or message["status"]
+                message["headers"] = [*message.get("headers", ()), *self._headers_for(scope["path"])]
+                # Here, so that a socket or a long download does not count as a slow answer.
+                _record(scope, status, started_s)
+            await send(message)
+
+        try:
+            await self._admit(connection)
+            await self._app(scope, receive, answer)
+        except ClientDisconnect:
+            if not status:
+                _record(scope, _CLIENT_LEFT, started_s)
+        except Exception as error:
+            refusal = explain(error)
+            # Once a reply has begun, all that is left is to cut it short.
+            if not status:
+                await refusal.response()(scope, receive, answer)
+
+    async def _admit(self, connection: HTTPConnection) -> None:
+        if needs_sign_in(connection.scope["path"]):
+            connection.state.caller = await self._door.admit(connection)
+        elif connection.scope["path"] != "/healthz":
+            connection.state.caller = self._door.admit_public(connection)
+
+    def _headers_for(self, path: str) -> list[tuple[bytes, bytes]]:
+        caching = b"no-store" if is_api(path) else b"no-cache"
+        return [*self._headers, (b"cache-control", caching), (REQUEST_ID_HEADER.encode(), request_id.get().encode())]
+
+
+def _record(scope: Scope, status: int, started_s: float) -> None:
+    """By the route's template: the path itself holds members' ids."""
+    seconds, route = time.perf_counter() - started_s, getattr(scope.get("route"), "path", "other")
+    method = given if (given := scope.get("method", "GET")) in HTTPMethod.__members__ else "other"
+    REQUEST_SECONDS.labels(method, route, status).observe(seconds)
+    level = logging.DEBUG if route in _PROBES else logging.INFO
+    log.log(
+        level, "Answered", extra={"method": method, "route": route, "status": status, "ms": round(1e3 * seconds, 1)}
+    )

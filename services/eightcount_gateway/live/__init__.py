@@ -1,0 +1,1 @@
+"""The WebSocket at /api/live: the clock, poses, scores and take control."""

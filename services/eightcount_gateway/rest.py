@@ -1,0 +1,56 @@
+"""Answers a REST request by making its route's call."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from fastapi import Request, Response
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.message import Message
+
+from eightcount_api.v1.common_pb2 import Download
+from eightcount_api.v1.sign_ins_pb2 import SignedIn
+from eightcount_gateway.door import Door
+from eightcount_gateway.encoding import encode
+from eightcount_gateway.files import Uploads, send_download
+from eightcount_gateway.routes import Route
+from eightcount_service.identity import Caller
+from eightcount_service.runtime import Runtime
+
+
+class Rest:
+    def __init__(self, runtime: Runtime, door: Door) -> None:
+        self._runtime, self._door, self._uploads = runtime, door, Uploads(runtime.blobs)
+
+    def endpoint(self, route: Route) -> Callable[[Request], Awaitable[Response]]:
+        async def answer(request: Request) -> Response:
+            return await self._answer(route, request, request.state.caller)
+
+        return answer
+
+    async def _answer(self, route: Route, request: Request, caller: Caller) -> Response:
+        # The service checks again. This spares reading a body that is of no use.
+        caller.check(route.call.rule)
+        message = await route.message_of(request)
+
+        async def ask() -> Any:
+            return await self._runtime.peers.call(route.call, message, caller)
+
+        if route.takes_file:
+            await self._uploads.store(request, caller, ask)
+            return Response(status_code=204)
+        reply = await ask()
+        if isinstance(reply, Empty):
+            return Response(status_code=204)
+        if isinstance(reply, Download):
+            return await send_download(request, reply, self._runtime.blobs)
+        if route.gives_picture:
+            return Response(reply.jpeg, media_type="image/jpeg")
+        response = Response(encode(reply), media_type="application/json")
+        if signed_in := _sign_in_of(reply):
+            self._door.set_cookie(response, signed_in, request)
+        return response
+
+
+def _sign_in_of(reply: Message) -> SignedIn | None:
+    parts = (reply, *(value for _, value in reply.ListFields()))
+    return next((part for part in parts if isinstance(part, SignedIn) and part.token), None)
