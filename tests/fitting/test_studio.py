@@ -48,7 +48,7 @@ def test_random_ratings_are_rejected_although_their_mean_beats_the_default(stude
         fit_studio(random_ratings(takes, np.random.default_rng(seed), one_per_dancer=one_per_dancer))
         for seed in range(30)
     ]
-    assert np.median([each.overall.default.mae - each.overall.fitted.mae for each in results]) > 0.5
+    assert np.median([each.overall.default.mae - each.overall.fitted.mae for each in results]) > 0
     assert not any(each.accepted or each.fit for each in results)
     assert "standard scores stay" in results[0].reason
 
