@@ -1,0 +1,16 @@
+"""How long a take waits for each thing."""
+
+from datetime import timedelta
+
+# For a silent screen or rig. An outage of three minutes must not have a take reviewed twice.
+PATIENCE = timedelta(minutes=5)
+# For the screen's own timeline, once the end has been guessed.
+CORRECTION = timedelta(days=1)
+HAND_IN = timedelta(days=1)
+# The event that queues a video is kept no longer.
+TRACKING = timedelta(days=14)
+# For an upload or a worker that was still writing when its blob was deleted.
+LAST_WRITE = timedelta(hours=1)
+CONSENT_CHECK = timedelta(seconds=30)
+# After this, the sweep takes over work that a replica had begun.
+TAKEOVER = timedelta(seconds=10)

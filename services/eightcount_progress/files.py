@@ -1,0 +1,74 @@
+"""A take's blobs. A motion's name starts with a number that stands for its content, so no writer spoils another's."""
+
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from sqlalchemy import delete, update
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from eightcount_api.errors import NotFoundError
+from eightcount_progress import deadlines
+from eightcount_progress.tables import TakeRow, TidyingRow
+from eightcount_service.blobs import member_folder, studio_folder
+from eightcount_service.runtime import Runtime
+from eightcount_service.tables import now
+
+
+def folder_of(take: TakeRow | TidyingRow) -> str:
+    return f"{member_folder(take.studio_id, take.dancer_id)}/takes/{take.take_id}"
+
+
+def motion_key(take: TakeRow, number: int, name: str = "motion") -> str:
+    return f"{folder_of(take)}/{number}.{name}.npz"
+
+
+def video_key(take: TakeRow) -> str:
+    return f"{_video_folder(take)}/upload"
+
+
+async def plan_tidying(session: AsyncSession, take: TakeRow) -> TidyingRow:
+    """The sweep does it, unless `tidy` gets there first."""
+    row = TidyingRow(take_id=take.take_id, studio_id=take.studio_id, dancer_id=take.dancer_id)
+    row.due_at, row.last_at = now(), now() + deadlines.LAST_WRITE
+    return await session.merge(row)
+
+
+async def tidy(runtime: Runtime, tidying: TidyingRow) -> None:
+    began_at: datetime = now()
+    async with runtime.database.reading() as session:
+        take = await session.get(TakeRow, tidying.take_id)
+    if take is None or (take.settled and take.motion_number is None):
+        await runtime.blobs.delete_folder(folder_of(tidying))
+    elif take.motion_number is not None:
+        if not take.video_kept:
+            await runtime.blobs.delete_folder(_video_folder(take))
+        keys = await runtime.blobs.sizes(folder_of(take))
+        await runtime.blobs.delete(*(key for key in keys if _is_stale(key, take.motion_number, take.settled)))
+    same = TidyingRow.take_id == tidying.take_id, TidyingRow.last_at == tidying.last_at
+    async with runtime.database.locking(tidying.studio_id) as session:
+        again = update(TidyingRow).values(due_at=tidying.last_at)
+        await session.execute((again if began_at < tidying.last_at else delete(TidyingRow)).where(*same))
+
+
+async def delete_orphan(runtime: Runtime, take: TakeRow) -> None:
+    """After writing a blob for a take that is gone. The folders above it have ids for names, and may have to go too."""
+    folder = studio_folder(take.studio_id)
+    try:
+        async with runtime.database.writing(take.studio_id):
+            folder = member_folder(take.studio_id, take.dancer_id)
+        async with runtime.database.writing(take.studio_id, take.dancer_id):
+            folder = folder_of(take)
+    except NotFoundError:
+        pass
+    await runtime.blobs.delete_folder(folder)
+
+
+def _video_folder(take: TakeRow) -> str:
+    # Deleting a folder also deletes what a broken upload left half written.
+    return f"{folder_of(take)}/video"
+
+
+def _is_stale(key: str, current: int, settled: bool) -> bool:
+    """Until a take is settled, a higher number may be a revision that another replica is about to commit."""
+    number = PurePosixPath(key).name.partition(".")[0]
+    return number.isdigit() and (int(number) != current if settled else int(number) < current)

@@ -1,0 +1,70 @@
+"""A take from a phone's video, until the video is handed in."""
+
+from eightcount_api.errors import NotFoundError, NotNowError
+from eightcount_api.subjects import Event
+from eightcount_api.v1 import progress_pb2 as pb
+from eightcount_api.v1.common_pb2 import UploadSlot
+from eightcount_progress import deadlines, files, store
+from eightcount_progress.chunks import still_consents
+from eightcount_progress.studio import NO_CONSENT, Studio
+from eightcount_progress.tables import TakeRow
+from eightcount_service.identity import Caller
+from eightcount_service.tables import now
+
+MAX_VIDEO_BYTES = 10**9
+_NOT_TRACKED = "The video waited too long to be looked at, and has been deleted. Hand it in again."
+
+
+class Homework(store.Servicer):
+    async def start_homework(self, request: pb.StartHomeworkRequest, caller: Caller) -> pb.Take:
+        dancer_id = request.dancer_id or caller.member_id
+        if not caller.may_see(caller.studio_id, dancer_id):
+            raise NotFoundError("There is no such dancer.")
+        studio = Studio(self.runtime, caller.studio_id)
+        await studio.admit(dancer_id)
+        lesson = await studio.ready_lesson(request.lesson_id)
+        take = store.new_take(caller.studio_id, dancer_id, pb.TAKE_SOURCE_PHONE, lesson)
+        take.due_at = now() + deadlines.HAND_IN
+        await store.add_open_take(self.database, take)
+        return store.to_take(take)
+
+    async def upload_video(self, request: pb.TakeRequest, caller: Caller) -> UploadSlot:
+        take = await self._homework(request, caller)
+        if take.state != pb.TAKE_STATE_OPEN:
+            raise NotNowError("This take has been handed in. Start another for a new video.")
+        await self._require_consent(take)
+        return UploadSlot(key=files.video_key(take), max_bytes=MAX_VIDEO_BYTES)
+
+    async def hand_in(self, request: pb.TakeRequest, caller: Caller) -> pb.Take:
+        take = await self._homework(request, caller)
+        if take.state != pb.TAKE_STATE_OPEN:
+            return store.to_take(take)
+        await self._require_consent(take)
+        try:
+            await self.blobs.size(files.video_key(take))
+        except NotFoundError:
+            raise NotNowError("The video has not arrived. Upload it, then hand it in.") from None
+        async with store.changing(self.database, take) as (session, take):
+            if take.state == pb.TAKE_STATE_OPEN:
+                take.state, take.ended_at, take.due_at = pb.TAKE_STATE_CAPTURING, now(), now() + deadlines.TRACKING
+                await self.database.announce(session, take.studio_id, Event.TAKE_UPLOADED, take.take_id)
+        return store.to_take(take)
+
+    async def attend_to_homework(self, seen: TakeRow) -> None:
+        """Its deadline has come."""
+        async with store.changing(self.database, seen) as (session, take):
+            if take.state == seen.state == pb.TAKE_STATE_OPEN:
+                await files.plan_tidying(session, take)
+                await store.remove(self.database, session, [take])
+            elif take.state == seen.state:
+                await store.give_up(self.database, session, take, _NOT_TRACKED)
+
+    async def _homework(self, request: pb.TakeRequest, caller: Caller) -> TakeRow:
+        take = await self.read(request.take_id, caller)
+        if take.source != pb.TAKE_SOURCE_PHONE:
+            raise NotNowError("This take is from a rig, and has no video. Start homework to hand one in.")
+        return take
+
+    async def _require_consent(self, take: TakeRow) -> None:
+        if not await still_consents(self.runtime, take):
+            raise NotNowError(NO_CONSENT)

@@ -1,0 +1,135 @@
+"""What the scoring service stores here and asks for: reviews, rated takes and re-scoring."""
+
+import json
+import math
+from collections import defaultdict
+from statistics import fmean
+from typing import Any
+
+from google.protobuf.empty_pb2 import Empty
+from prometheus_client import Counter, Histogram
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from eightcount_api.errors import InvalidError
+from eightcount_api.subjects import Event
+from eightcount_api.v1 import progress_pb2 as pb
+from eightcount_progress import store
+from eightcount_progress.paging import page_of_takes
+from eightcount_progress.studio import Studio
+from eightcount_progress.tables import RatingRow, RescoringRow, ReviewRow, TakeRow
+from eightcount_service.identity import Caller
+from eightcount_service.tables import now
+
+MAX_RATED_TAKES = 2000
+# A reply may be 64 MiB.
+_MAX_SUMMARY_BYTES = 60 * 10**6
+_SUMMARIES_AT_ONCE = 50
+# The outbox is first in, first out, so a studio's whole history at once would hold up the takes being danced.
+RESCORING_BATCH = 50
+
+REVIEWS = Counter("eightcount_reviews_stored", "Reviews stored, without the repeats that were ignored")
+REVIEW_SECONDS = Histogram(
+    "eightcount_first_review_seconds",
+    "From a take's end or hand-in to its first review",
+    ["source"],
+    buckets=(0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 5, 10, 30, 60, 120, 300, 900, 3600),
+)
+
+
+class Reviews(store.Servicer):
+    async def save_review(self, request: pb.SaveReviewRequest, caller: Caller) -> Empty:
+        columns, full_speed = _read_review(request.review)
+        async with self.database.writing(caller.studio_id) as session:
+            take = await store.find(session, request.take_id, caller)
+            repeated = (take.reviewed_revision, take.scorer_version) == (request.revision, columns["scorer_version"])
+            if repeated or take.motion_number is None or take.revision != request.revision:
+                return Empty()
+            is_first = take.reviewed_revision is None
+            for name, value in columns.items():
+                setattr(take, name, value)
+            take.state, take.failure, take.reviewed_revision = pb.TAKE_STATE_REVIEWED, "", request.revision
+            take.whole = request.whole and full_speed and not take.partial
+            await session.merge(ReviewRow(**store.owned_like(take), review=request.review, summary=request.summary))
+            await self.database.announce(session, take.studio_id, Event.TAKE_REVIEWED, take.take_id)
+        REVIEWS.inc()
+        if is_first and take.ended_at:
+            source = "rig" if take.source == pb.TAKE_SOURCE_RIG else "phone"
+            REVIEW_SECONDS.labels(source).observe((now() - take.ended_at).total_seconds())
+        return Empty()
+
+    async def list_rated_takes(self, request: Empty, caller: Caller) -> pb.RatedTakes:
+        consents = await Studio(self.runtime, caller.studio_id).members.ListTrainingConsents(Empty())
+        rated, size_bytes = pb.RatedTakes(), 0
+        async with self.database.reading() as session:
+            ratings = await _newest_ratings(session, caller.studio_id, set(consents.member_ids))
+            ids = list(ratings)
+            for start in range(0, len(ids), _SUMMARIES_AT_ONCE):
+                batch = ids[start : start + _SUMMARIES_AT_ONCE]
+                query = select(ReviewRow.take_id, ReviewRow.dancer_id, ReviewRow.summary)
+                rows = await session.execute(query.where(ReviewRow.take_id.in_(batch)))
+                for take_id, dancer_id, summary in sorted(rows, key=lambda row: batch.index(row.take_id)):
+                    if (size_bytes := size_bytes + len(summary)) > _MAX_SUMMARY_BYTES:
+                        return rated
+                    rated.takes.add(dancer_id=dancer_id, scores=_mean_scores(ratings[take_id]), summary=summary)
+        return rated
+
+    async def rescore_takes(self, request: pb.RescoreRequest, caller: Caller) -> Empty:
+        async with self.database.writing(caller.studio_id) as session:
+            rescoring = await session.get(RescoringRow, caller.studio_id)
+            if rescoring and rescoring.scorer_version == request.scorer_version:
+                return Empty()
+            await session.merge(
+                RescoringRow(studio_id=caller.studio_id, scorer_version=request.scorer_version, page_token="")
+            )
+        await self._queue_batch(caller.studio_id)
+        return Empty()
+
+    async def carry_on_rescoring(self) -> None:
+        async with self.database.reading() as session:
+            studio_ids = (await session.scalars(select(RescoringRow.studio_id))).all()
+        for studio_id in studio_ids:
+            await self._queue_batch(studio_id)
+
+    async def _queue_batch(self, studio_id: str) -> None:
+        async with self.database.locking(studio_id) as session:
+            if not (rescoring := await session.get(RescoringRow, studio_id)):
+                return
+            outdated = [TakeRow.studio_id == studio_id, TakeRow.scorer_version.not_in(("", rescoring.scorer_version))]
+            takes, token = await page_of_takes(session, outdated, RESCORING_BATCH, rescoring.page_token)
+            for take in takes:
+                await self.database.announce(session, studio_id, Event.TAKE_OUTDATED, take.take_id)
+            if token:
+                rescoring.page_token = token
+            else:
+                await session.delete(rescoring)
+
+
+def _read_review(text: str) -> tuple[dict[str, Any], bool]:
+    """The take's columns that come from it, and whether it was danced at full speed."""
+    try:
+        review = json.loads(text)
+        scores = {name: review["scores"].get(name) for name in store.CRITERIA} | {"overall": review["overall"]}
+        version, full_speed = review["scorer_version"], math.isclose(review.get("speed", 1), 1, abs_tol=0.01)
+        if version.strip() and all(score is None or math.isfinite(score) for score in scores.values()):
+            return scores | {"scorer_version": version}, full_speed
+    except (ValueError, TypeError, KeyError, AttributeError):
+        pass
+    raise InvalidError("`review` must be JSON with `scores`, `overall` and `scorer_version`.")
+
+
+async def _newest_ratings(
+    session: AsyncSession, studio_id: str, dancer_ids: set[str]
+) -> dict[str, list[dict[str, float]]]:
+    """Each teacher's scores, by reviewed take."""
+    query = select(RatingRow.take_id, RatingRow.dancer_id, RatingRow.scores).where(RatingRow.studio_id == studio_id)
+    query = query.join(TakeRow, TakeRow.take_id == RatingRow.take_id).where(TakeRow.overall.is_not(None))
+    ratings: dict[str, list[dict[str, float]]] = defaultdict(list)
+    for take_id, dancer_id, scores in await session.execute(query.order_by(TakeRow.started_at.desc())):
+        if dancer_id in dancer_ids and (take_id in ratings or len(ratings) < MAX_RATED_TAKES):
+            ratings[take_id].append(scores)
+    return ratings
+
+
+def _mean_scores(ratings: list[dict[str, float]]) -> dict[str, float]:
+    return {name: fmean(each[name] for each in ratings if name in each) for name in set().union(*ratings)}

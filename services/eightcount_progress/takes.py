@@ -1,0 +1,92 @@
+"""TakeService: with the calls that make a take, those that show, rate, download and delete one."""
+
+import asyncio
+from dataclasses import replace
+
+from google.protobuf.empty_pb2 import Empty
+from sqlalchemy import delete
+
+from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
+from eightcount.timing.timeline import Timeline
+from eightcount_api.errors import NotFoundError, NotNowError
+from eightcount_api.ids import new_id
+from eightcount_api.subjects import RigSubjects
+from eightcount_api.v1 import progress_pb2 as pb
+from eightcount_api.v1.common_pb2 import Download
+from eightcount_progress import files, store
+from eightcount_progress.homework import Homework
+from eightcount_progress.rig_takes import RigTakes
+from eightcount_progress.rigs import forget
+from eightcount_progress.tables import RatingRow, TakeRow
+from eightcount_progress.timelines import load_timeline
+from eightcount_service.identity import Caller
+from eightcount_service.tables import now
+
+_NO_MOTION = "This take has no motion yet. Try again once it is recorded."
+
+
+class Takes(RigTakes, Homework):
+    async def attend(self, take: TakeRow) -> None:
+        await (self.attend_to_rig_take if take.source == pb.TAKE_SOURCE_RIG else self.attend_to_homework)(take)
+
+    async def get_take(self, request: pb.TakeRequest, caller: Caller) -> pb.Take:
+        async with self.database.reading() as session:
+            return await store.with_review(session, await store.find(session, request.take_id, caller))
+
+    async def rate_take(self, request: pb.Rating, caller: Caller) -> pb.Rating:
+        async with self.database.writing(caller.studio_id, caller.member_id) as session:
+            take = await store.find(session, request.take_id, caller)
+            if take.motion_number is None:
+                raise NotNowError(_NO_MOTION)
+            await session.execute(delete(RatingRow).filter_by(take_id=take.take_id, teacher_id=caller.member_id))
+            rating = RatingRow(**store.owned_like(take), rating_id=new_id(), teacher_id=caller.member_id)
+            rating.rated_at, rating.scores = now(), dict(request.scores)
+            session.add(rating)
+        return request
+
+    async def delete_take(self, request: pb.TakeRequest, caller: Caller) -> Empty:
+        async with self.database.writing(caller.studio_id) as session:
+            take = await store.find(session, request.take_id, caller)
+            tidying = await files.plan_tidying(session, take)
+            await store.remove(self.database, session, [take])
+        await files.tidy(self.runtime, tidying)
+        if take.rig_id and take.state == pb.TAKE_STATE_OPEN:
+            await forget(self.runtime, RigSubjects(take.studio_id, take.rig_id), take.take_id)
+        return Empty()
+
+    async def download_video(self, request: pb.TakeRequest, caller: Caller) -> Download:
+        take = await self.read(request.take_id, caller)
+        if not take.video_kept:
+            raise NotFoundError("No video of this take is kept.")
+        return Download(key=files.video_key(take), media_type="video/mp4", file_name=f"{_file_stem(take)}.mp4")
+
+    async def download_motion(self, request: pb.TakeRequest, caller: Caller) -> Download:
+        async with self.database.reading() as session:
+            take = await store.find(session, request.take_id, caller)
+            timeline = await load_timeline(session, take)
+        if take.motion_number is None:
+            raise NotNowError(_NO_MOTION)
+        key = files.motion_key(take, take.motion_number)
+        if take.source == pb.TAKE_SOURCE_RIG:
+            content = await asyncio.to_thread(_in_music_time, await self.blobs.get(key), timeline)
+            key = files.motion_key(take, take.motion_number, "music-time")
+            await self.blobs.put(key, content)
+            try:
+                async with store.changing(self.database, take) as (session, take):
+                    await files.plan_tidying(session, take)
+            except NotFoundError:
+                await files.delete_orphan(self.runtime, take)
+                raise
+        return Download(key=key, media_type="application/octet-stream", file_name=f"{_file_stem(take)}.npz")
+
+
+def _in_music_time(npz: bytes, timeline: Timeline) -> bytes:
+    """Where no music was played, time starts with the first frame."""
+    motion = motion_from_npz_bytes(npz)
+    if timeline.plays:
+        return npz_bytes(timeline.in_music_time(motion))
+    return npz_bytes(replace(motion, times_s=motion.times_s - motion.times_s[0]))
+
+
+def _file_stem(take: TakeRow) -> str:
+    return f"take-{take.started_at:%Y-%m-%d-%H%M%S}"
