@@ -1,9 +1,7 @@
 """A calibration or a capture, from opening the cameras to closing them, with the screen kept up to date."""
 
-import signal
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from threading import Event
 
 from eightcount.errors import BadInputError
@@ -58,18 +56,3 @@ def require_pictures(bank: CameraBank, least: int = MIN_CAMERAS) -> None:
     failed = [camera for camera in cameras if camera.fault or not camera.size_px]
     if len(cameras) - len(failed) < least:
         raise failed[0].fault or BadInputError(failed[0].name, "it gave no picture", "Run `eightcount edge doctor`")
-
-
-@contextmanager
-def stop_signals() -> Iterator[Event]:
-    """Ctrl-C, a service manager or a closed terminal sets the event, and cannot interrupt a take being saved."""
-    stopping = Event()
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
-    # Under nohup, a hang-up stays ignored.
-    heeded = [number for number in numbers if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda *_: stopping.set()) for number in heeded}
-    try:
-        yield stopping
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -95,11 +95,15 @@ class Walk:
             self._drafter = Thread(target=self._make_draft, name="calibration draft")
             self._drafter.start()
 
-    def solve(self, path: HeadsetPath | None = None) -> Calibration:
-        """Raises a CalibrationRefusedError that says why, where the walk will not do."""
+    def tracks(self) -> dict[str, PoseTrack]:
+        """Raises NobodySeenError."""
         if unseen := [name for name, view in self._views.items() if view.latest is None]:
             raise NobodySeenError(unseen)
-        tracks = {name: view.track() for name, view in self._views.items()}
+        return {name: view.track() for name, view in self._views.items()}
+
+    def solve(self, path: HeadsetPath | None = None) -> Calibration:
+        """Raises a CalibrationRefusedError that says why, where the walk will not do."""
+        tracks = self.tracks()
         if isinstance(self._height, HeadsetHeight):
             return calibrate(tracks, None, self._lenses, path or self._height)
         return calibrate(tracks, self._height, self._lenses, path)

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from eightcount_edge.cameras import devices, feed, stream
+from eightcount_edge.hosted import rig, screens, takes
 from tests.edge import studio
+from tests.edge.desk import Desk
 
 
 @pytest.fixture
@@ -47,3 +49,13 @@ def walk_films(tmp_path_factory):
 def class_films(tmp_path_factory):
     """A dancer who holds up a hand, and a bystander who does not."""
     return studio.film(tmp_path_factory.mktemp("class"), studio.hand_up(-0.7), studio.hands_down(0.8))
+
+
+@pytest.fixture
+async def desk(stack, tmp_path, monkeypatch):
+    """Chunks, leases and the time between healths are short."""
+    monkeypatch.setattr(takes, "CHUNK_S", 0.4)
+    monkeypatch.setattr(screens, "LEASE_S", 2)
+    monkeypatch.setattr(rig, "HEALTH_EVERY_S", 0.1)
+    async with Desk(stack, tmp_path / "state") as made:
+        yield made

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from eightcount_cli import edge_hosted
 from eightcount_cli.arguments import Commands, check_output, number_between
 from eightcount_cli.main import OneLineParser
 
@@ -42,6 +43,11 @@ def register(commands: Commands) -> None:
     _declare_doctor(steps.add_parser("doctor", help="check the cameras, the light and the processor"))
     _declare_calibrate(steps.add_parser("calibrate", help="find where the cameras are, while one person walks about"))
     _declare_run(steps.add_parser("run", help="follow the dancers in 3D"))
+    edge_hosted.declare_pair(steps.add_parser("pair", help="join a studio, by the code that its teacher was given"))
+    edge_hosted.declare_unpair(steps.add_parser("unpair", help="leave the studio, and delete all that is kept here"))
+    connect = steps.add_parser("connect", help="serve the studio's screens, until stopped")
+    _declare_usb_cameras(connect)
+    edge_hosted.declare_connect(connect)
 
 
 def _declare_doctor(parser: argparse.ArgumentParser) -> None:
@@ -106,10 +112,9 @@ def doctor(arguments: argparse.Namespace) -> int:
 
 def calibrate(arguments: argparse.Namespace) -> None:
     from eightcount.rig.calibration.screening import check_height
-    from eightcount.rig.camera_files import read_lenses, write_rig
-    from eightcount.rig.folder import match_names
+    from eightcount.rig.camera_files import write_rig
     from eightcount_cli.commands.calibrate import summary
-    from eightcount_edge.cameras.choose import choose_cameras, require_several
+    from eightcount_edge.cameras.choose import choose_cameras, lenses_of, require_several
     from eightcount_edge.cameras.files import FileCamera
     from eightcount_edge.recording import check_writable
     from eightcount_edge.runs import calibrate_live
@@ -121,12 +126,7 @@ def calibrate(arguments: argparse.Namespace) -> None:
         arguments.output, (".json", ".toml"), *(source.path for source in sources if isinstance(source, FileCamera))
     )
     check_writable(arguments.output)
-    lenses = None
-    if arguments.lenses:
-        known = read_lenses(arguments.lenses)
-        matches = match_names([source.name for source in sources], known, arguments.lenses)
-        lenses = {camera: known[name] for camera, name in matches.items()}
-    calibration = calibrate_live(sources, arguments.height, lenses)
+    calibration = calibrate_live(sources, arguments.height, lenses_of(sources, arguments.lenses))
     write_rig(calibration.rig, arguments.output)
     print("\n".join([*summary(calibration), f"Wrote {arguments.output}. See yourself with `eightcount edge run`."]))
 
@@ -139,7 +139,8 @@ def run(arguments: argparse.Namespace) -> int:
     from eightcount_edge.cameras.bank import CameraBank
     from eightcount_edge.cameras.choose import cameras_of_rig
     from eightcount_edge.recording import recording
-    from eightcount_edge.runs import capture_live, require_pictures, stop_signals
+    from eightcount_edge.runs import capture_live, require_pictures
+    from eightcount_edge.signals import stop_signals
     from eightcount_edge.unity.server import serve_unity
 
     rig, sources = cameras_of_rig(arguments.rig, arguments.cameras, loop=arguments.loop)

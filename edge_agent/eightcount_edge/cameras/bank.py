@@ -54,6 +54,10 @@ class CameraBank:
                 feed.replace_stuck_reader()
             return frames
 
+    def latest(self, name: str) -> Frame | None:
+        """From any thread, and without taking it."""
+        return self._feeds[self.names.index(name)].latest
+
     def statuses(self) -> list[CameraStatus]:
         with self._changed:
             return [feed.status() for feed in self._feeds]

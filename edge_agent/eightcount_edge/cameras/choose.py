@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from eightcount.errors import BadInputError
-from eightcount.rig.camera_files import read_rig
-from eightcount.rig.cameras import MAX_CAMERAS, MIN_CAMERAS, Rig
+from eightcount.rig.camera_files import read_lenses, read_rig
+from eightcount.rig.cameras import MAX_CAMERAS, MIN_CAMERAS, Lens, Rig
 from eightcount.rig.folder import CAMERA_FILE, find_videos, match_names
 from eightcount_edge.cameras.devices import list_devices
 from eightcount_edge.cameras.files import FileCamera, Playback
@@ -51,6 +51,14 @@ def choose_cameras(
 def require_several(sources: Sequence[CameraSource]) -> None:
     if len(sources) < MIN_CAMERAS:
         raise BadInputError(sources[0].name, "it is the only camera, and 3D needs two", "Add a second camera")
+
+
+def lenses_of(sources: Sequence[CameraSource], camera_file: Path | None) -> dict[str, Lens] | None:
+    if camera_file is None:
+        return None
+    known = read_lenses(camera_file)
+    matches = match_names([source.name for source in sources], known, camera_file)
+    return {camera: known[name] for camera, name in matches.items()}
 
 
 def _usual_camera_file(choices: Sequence[str]) -> Path:

@@ -41,6 +41,7 @@ class Feed:
 
     def __init__(self, source: CameraSource, changed: Condition) -> None:
         self.newest: Frame | None = None
+        self.latest: Frame | None = None  # the same, but it stays once taken
         self.ended = False
         self._source, self._changed = source, changed
         self._stopping = Event()
@@ -143,6 +144,6 @@ class Feed:
                 self._dropped += 1
                 return
             self._dropped += self.newest is not None
-            self.newest = frame
+            self.newest = self.latest = frame
             self._times_s.append(frame.time_s)
             self._changed.notify_all()

@@ -1,7 +1,7 @@
 """A rig's cameras to its dancers' poses, as the frames arrive."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,20 +10,18 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.capture.camera_watch import CameraWatch
 from eightcount.capture.rig_loop import RigLoop
-from eightcount.capture.trail import Trail, even_times
+from eightcount.capture.trail import TAKE_FPS, Trail, even_times
 from eightcount.capture.turns import Turns
 from eightcount.limits import MAX_DURATION_S
 from eightcount.motion.motion import Motion
 from eightcount.rig.alerts import CameraAlert
 from eightcount.rig.body import Body
 from eightcount.rig.cameras import Rig
-from eightcount.rig.claims import Claims
+from eightcount.rig.claims import Claims, Likeness
 from eightcount.rig.sides import Exchange
 from eightcount.rig.sighting import Sighting
 from eightcount.vision.frame import Frame
 from eightcount.vision.pose import PoseRuntime
-
-TAKE_FPS = 30
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,6 +37,8 @@ class LiveCapture:
     """Call it from one thread. Only `add_headset_sample` and the properties may be used from others."""
 
     def __init__(self, rig: Rig, *, pose: PoseRuntime = "litert") -> None:
+        # By dancer: whatever is to be told of each sighting of them, such as a RollingTrail's `add`.
+        self.witnesses: Mapping[int, Sequence[Callable[[Sighting | Exchange], None]]] = {}
         self._rig = rig
         self._loop = RigLoop(rig, self._witness, live=True, pose=pose)
         self._turns = Turns()
@@ -83,9 +83,25 @@ class LiveCapture:
         """The dancer that each bound headset is on."""
         return dict(self._claims.headsets)
 
+    @property
+    def claimed(self) -> set[int]:
+        return set(self._claims.claimed)
+
     def add_headset_sample(self, headset_id: str, time_s: float, position_m: Sequence[float] | FloatArray) -> None:
         """Time is on the frames' clock. The position is right-handed with y up, from any origin and heading."""
         self._claims.add_headset_sample(headset_id, time_s, position_m)
+
+    def forget_headset(self, headset_id: str) -> None:
+        self._claims.forget_headset(headset_id)
+
+    def likeness(self, dancer_id: int) -> Likeness | None:
+        """None unless they are in view."""
+        seen = (body for body in self._loop.roster.bodies if body.is_seen(self._loop.time_s))
+        return next((Likeness.of(body) for body in seen if body.id == dancer_id), None)
+
+    def reclaim(self, likeness: Likeness) -> int | None:
+        """The dancer that an earlier capture had, if only one person can be them."""
+        return self._claims.reclaim(likeness, self._loop.roster.bodies)
 
     def release(self, dancer_id: int) -> None:
         """Ends a dancer's claim. What the running take already holds of them stays."""
@@ -101,15 +117,19 @@ class LiveCapture:
         return take.motions() if take else {}
 
     def _is_due(self, body: Body, camera: str, frame: Frame) -> bool:
-        onlooker = self._take is not None and bool(self._claims.claimed) and body.id not in self._claims.claimed
+        recording = self._take is not None or bool(self.witnesses)
+        onlooker = recording and bool(self._claims.claimed) and body.id not in self._claims.claimed
         due = self._turns.is_due(body.id, camera, frame.time_s, glance=onlooker or body.is_reflection)
         if due:
             self._due.add(body)
         return due
 
     def _witness(self, body: Body, news: Sighting | Exchange) -> None:
-        if self._take and body.id in self._claims.claimed:
-            self._take.add(body.id, news)
+        if body.id in self._claims.claimed:
+            if self._take:
+                self._take.add(body.id, news)
+            for witness in self.witnesses.get(body.id, ()):
+                witness(news)
 
     def _pose(self, body: Body, time_s: float) -> DancerPose:
         self._posed_s[body] = time_s

@@ -1,8 +1,11 @@
 """Which bodies are dancers: those who hold up a hand, and those whose head moves with a headset."""
 
+import math
 import threading
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +16,7 @@ from eightcount.rig.body import Body
 from eightcount.rig.matching import hips_m
 from eightcount.rig.roster import MAX_DANCERS
 from eightcount.rig.sighting import length
+from eightcount.vision.appearance import ALIKE, Appearance
 
 HOLD_S = 1.5
 # Someone in the same clothes may be taken for a dancer who has left, so a claim does not wait long.
@@ -36,6 +40,37 @@ _MAX_MISFIT_SHARE = 0.45  # of the travel
 # Dancers in unison all fit, and the headset waits until one fits this much better than the next.
 _CLEARLY_BETTER = 1.8
 
+_SAME_SIZE = 0.12
+_SAME_PLACE_M = 1.5
+# By then everyone else on the floor has been found too.
+_SETTLED_S = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    """Enough to know a dancer again a few seconds later, in plain numbers."""
+
+    hips_m: list[float]
+    trunk_m: float
+    colours: dict[str, list[list[float]]]  # an Appearance in each camera
+
+    @classmethod
+    def of(cls, body: Body) -> Self:
+        match = body.as_match()
+        colours = {each.camera.name: each.appearance.colours.tolist() for each in match.sightings}
+        return cls(hips_m(match.joints_m).tolist(), body.trunk_m, colours)
+
+    def is_dressed_like(self, other: "Likeness") -> bool:
+        both = [[Appearance(np.array(each.colours[name])) for each in (self, other)] for name in self._shared(other)]
+        return all(own.difference(theirs) <= ALIKE for own, theirs in both)
+
+    def could_be(self, other: "Likeness") -> bool:
+        alike = abs(math.log(self.trunk_m / other.trunk_m)) <= _SAME_SIZE and len(self._shared(other)) > 1
+        return alike and self.is_dressed_like(other) and math.dist(self.hips_m, other.hips_m) <= _SAME_PLACE_M
+
+    def _shared(self, other: "Likeness") -> set[str]:
+        return self.colours.keys() & other.colours.keys()
+
 
 class Claims:
     """All times are true times. Its memory does not grow."""
@@ -54,6 +89,19 @@ class Claims:
         with self._paths_lock:
             if headset_id in self._paths or len(self._paths) < _MAX_HEADSETS:
                 self._paths[headset_id].append((time_s, x_m, y_m, z_m))
+
+    def forget_headset(self, headset_id: str) -> None:
+        with self._paths_lock:
+            self._paths.pop(headset_id, None)
+        self.headsets.pop(headset_id, None)
+
+    def reclaim(self, likeness: Likeness, bodies: Sequence[Body]) -> int | None:
+        """Claims the body with this size, place and clothes, unless anyone else is dressed the same."""
+        people = {body: Likeness.of(body) for body in bodies if body.proven and not body.is_reflection}
+        match [body for body, its in people.items() if likeness.is_dressed_like(its)]:
+            case [body] if body.seen_s >= _SETTLED_S and body.id not in self.claimed:
+                return body.id if likeness.could_be(people[body]) and self._claim(body.id) else None
+        return None
 
     def release(self, body_id: int) -> None:
         self.claimed.discard(body_id)

@@ -1,0 +1,140 @@
+"""A floor with no cameras or networks, which puts a synthetic dancer on each screen."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import NoReturn
+
+import numpy as np
+
+from eightcount.arrays import FloatArray
+from eightcount.capture.trail import TAKE_FPS, Cuts, no_motion
+from eightcount.demo import faults
+from eightcount.demo.routine import BEAT_S, DURATION_S, count_grid, routine_at
+from eightcount.motion.motion import Motion
+from eightcount.rig.cameras import Rig
+from eightcount_api.conversions import pack_joints
+from eightcount_api.errors import NotNowError
+from eightcount_api.v1 import bus_pb2
+from eightcount_edge.hosted.floor import Audience
+
+# From the start of a take to time 0 of the demo's music.
+LEAD_IN_S = 4 * BEAT_S
+_TABLE_FPS = 120
+_RETURN_S = 0.5
+_TIME = re.compile(r"-?\d+\.\d+")
+
+# A screen's dancer at these times on the rig's clock.
+Dancer = Callable[[str, FloatArray], Motion]
+
+
+class SimulatedFloor:
+    """Without a `dancer`, each does the demo's routine over and over, and begins again LEAD_IN_S into each take."""
+
+    def __init__(self, dancer: Dancer | None = None, clock: Callable[[], float] = time.monotonic) -> None:
+        self.take_started_s: dict[str, float] = {}  # of each screen's latest take
+        self._dancer, self._clock = dancer or self._dance_routine, clock
+        self._screen_ids: Sequence[str] = ()
+        if dancer is None:
+            _routine_table()
+
+    def now_s(self) -> float:
+        return self._clock()
+
+    @asynccontextmanager
+    async def running(self, audience: Audience) -> AsyncIterator[None]:
+        async with asyncio.TaskGroup() as tasks:
+            posing = tasks.create_task(self._pose_for_ever(audience))
+            yield
+            posing.cancel()
+
+    def health(self) -> bus_pb2.RigHealth:
+        camera = bus_pb2.CameraHealth(name="Simulated: no camera", frames_per_s=TAKE_FPS, frame_age_s=0)
+        return bus_pb2.RigHealth(simulated=True, cameras=[camera])
+
+    def obstacle(self) -> str:
+        return ""
+
+    def attend(self, screen_ids: Sequence[str]) -> None:
+        self._screen_ids = screen_ids
+        self.take_started_s = {each: start_s for each, start_s in self.take_started_s.items() if each in screen_ids}
+
+    def waiting(self) -> Sequence[str]:
+        return ()
+
+    def add_head(self, screen_id: str, sample: bus_pb2.HeadSample) -> None:
+        """Each screen has its dancer already."""
+
+    def record(self, screen_id: str, start_s: float, likeness: str = "") -> "_Reel":
+        # A resumed take goes on with the routine where it would have been.
+        began_s = float(likeness) if _TIME.fullmatch(likeness) else start_s
+        self.take_started_s[screen_id] = began_s
+        return _Reel(self._dancer, screen_id, Cuts(start_s), f"{began_s:.6f}")
+
+    def fitted(self, rig: Rig) -> Rig:
+        return rig
+
+    def use(self, rig: Rig) -> None:
+        """Synthetic dancers are in 3D already."""
+
+    def check_walk(self) -> NoReturn:
+        raise NotNowError("This rig is simulated, and has no cameras. Choose a real one.")
+
+    async def walk(self, height_m: float) -> NoReturn:
+        self.check_walk()
+
+    async def preview(self, camera: str) -> NoReturn:
+        self.check_walk()
+
+    async def _pose_for_ever(self, audience: Audience) -> None:
+        frame = 0
+        while True:
+            frame = max(frame + 1, int(self.now_s() * TAKE_FPS))
+            times_s = np.array([frame / TAKE_FPS])
+            await asyncio.sleep(times_s[0] - self.now_s())
+            audience([(each, self._pose(each, body, times_s)) for body, each in enumerate(self._screen_ids, 1)])
+
+    def _pose(self, screen_id: str, body: int, times_s: FloatArray) -> bus_pb2.Pose:
+        motion = self._dancer(screen_id, times_s)
+        return bus_pb2.Pose(time_s=times_s[0], body=body, joints=pack_joints(motion.joints_m, motion.confidence))
+
+    def _dance_routine(self, screen_id: str, times_s: FloatArray) -> Motion:
+        return looped_routine(times_s - self.take_started_s.get(screen_id, 0) - LEAD_IN_S, times_s)
+
+
+def looped_routine(music_s: FloatArray, times_s: FloatArray) -> Motion:
+    """The demo's routine with small faults, at these times in its music, stamped `times_s`. Cheap at any length."""
+    table_m = _routine_table()
+    rows = np.maximum(music_s, 0) % DURATION_S * _TABLE_FPS
+    before = rows.astype(int)
+    joints_m = table_m[before] + (rows - before)[:, None, None] * (table_m[before + 1] - table_m[before])
+    return Motion(times_s, joints_m, np.ones(joints_m.shape[:2]))
+
+
+@cache
+def _routine_table() -> FloatArray:
+    times_s, grid = np.arange(round(DURATION_S * _TABLE_FPS) + 2) / _TABLE_FPS, count_grid()
+    motion = faults.smaller(faults.late(routine_at(times_s), 0.04), 0.9)
+    joints_m = faults.wrong_arm(motion, faults.LEFT_ARM, grid.time_s(9), grid.time_s(12.6), degrees=-30).joints_m
+    returned = np.clip((times_s - DURATION_S) / _RETURN_S + 1, 0, 1)[:, None, None]
+    return np.asarray(joints_m + returned * (joints_m[0] - joints_m))
+
+
+@dataclass(slots=True)
+class _Reel:
+    dancer: Dancer
+    screen_id: str
+    cuts: Cuts
+    likeness: str
+    margin_s: float = 0.0
+
+    async def cut(self, until_s: float) -> Motion:
+        times_s = self.cuts.next_times(until_s)
+        return self.dancer(self.screen_id, times_s) if len(times_s) else no_motion()
+
+    def close(self) -> None:
+        """It holds nothing."""
