@@ -46,24 +46,28 @@ class HomeworkJob:
         blobs = self._runtime.blobs
         async with AsyncExitStack() as copies:
             video = await copies.enter_async_context(blobs.local_copy(work.video_key))
+            motion = await copies.enter_async_context(blobs.local_copy(material.motion_key))
             sound = (
                 await copies.enter_async_context(blobs.local_copy(material.sound_key)) if material.sound_key else None
             )
-            return await self._workshop.run(partial(_motion_and_offsets, video, sound))
+            return await self._workshop.run(partial(_motion_and_offsets, video, motion, sound))
 
     async def _fail(self, delivery: Delivery, failure: str) -> None:
         takes = self._runtime.peers.stub(TakeWorkServiceStub, delivery.caller)
-        await takes.FailTake(pb.FailTakeRequest(take_id=delivery.item_id, failure=failure))
+        # Another replica may have finished it meanwhile, which also deletes the video.
+        if (await takes.GetTakeWork(pb.TakeRequest(take_id=delivery.item_id))).take.state == pb.TAKE_STATE_CAPTURING:
+            await takes.FailTake(pb.FailTakeRequest(take_id=delivery.item_id, failure=failure))
 
 
-def _motion_and_offsets(video: Path, lesson_sound: Path | None, progress: Progress) -> tuple[bytes, list[float]]:
+def _motion_and_offsets(
+    video: Path, lesson_motion: Path, lesson_sound: Path | None, progress: Progress
+) -> tuple[bytes, list[float]]:
     """Of the student's sound, which may hold their voice, only the offsets are kept."""
-    from eightcount.capture.sources import read_sources
-    from eightcount.motion.files.npz import npz_bytes
-    from eightcount.music.align import music_offsets
+    from eightcount.capture.sources import Recording, read_sources
+    from eightcount.coaching.coach import music_offsets_s
+    from eightcount.motion.files.npz import npz_bytes, read_npz
     from eightcount.music.audio import read_audio
 
     [student] = read_sources([video], add_progress=lambda _: progress)
-    music = read_audio(lesson_sound) if lesson_sound else None
-    offsets = music_offsets(music, student.audio) if music and student.audio else []
-    return npz_bytes(student.motion), [offset.offset_s for offset in offsets]
+    teacher = Recording(read_npz(lesson_motion), read_audio(lesson_sound) if lesson_sound else None)
+    return npz_bytes(student.motion), music_offsets_s(teacher, student)

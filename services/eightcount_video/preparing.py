@@ -36,7 +36,10 @@ def prepare(sources: LessonSources, progress: Progress) -> Prepared:
     else:
         motion = read_motion(dance)
         if "take" in paths:
-            motion = _in_music_time(motion, timeline_of(sources.timeline))
+            timeline = timeline_of(sources.timeline)
+            if music and not timeline.plays:
+                raise BadInputError(dance, "no music was played during it", "Record it again with the music playing")
+            motion = _in_music_time(motion, timeline)
         teacher = Recording(as_saved(motion), music)
     if not teacher.motion.seen.any():
         raise BadInputError(dance, "nobody is in view", "Record the whole body, from head to feet, in good light")

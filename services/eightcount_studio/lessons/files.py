@@ -1,7 +1,7 @@
 """Where a lesson's files are kept. Each submission has its own, so a version's never change."""
 
 from eightcount_api.v1 import lessons_pb2 as pb
-from eightcount_service.blobs import member_folder
+from eightcount_service.blobs import Blobs, member_folder
 from eightcount_studio.tables.lessons import LessonRow, LessonUploadRow, LessonVersionRow
 
 MOTION, SOUND, MUSIC, COUNTS = "motion.npz", "sound.wav", "music.mp3", "counts.txt"
@@ -13,9 +13,22 @@ MAX_UPLOAD_BYTES = {
 }
 
 
-def file_key(row: LessonRow | LessonVersionRow | LessonUploadRow, name: str) -> str:
-    return f"{member_folder(row.studio_id, row.teacher_id)}/lessons/{row.lesson_id}/{row.submission}/{name}"
+def submission_folder(row: LessonRow | LessonVersionRow | LessonUploadRow) -> str:
+    return f"{member_folder(row.studio_id, row.teacher_id)}/lessons/{row.lesson_id}/{row.submission}"
+
+
+def file_key(row: LessonRow | LessonVersionRow, name: str) -> str:
+    return f"{submission_folder(row)}/{name}"
 
 
 def upload_key(upload: LessonUploadRow) -> str:
-    return file_key(upload, f"upload-{upload.kind}")
+    return f"{_upload_folder(upload)}/upload"
+
+
+async def delete_upload(blobs: Blobs, upload: LessonUploadRow) -> None:
+    await blobs.delete_folder(_upload_folder(upload))
+
+
+def _upload_folder(upload: LessonUploadRow) -> str:
+    # One of its own, which also holds what a broken upload leaves half written.
+    return f"{submission_folder(upload)}/upload-{upload.kind}"

@@ -95,8 +95,8 @@ def _to_lesson(
         teacher_id=lesson.teacher_id,
         state=_state(lesson),
         archived=lesson.archived,
-        created_at=lesson.created_at,
     )
+    shown.created_at.FromDatetime(lesson.created_at)
     if caller.sees_everyone:
         shown.preparing, shown.failure = lesson.queued_at is not None, lesson.failure
     if version:

@@ -81,7 +81,7 @@ class Lessons(LessonLibrary):
             uploads = await _uploads(session, lesson, lesson.submission)
         if lesson.queued_at is None:
             # The event has come again, perhaps because `finish_lesson` was cut short.
-            await self.runtime.blobs.delete(*map(files.upload_key, uploads))
+            await self._tidy(lesson, uploads)
             raise NotFoundError("This lesson is not waiting to be prepared.")
         work = pb.LessonWork(
             submission=lesson.submission,
@@ -107,7 +107,7 @@ class Lessons(LessonLibrary):
                 lesson.version += 1
                 session.add(_version_row(lesson, request.prepared))
             uploads = await _uploads(session, lesson, lesson.submission)
-        await self.runtime.blobs.delete(*map(files.upload_key, uploads))
+        await self._tidy(lesson, uploads)
         return Empty()
 
     @asynccontextmanager
@@ -117,6 +117,12 @@ class Lessons(LessonLibrary):
             teacher_id = (await find_lesson(session, lesson_id, caller)).teacher_id
         async with self.database.writing(caller.studio_id, teacher_id, caller.member_id) as session:
             yield session, await find_lesson(session, lesson_id, caller)
+
+    async def _tidy(self, lesson: LessonRow, uploads: Sequence[LessonUploadRow]) -> None:
+        for upload in uploads:
+            await files.delete_upload(self.runtime.blobs, upload)
+        if lesson.failure:
+            await self.runtime.blobs.delete_folder(files.submission_folder(lesson))
 
     async def _arrived(self, uploads: Sequence[LessonUploadRow]) -> list[LessonUploadRow]:
         arrived = []

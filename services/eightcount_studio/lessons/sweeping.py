@@ -7,7 +7,7 @@ from sqlalchemy import delete, exists, select, update
 from eightcount_api.subjects import Event
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
-from eightcount_studio.lessons.files import upload_key
+from eightcount_studio.lessons.files import delete_upload
 from eightcount_studio.tables.lessons import LessonRow, LessonUploadRow
 
 _UPLOADS_KEPT = timedelta(days=1)
@@ -29,7 +29,7 @@ async def _delete_old_uploads(runtime: Runtime) -> None:
     async with runtime.database.reading() as session:
         uploads = (await session.scalars(select(LessonUploadRow).where(old, ~awaited))).all()
     for upload in uploads:
-        await runtime.blobs.delete(upload_key(upload))
+        await delete_upload(runtime.blobs, upload)
         async with runtime.database.locking(upload.studio_id) as session:
             same = {"lesson_id": upload.lesson_id, "submission": upload.submission, "kind": upload.kind}
             await session.execute(delete(LessonUploadRow).filter_by(**same).where(old))

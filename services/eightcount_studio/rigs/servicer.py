@@ -120,18 +120,17 @@ class Rigs:
         code = new_code()
         rig.code_digest, rig.code_used = code_digest(code, self._settings), False
         rig.code_expires_at = now() + CODE_LASTS
-        return pb.PairingCode(rig=self._to_rig(rig), code=code, expires_at=rig.code_expires_at)
+        given = pb.PairingCode(rig=self._to_rig(rig), code=code)
+        given.expires_at.FromDatetime(rig.code_expires_at)
+        return given
 
     def _to_rig(self, rig: RigRow) -> pb.Rig:
         seen_at, health = self._health.latest(rig)
-        return pb.Rig(
-            rig_id=rig.rig_id,
-            name=rig.name,
-            paired=rig.public_key is not None,
-            online=seen_at is not None and now() - seen_at < OFFLINE_AFTER,
-            last_seen_at=seen_at,
-            health=health,
-        )
+        shown = pb.Rig(rig_id=rig.rig_id, name=rig.name, paired=rig.public_key is not None, health=health)
+        if seen_at:
+            shown.online = now() - seen_at < OFFLINE_AFTER
+            shown.last_seen_at.FromDatetime(seen_at)
+        return shown
 
 
 async def _find_rig(session: AsyncSession, rig_id: str, caller: Caller) -> RigRow:
