@@ -7,7 +7,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from pydantic_core import to_json
 
-from eightcount_api.catalog import field_rule, fields_of
+from eightcount_api.catalog import field_rule
 from eightcount_api.validation import is_map
 from eightcount_gateway.shapes import TIMESTAMP, item_of, words_of
 
@@ -26,7 +26,8 @@ def encode(value: Any) -> str:
         return to_json(value, inf_nan_mode="null").decode()
     if value.DESCRIPTOR.full_name == TIMESTAMP:
         return encode(value.ToJsonString())  # type: ignore[attr-defined]
-    return "{" + ",".join(f'"{field.name}":{_field(value, field)}' for field in fields_of(type(value))) + "}"
+    fields: Any = value.DESCRIPTOR.fields
+    return "{" + ",".join(f'"{field.name}":{_field(value, field)}' for field in fields) + "}"
 
 
 def _field(message: Message, field: FieldDescriptor) -> str:

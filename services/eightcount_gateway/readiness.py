@@ -24,7 +24,7 @@ async def _is_serving(channel: grpc.aio.Channel | None) -> bool:
     if channel is None:
         return False
     try:
-        reply = await HealthStub(channel).Check(HealthCheckRequest(), timeout=_ANSWER_S)
+        reply = await HealthStub(channel).Check(HealthCheckRequest(), timeout=_ANSWER_S)  # type: ignore[attr-defined]
     except grpc.aio.AioRpcError:
         return False
     return bool(reply.status == HealthCheckResponse.SERVING)

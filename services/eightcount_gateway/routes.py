@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from pydantic import TypeAdapter
 from starlette.requests import Request
 
-from eightcount_api.catalog import Call, calls, fields_of
+from eightcount_api.catalog import Call, calls
 from eightcount_api.v1.common_pb2 import UploadSlot
 from eightcount_gateway.refusals import HttpError
 from eightcount_gateway.shapes import request_shape
@@ -44,20 +44,24 @@ class Route:
     @cached_property
     def body_fields(self) -> list[FieldDescriptor]:
         has_json = self.method not in ("GET", "DELETE") and not self.takes_file
-        return [field for field in fields_of(self.call.request) if has_json and field.name not in self.path_names]
+        return [field for field in self._fields if has_json and field.name not in self.path_names]
 
     @cached_property
     def parameters(self) -> TypeAdapter[dict[str, Any]]:
         """Those of the path and of the query."""
-        fields = [field for field in fields_of(self.call.request) if field not in self.body_fields]
+        fields = [field for field in self._fields if field not in self.body_fields]
         return TypeAdapter(request_shape(f"{self.call.name}Parameters", fields))
 
     @cached_property
     def body(self) -> TypeAdapter[dict[str, Any]]:
         return TypeAdapter(request_shape(f"{self.call.name}Body", self.body_fields))
 
+    @property
+    def _fields(self) -> Any:
+        return self.call.request.DESCRIPTOR.fields
+
     async def message_of(self, request: Request) -> Message:
-        query, lists = request.query_params, [field.name for field in fields_of(self.call.request) if field.is_repeated]
+        query, lists = request.query_params, [field.name for field in self._fields if field.is_repeated]
         given = {name: query.getlist(name) if name in lists else query[name] for name in query}
         values = self.parameters.validate_python(given | request.path_params)
         if not self.takes_file:

@@ -10,7 +10,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from prometheus_client import Gauge
 from pydantic import TypeAdapter, ValidationError
 
-from eightcount_api.errors import NotNowError, NotSignedInError, RefusalError, TooOftenError
+from eightcount_api.errors import NotNowError, RefusalError, TooOftenError, UnavailableError
 from eightcount_api.ids import new_id
 from eightcount_gateway.door import Door
 from eightcount_gateway.limits import Places, Rate
@@ -49,7 +49,7 @@ class Live:
             try:
                 with self._sockets.taking(viewer.caller.sign_in_id), SOCKETS.track_inprogress():
                     await _Session(socket, self._door, viewer).run()
-            except RefusalError as error:
+            except Exception as error:
                 await _close(socket, explain(error))
 
 
@@ -111,6 +111,8 @@ class _Session:
         while True:
             request, status = await self._requests.get(), 200
             request_id.set(new_id())
+            # Or a take might start in the name of the dancer who has just handed the headset on.
+            await self._check_sign_in()
             try:
                 take = await self._control.carry_out(request)
                 self._outbox.say(messages.DoneMessage.model_construct(id=request.id, take=take))
@@ -125,16 +127,17 @@ class _Session:
         while True:
             # Unevenly, so that screens that reconnected together do not go on asking together.
             await asyncio.sleep(feed.RECHECK_S * random.uniform(0.75, 1.25))
-            try:
-                caller = await self._door.identify(self._socket)
-            except NotSignedInError:
-                raise
-            except RefusalError:
-                continue
-            before, self._viewer.caller = self._viewer.caller, caller
-            if (caller.member_id, caller.role) != (before.member_id, before.role):
-                raise NotNowError("This sign-in has switched to someone else. Connect again.")
+            await self._check_sign_in()
             await self._control.recheck()
+
+    async def _check_sign_in(self) -> None:
+        try:
+            caller = await self._door.identify(self._socket)
+        except UnavailableError:
+            return
+        if (caller.member_id, caller.role) != (self._viewer.caller.member_id, self._viewer.caller.role):
+            raise NotNowError("This sign-in has switched to someone else. Connect again.")
+        self._viewer.caller = caller
 
     async def _await_overflow(self) -> None:
         await self._outbox.overflowed.wait()
