@@ -10,7 +10,7 @@ from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
 from eightcount.timing.timeline import Timeline
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.ids import new_id
-from eightcount_api.subjects import RigSubjects
+from eightcount_api.subjects import Event, RigSubjects
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.common_pb2 import Download
 from eightcount_progress import files, store
@@ -49,6 +49,7 @@ class Takes(RigTakes, Homework):
             take = await store.find(session, request.take_id, caller)
             tidying = await files.plan_tidying(session, take)
             await store.remove(self.database, session, [take])
+            await self.database.announce(session, take.studio_id, Event.TAKE_DELETED, take.take_id)
         await files.tidy(self.runtime, tidying)
         if take.rig_id and take.state == pb.TAKE_STATE_OPEN:
             await forget(self.runtime, RigSubjects(take.studio_id, take.rig_id), take.take_id)
