@@ -20,6 +20,20 @@ def number_between(low: float, high: float) -> Callable[[str], float]:
     return number
 
 
+def port_number(text: str) -> int:
+    return int(number_between(1, 65535)(str(int(text))))
+
+
+def add_data_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--data", metavar="DIR", type=Path, help="where all is kept (default: your user's data folder)")
+
+
+def data_folder(arguments: argparse.Namespace) -> Path:
+    from platformdirs import user_data_path
+
+    return Path(arguments.data or user_data_path("eightcount") / "service")
+
+
 def add_tracking_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--every-frame", action="store_true", help="run the pose network on every frame of a video")
     parser.add_argument(

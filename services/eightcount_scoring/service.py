@@ -1,7 +1,45 @@
 """Wires the scoring service together."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from eightcount.scoring.learned.scorer import DEFAULT_SCORER, Scorer
+from eightcount_api import subjects
+from eightcount_api.subjects import ANY, Event
+from eightcount_scoring.fits import Fits
+from eightcount_scoring.live import LiveTakes
+from eightcount_scoring.references import References
+from eightcount_scoring.replay import Replays
+from eightcount_scoring.reviews import Reviews
+from eightcount_service.consumer import Job
 from eightcount_service.runtime import Runtime
+
+_LIVE_TAKES = 100
+_THREADS = 2
 
 
 async def start(runtime: Runtime) -> None:
-    pass
+    references, fits = References(runtime), Fits(runtime, await _standard_scorer(runtime))
+    # Threads of their own, so that a live score never queues behind a review.
+    threads = ThreadPoolExecutor(_THREADS, "live")
+    runtime.exits.push_async_callback(asyncio.to_thread, threads.shutdown)
+    live, reviews = LiveTakes(runtime, references, fits, threads), Reviews(runtime, references, fits)
+
+    runtime.serve("ScoringService", Replays(runtime, references))
+    runtime.serve("FitService", fits)
+    runtime.consume(Job("scoring-live", subjects.event(ANY, Event.TAKE_STARTED, ANY), live.follow, _LIVE_TAKES))
+    recorded, outdated = (subjects.event(ANY, kind, ANY) for kind in (Event.TAKE_RECORDED, Event.TAKE_OUTDATED))
+    runtime.consume(Job("scoring-reviews", recorded, reviews.review, _THREADS, reviews.give_up))
+    runtime.consume(Job("scoring-again", outdated, reviews.review_again))
+    runtime.repeat(fits.queue_rescoring, every_s=2)
+
+
+async def _standard_scorer(runtime: Runtime) -> Scorer:
+    if not runtime.settings.triton_address:
+        return DEFAULT_SCORER
+    from eightcount_scoring.triton.client import TritonNetworks
+
+    networks = TritonNetworks(runtime.settings.triton_address)
+    runtime.exits.push_async_callback(networks.close)
+    runtime.checks.append(networks.check)
+    return Scorer(networks)

@@ -1,11 +1,31 @@
-"""The scoring service's tables."""
+"""The scoring service's tables. Reviews belong to progress."""
 
-from sqlalchemy.orm import DeclarativeBase
+from sqlalchemy.orm import DeclarativeBase, Mapped
 
-from eightcount_service.tables import metadata_for
+from eightcount_service.tables import Id, Key, Time, metadata_for
 
 metadata = metadata_for("scoring")
 
 
 class Row(DeclarativeBase):
     metadata = metadata
+
+
+class FitRow(Row):
+    """An accepted fit. The studio's newest is in use."""
+
+    __tablename__ = "scoring_fits"
+
+    fit_id: Mapped[Key]
+    studio_id: Mapped[Id]
+    result: Mapped[str]  # a FitResult, as JSON
+    made_at: Mapped[Time]
+
+
+class RescoreRow(Row):
+    """The studio's scorer has changed, and progress has not yet been told."""
+
+    __tablename__ = "scoring_rescores"
+
+    rescore_id: Mapped[Key]
+    studio_id: Mapped[Id]

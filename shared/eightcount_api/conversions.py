@@ -1,13 +1,17 @@
 """The library's values to messages and back. What cannot be such a value raises InvalidError."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 import numpy as np
+from google.protobuf.timestamp_pb2 import Timestamp
+from pydantic import TypeAdapter
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.music.grid import CountGrid
+from eightcount.scoring.review import Review
 from eightcount.timing.clock import RoundTrip
 from eightcount.timing.timeline import Mark, Timeline
 from eightcount.vision.track import PoseTrack
@@ -16,6 +20,7 @@ from eightcount_api.v1 import bus_pb2, common_pb2
 
 # No room is this large, and arithmetic on far larger numbers overflows.
 _MAX_REACH_M = 1000
+_REVIEW = TypeAdapter(Review)
 
 
 def pack_joints(joints_m: FloatArray, confidence: FloatArray) -> bytes:
@@ -85,6 +90,14 @@ def timeline_of(message: common_pb2.Timeline) -> Timeline:
         return Timeline(marks, message.end_s if message.HasField("end_s") else None)
     except ValueError as error:
         raise InvalidError(f"The timeline is wrong: {error}.") from None
+
+
+def review_of(text: str) -> Review:
+    return _REVIEW.validate_json(text)
+
+
+def time_of(timestamp: Timestamp) -> datetime:
+    return timestamp.ToDatetime(UTC)
 
 
 def _times_s(data: bytes) -> FloatArray:

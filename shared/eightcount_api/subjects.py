@@ -20,6 +20,7 @@ class Event(StrEnum):
     TAKE_OUTDATED = "take_outdated"  # its review is by another scorer than the studio's
     TAKE_REVIEWED = "take_reviewed"
     TAKE_FAILED = "take_failed"
+    TAKE_DELETED = "take_deleted"
     LESSON_SUBMITTED = "lesson_submitted"
 
 

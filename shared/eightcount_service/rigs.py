@@ -1,10 +1,14 @@
 """Sending a rig a command."""
 
-from eightcount_api.errors import InvalidError, NotNowError, UnavailableError
+from eightcount_api.errors import InvalidError, NotFoundError, NotNowError, UnavailableError
 from eightcount_api.link import Link
 from eightcount_api.subjects import RigSubjects
 from eightcount_api.v1.bus_pb2 import RigCommand, RigReply
+from eightcount_api.v1.rigs_pb2 import RigRequest
+from eightcount_api.v1.rigs_pb2_grpc import RigServiceStub
 from eightcount_api.validation import parse
+from eightcount_service.identity import Caller
+from eightcount_service.runtime import Runtime
 
 _ANSWER_S = 3
 
@@ -18,3 +22,15 @@ async def command_rig(link: Link, rig: RigSubjects, command: RigCommand) -> RigR
     if reply.refusal:
         raise NotNowError(reply.refusal)
     return reply
+
+
+async def is_rid_of(runtime: Runtime, rig: RigSubjects, item_id: str) -> bool:
+    """Tells the rig to forget a take or a walk. True if it has, or if it is revoked and so out of reach for good."""
+    try:
+        await runtime.peers.stub(RigServiceStub, Caller.service(rig.studio_id)).GetRig(RigRequest(rig_id=rig.rig_id))
+        await command_rig(runtime.link, rig, RigCommand(forget=RigCommand.Forget(id=item_id)))
+    except NotFoundError:
+        return True
+    except NotNowError:
+        return False
+    return True

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from prometheus_client import Histogram
 
 from eightcount_api import errors
-from eightcount_api.catalog import HOSTS, Call, calls
+from eightcount_api.catalog import HOSTS, SERVICES, Call, calls
 from eightcount_api.ids import is_id, new_id
 from eightcount_api.validation import parse
 from eightcount_service.identity import Caller
@@ -21,7 +21,7 @@ from eightcount_service.settings import Settings
 IDENTITY_HEADER = "x-identity"
 # Requests keep to gRPC's 4 MiB. The replay of the longest take does not.
 _MAX_REPLY_BYTES = 64 * 2**20
-_CHANNEL_OPTIONS = (
+CHANNEL_OPTIONS = (
     ("grpc.max_receive_message_length", _MAX_REPLY_BYTES),
     ("grpc.lb_policy_name", "round_robin"),
     # By default, gRPC waits up to two minutes before it tries a restarted service again.
@@ -60,7 +60,8 @@ class Peers:
     def __init__(self, settings: Settings) -> None:
         self._key = settings.key("identity")
         self.channels = {
-            name: grpc.aio.insecure_channel(target, _CHANNEL_OPTIONS) for name, target in settings.peers.items()
+            name: grpc.aio.insecure_channel(settings.peers.get(name, f"{name}:7100"), CHANNEL_OPTIONS)
+            for name in SERVICES
         }
 
     def stub(self, kind: Callable[[grpc.aio.Channel], Stub], caller: Caller, host: str | None = None) -> Stub:
@@ -80,7 +81,7 @@ class Peers:
                 raise errors.UnavailableError(f"The {host} service is not answering. Try again in a moment.") from None
             raise
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         for channel in self.channels.values():
             await channel.close()
 

@@ -4,8 +4,7 @@ import asyncio
 import importlib
 import logging
 import shutil
-import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from eightcount_service.consumer import Job
     from eightcount_service.database import Database
 
-SERVICES = ("gateway", *GRPC_SERVICES)
 # The name under which gRPC health says that the process is alive. The empty name says that it is ready.
 LIVENESS = "liveness"
 GRACE_S = 20
@@ -50,12 +48,13 @@ class Runtime:
         self.stopping = asyncio.Event()  # work that has no end of its own should return now
         self.checks: list[Work] = []  # the service is ready while none of these raises
         self.peers = rpc.Peers(settings)
-        exits.push_async_callback(self.peers.close)
+        exits.push_async_callback(self.peers.aclose)
         self.blobs = Blobs(settings, self._empty_scratch())
         self.link = self.open_link(NatsAccounts(settings).service_credential())
         self._servicers: dict[str, object] = {}
         self._loops: list[tuple[Work, float]] = []
-        self._working: list[set[asyncio.Task[None]]] = []
+        self._errands: set[asyncio.Task[None]] = set()
+        self._working = [self._errands]
 
     def serve(self, service: str, servicer: object) -> None:
         self._servicers[service] = servicer
@@ -75,10 +74,14 @@ class Runtime:
         """On every replica, from the start. After a failure, it is tried again shortly."""
         self._loops.append((work, every_s))
 
+    def meanwhile(self, errand: Coroutine[None, None, None]) -> None:
+        """For a short wait, such as for a rig's answer, that must not hold up a listener."""
+        task = asyncio.create_task(errand)
+        self._errands.add(task)
+        task.add_done_callback(self._errands.discard)
+
     def open_link(self, credential: Credential) -> Link:
-        ca_file = self.settings.nats_ca_file
-        tls = ssl.create_default_context(cafile=ca_file) if ca_file else None
-        link = Link(self.settings.nats_url, credential, tls=tls)
+        link = Link(self.settings.nats_url, credential, tls=self.settings.nats_tls())
         self.exits.push_async_callback(_cancel, [asyncio.create_task(link.run())])
         return link
 

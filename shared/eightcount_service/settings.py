@@ -1,10 +1,13 @@
 """Every service's settings, from environment variables that start with EIGHTCOUNT_."""
 
 import hmac
+import ssl
 from pathlib import Path
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from eightcount.errors import BadInputError
 
 
 class Settings(BaseSettings):
@@ -23,7 +26,7 @@ class Settings(BaseSettings):
     mail_from: str = "Eightcount <eightcount@localhost>"
     triton_address: str | None = Field(None, description="HOST:PORT. Without it, the networks run in process")
 
-    peers: dict[str, str] = Field({}, description="Each service's gRPC target, by name, as JSON")
+    peers: dict[str, str] = Field({}, description="gRPC targets by service, as JSON. By default, NAME:7100")
     host: str = Field("127.0.0.1", description="The address that gRPC and metrics listen on")
     grpc_port: int = 7100
     metrics_port: int = 9100
@@ -33,5 +36,19 @@ class Settings(BaseSettings):
     trusted_proxies: str = Field("", description="Addresses whose X-Forwarded-For the gateway believes, with commas")
     requests_per_minute: int = Field(1200, ge=1, description="For each sign-in, at each gateway")
 
+    def nats_tls(self) -> ssl.SSLContext | None:
+        return ssl.create_default_context(cafile=self.nats_ca_file) if self.nats_ca_file else None
+
     def key(self, purpose: str) -> bytes:
         return hmac.digest(self.secret.get_secret_value().encode(), purpose.encode(), "sha256")
+
+
+def read_settings() -> Settings:
+    remedy = "Set it as the hosting guide says"
+    try:
+        return Settings()  # type: ignore[call-arg]
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInputError(f"EIGHTCOUNT_{first['loc'][0]}".upper(), first["msg"], remedy) from None
+    except SettingsError:
+        raise BadInputError("EIGHTCOUNT_PEERS", "it is not JSON", remedy) from None

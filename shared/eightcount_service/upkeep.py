@@ -4,7 +4,7 @@ import asyncio
 import base64
 import json
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import IO, Any
 
 from google.protobuf.empty_pb2 import Empty
@@ -26,17 +26,21 @@ class Upkeep:
         self.database, self.blobs = database, blobs
 
     async def erase(self, request: pb.EraseRequest, caller: Caller) -> pb.EraseResponse:
-        await self.bar(caller.studio_id, request.member_id)
-        async with self.database.locking(caller.studio_id) as session:
+        await self.erase_rows(caller.studio_id, request.member_id)
+        return pb.EraseResponse()
+
+    async def erase_rows(self, studio_id: str, member_id: str, *, spare: Sequence[str] = ()) -> None:
+        """With no member, the whole studio's. `spare` names tables that are needed a little longer."""
+        await self.bar(studio_id, member_id)
+        async with self.database.locking(studio_id) as session:
             for table in self._tables():
-                if table.info.get("outlives_erasure"):
+                if table.info.get("outlives_erasure") or table.name in spare:
                     continue
-                await session.execute(delete(table).where(_owned(table, caller.studio_id, request.member_id)))
+                await session.execute(delete(table).where(_owned(table, studio_id, member_id)))
                 for column in _member_columns(table, "mention"):
-                    mentions = table.c.studio_id == caller.studio_id, column == request.member_id
+                    mentions = table.c.studio_id == studio_id, column == member_id
                     await session.execute(update(table).where(*mentions).values({column: None}))
         await self.database.wipe_log()
-        return pb.EraseResponse()
 
     async def bar(self, studio_id: str, member_id: str) -> None:
         """From now on, `Database.writing` refuses this member, or with none this studio."""
@@ -63,7 +67,7 @@ class Upkeep:
 
     async def expire(self, request: pb.ExpireRequest, caller: Caller) -> Empty:
         """Deletes the rows whose column marked `expires` is from before the studio's retention period."""
-        before = datetime.fromisoformat(request.takes_before.ToJsonString())
+        before = request.takes_before.ToDatetime(UTC)
         async with self.database.locking(caller.studio_id) as session:
             for table in self._tables():
                 for column in (column for column in table.c if column.info.get("expires")):

@@ -3,8 +3,11 @@ from itertools import product
 
 import pytest
 
-from eightcount.coaching.tips import advise, tip_library
+from benchmarks.advice import ADVISERS, simulate
+from eightcount.coaching.choice import Given, advise
+from eightcount.coaching.tips import Tip, tip_library
 from eightcount.scoring.review import BodyPart, Criterion, Fault, Finding, Outcome, Review
+from eightcount.scoring.wording import PHRASES
 
 SCORES = dict.fromkeys(Criterion, 8.0)
 PART_WORDS = {
@@ -18,8 +21,8 @@ PART_WORDS = {
 }
 
 
-def finding(fault, part=BodyPart.LEFT_ARM, counts=(13, 16), criterion=Criterion.ACCURACY):
-    return Finding(criterion, fault, part, counts, 6.0, 8.0, 30, "%", "")
+def finding(fault, part=BodyPart.LEFT_ARM, counts=(13, 16)):
+    return Finding(PHRASES[fault].criterion, fault, part, counts, 6.0, 8.0, 30, "%", "")
 
 
 def advice_on(*findings):
@@ -43,8 +46,7 @@ def test_every_fault_of_every_part_has_several_drills_that_name_the_part_and_cou
 
 def test_every_drill_can_be_chosen_and_ids_are_unique():
     chosen = {each.tip_id for pair in product(Fault, BodyPart) for each in along_the_routine(*pair).values()}
-    chosen |= {advice.tip_id for advice in tip_library().keep_going.values()}
-    assert len(chosen) == len(tip_library().fixes) + len(Criterion)
+    assert len(chosen) + len(Criterion) == len(tip_library())
 
 
 def test_drills_about_elbows_and_puddles_go_only_to_arms_and_legs():
@@ -54,8 +56,8 @@ def test_drills_about_elbows_and_puddles_go_only_to_arms_and_legs():
         assert "leg" in part or not re.search("puddle|the knee", text)
 
 
-def test_the_tip_is_for_the_worst_finding():
-    worst = finding(Fault.LATE, BodyPart.HEAD, (1, 1), Criterion.TIMING)
+def test_between_equal_criteria_the_tip_is_for_the_worst_finding():
+    worst = finding(Fault.LATE, BodyPart.HEAD, (1, 1))
     advice = advice_on(worst, finding(Fault.SMALLER))
     assert (advice.criterion, advice.tip_id) == (Criterion.TIMING, "late-go-on-and")
     assert "through count 1," in advice.text
@@ -70,3 +72,34 @@ def test_without_findings_the_lowest_scored_criterion_gets_a_challenge(lowest):
 
 def test_there_is_no_tip_when_nothing_was_scored():
     assert advise(Review(Outcome.NO_DANCER, dict.fromkeys(Criterion), None)) is None
+
+
+def late_and_small(timing, scalability):
+    scores = SCORES | {Criterion.TIMING: timing, Criterion.SCALABILITY: scalability}
+    return Review(Outcome.SCORED, scores, 7.0, findings=(finding(Fault.LATE), finding(Fault.SMALLER)))
+
+
+@pytest.mark.parametrize(("timing", "expected"), [(4.0, Criterion.TIMING), (5.7, Criterion.SCALABILITY)])
+def test_the_weakest_criterion_gives_way_only_to_a_close_one_that_was_advised_less(timing, expected):
+    history = [Given("late-go-on-and", Criterion.TIMING, None)] * 3
+    assert advise(late_and_small(timing, 6.0), history).criterion == expected
+
+
+def test_a_tip_that_helped_comes_again_and_one_that_did_not_gives_way():
+    review = late_and_small(4.0, 7.0)
+    history = []
+    for change in (None, 0.0, 1.0):
+        history.append(Given(advise(review, history).tip_id, Criterion.TIMING, change))
+    assert len({given.tip_id for given in history}) == 3
+    assert advise(review, history).tip_id == history[-1].tip_id
+
+
+def test_a_studios_tip_comes_first_and_its_braces_stay_text():
+    tips = [Tip("size", Criterion.SCALABILITY, "Bigger"), Tip("ours", Criterion.TIMING, "Clap {counts} {0.__class__}")]
+    assert advise(late_and_small(4.0, 7.0), (), tips).text == "Clap counts 13 to 16 {0.__class__}"
+
+
+def test_simulated_dancers_get_the_tips_that_work_for_them_and_gain_more_than_from_the_lowest_score():
+    ours, *others = (simulate(adviser, dancers=40) for adviser in ADVISERS.values())
+    assert ours.gain > 1.2 * max(other.gain for other in others)
+    assert ours.working_share > 0.5 > max(other.working_share for other in others)

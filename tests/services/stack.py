@@ -6,11 +6,12 @@ import secrets
 import time
 from contextlib import AsyncExitStack
 
+from eightcount_api.catalog import SERVICES
 from eightcount_api.link import Credential, Link, make_seed, public_key
 from eightcount_service.nats_accounts import NatsAccounts
 from eightcount_service.ports import free_ports
 from eightcount_service.rpc import Peers
-from eightcount_service.runtime import SERVICES, running
+from eightcount_service.runtime import running
 from eightcount_service.settings import Settings
 from tests.servers import NatsServer
 
@@ -42,7 +43,7 @@ class Stack:
     async def __aexit__(self, *_):
         try:
             await asyncio.gather(*map(self.stop, list(self.runtimes)))
-            await self.peers.close()
+            await self.peers.aclose()
             for task in self._links:
                 task.cancel()
             await asyncio.wait(self._links, timeout=5)

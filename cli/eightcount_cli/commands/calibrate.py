@@ -69,12 +69,7 @@ def summary(calibration: "Calibration") -> list[str]:
     from eightcount_cli.commands.cameras import describe
 
     rig, verdict, coverage = calibration.rig, calibration.verdict, calibration.coverage
-    lines = [
-        *describe(rig),
-        f"{'Good' if verdict.good else 'Rough'} calibration: {verdict.duration_s:.0f} s of movement over "
-        f"{verdict.travel_m:.1f} m, whose parts agree within {math.degrees(verdict.doubt_rad):.1f} degrees.",
-        *verdict.warnings,
-    ]
+    lines = [*describe(rig), *verdict.sentences]
     if coverage.next_m:
         x_m, z_m = coverage.next_m
         distances = (f"{math.dist(coverage.next_m, c.centre_m[::2]):.1f} m from {c.name}" for c in rig.cameras[:2])

@@ -34,6 +34,10 @@ class _Label(NamedTuple):
 
 
 def write_labels(grid: CountGrid, path: Path) -> None:
+    path.write_text(labels_text(grid), encoding="utf-8")
+
+
+def labels_text(grid: CountGrid) -> str:
     """One point label per beat, numbered 1 to 8. The lead-in counts up to 8, as in "5, 6, 7, 8"."""
     lines = []
     for index, time_s in enumerate(grid.beats_s):
@@ -41,7 +45,7 @@ def write_labels(grid: CountGrid, path: Path) -> None:
         # A 1 in a long lead-in would be read as the start of the dance.
         is_early_one = since_first < 0 and since_first % 8 == 0
         lines.append(f"{time_s:.6f}\t{time_s:.6f}\t{'(1)' if is_early_one else since_first % 8 + 1}\n")
-    path.write_text("".join(lines), encoding="utf-8")
+    return "".join(lines)
 
 
 def read_labels(path: Path) -> CountGrid:

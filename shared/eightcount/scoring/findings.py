@@ -1,7 +1,7 @@
 """The faults that last beyond the noise, worst first."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from eightcount.scoring.body import LIMBS
 from eightcount.scoring.counts import Counts, seen_mean
 from eightcount.scoring.criteria import TOO_BIG_WEIGHT
 from eightcount.scoring.measures import Measure, Measures
-from eightcount.scoring.review import BodyPart, Fault, Finding
+from eightcount.scoring.review import BodyPart, Criterion, Fault, Finding
 from eightcount.scoring.stretches import persistent, stretches
+from eightcount.scoring.tolerances import IN_3D
 
 MAX_FINDINGS = 10
 # A recording that is cut off by less than this is only noted.
@@ -25,6 +26,8 @@ LIMB_APART = 0.15
 # A fault that runs through most of a take is told from this share of what one passage would need.
 HABIT_SHARE = 0.7
 MIN_HABIT_SEGMENTS = 4
+# Points lost, after the head: under the first a finding may be dropped, and over the second one may be added.
+EXCUSED_POINTS, NOTABLE_POINTS = 1.0, 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +40,17 @@ class _Found:
     hint: str = ""
 
 
-def find_faults(counts: Counts, attendance: Attendance, measures: Measures, *, mirrored: bool) -> tuple[Finding, ...]:
-    found = [
-        *_lapses(attendance),
+def find_faults(
+    counts: Counts,
+    attendance: Attendance,
+    measures: Measures,
+    measured: Mapping[Criterion, FloatArray],
+    corrected: Mapping[Criterion, FloatArray],
+    *,
+    mirrored: bool,
+) -> tuple[Finding, ...]:
+    """`measured` and `corrected` are the segments' scores before and after the head, which the findings follow."""
+    graded = [
         *_timing(counts, measures.lateness_s),
         *_shapes(attendance, measures),
         *_sizes(counts, measures),
@@ -48,6 +59,8 @@ def find_faults(counts: Counts, attendance: Attendance, measures: Measures, *, m
         *_lasting(counts, measures.sway_deg, 1, Fault.SWAY),
         *_lasting(counts, measures.balance_m, 1, Fault.OFF_BALANCE),
     ]
+    graded = list(_upheld(counts, graded, measured, corrected))
+    found = [*_lapses(attendance), *graded, *_uncovered(counts, graded, measures, measured, corrected)]
     found.sort(key=lambda each: -each.points_lost * np.sqrt(len(each.rows)))
     return tuple(_finding(counts, each, mirrored) for each in found[:MAX_FINDINGS])
 
@@ -68,6 +81,48 @@ def _finding(counts: Counts, found: _Found, mirrored: bool) -> Finding:
     return Finding(phrase.criterion, found.fault, part, numbers, start_s, end_s, amount, phrase.unit, text)
 
 
+def _upheld(
+    counts: Counts,
+    found: list[_Found],
+    measured: Mapping[Criterion, FloatArray],
+    corrected: Mapping[Criterion, FloatArray],
+) -> Iterator[_Found]:
+    """What the head puts down to noise or style is not told, and the rest is ranked by what it now costs."""
+    for each in found:
+        criterion, segments = wording.PHRASES[each.fault].criterion, counts.segment_of[each.rows]
+        before, after = (10 - float(seen_mean(scores[criterion][segments])) for scores in (measured, corrected))
+        if not after < min(before / 2, EXCUSED_POINTS):
+            yield replace(each, points_lost=min(each.points_lost + np.nan_to_num(after - before), 9))
+
+
+def _uncovered(
+    counts: Counts,
+    told: list[_Found],
+    measures: Measures,
+    measured: Mapping[Criterion, FloatArray],
+    corrected: Mapping[Criterion, FloatArray],
+) -> Iterator[_Found]:
+    """Faults that noise hid from the measures, and that the head took points for. No low score goes unexplained."""
+    for fault, measure, clear_scale, sign in (
+        (Fault.WEAKER, measures.power, IN_3D.power, -1),
+        (Fault.SOFTER, measures.sharpness, IN_3D.sharpness, -1),
+        (Fault.SMALLER, measures.size, IN_3D.size, -1),
+        (Fault.SWAY, measures.sway_deg, IN_3D.sway_deg, 1),
+    ):
+        criterion = wording.PHRASES[fault].criterion
+        lost = 10 - corrected[criterion]
+        evidence = np.minimum(lost - NOTABLE_POINTS, measured[criterion] - corrected[criterion])
+        for each in told:
+            if wording.PHRASES[each.fault].criterion is criterion:
+                evidence[counts.segment_of[each.rows]] = -10
+        if fault is Fault.SMALLER:
+            evidence[measure.raw > 0] = -10
+        for segments in stretches(persistent(evidence, NOTABLE_POINTS / 2)):
+            points_lost = float(seen_mean(lost[segments]))
+            # Noise makes the measure itself too small, so the amount is the one that costs as much in clear 3D.
+            yield _Found(fault, counts.rows(segments), sign * points_lost / 9 * clear_scale.worst, points_lost)
+
+
 def _lapses(attendance: Attendance) -> Iterator[_Found]:
     joined = np.flatnonzero(attendance.joined)
     due = np.flatnonzero(attendance.due)
@@ -82,7 +137,7 @@ def _lapses(attendance: Attendance) -> Iterator[_Found]:
             yield _Found(Fault.STARTED_LATE, rows, len(rows), 9)
         elif rows.start < joined[-1]:
             yield _Found(Fault.FORGOT, rows, len(rows), 9, hint=wording.STOOD_STILL)
-    rest = range(joined[-1] + 1, due[-1] + 1)
+    rest = range(due[due > joined[-1]].min(initial=due[-1] + 1), due[-1] + 1)
     if still[rest].any() or len(rest) >= CUT_OFF_SHARE * len(due):
         yield _Found(Fault.STOPPED_EARLY, rest, len(rest), 9)
 

@@ -38,6 +38,14 @@ class Verdict:
     def good(self) -> bool:
         return not self.warnings
 
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        return (
+            f"{'Good' if self.good else 'Rough'} calibration: {self.duration_s:.0f} s of movement over "
+            f"{self.travel_m:.1f} m, whose parts agree within {np.degrees(self.doubt_rad):.1f} degrees.",
+            *self.warnings,
+        )
+
 
 def crossing_angle_rad(centres_m: FloatArray, dancer_m: FloatArray) -> tuple[float, float]:
     """Of the lines from the dancer to two cameras: the widest angle, and the nearest to a right angle."""

@@ -1,0 +1,95 @@
+"""Starting a calibration, and reading or setting a rig's cameras."""
+
+import asyncio
+from datetime import timedelta
+
+from sqlalchemy import delete, select
+
+from eightcount_api.errors import NotFoundError, NotNowError
+from eightcount_api.ids import new_id
+from eightcount_api.subjects import RigSubjects
+from eightcount_api.v1 import calibration_pb2 as pb
+from eightcount_api.v1.bus_pb2 import RigCommand
+from eightcount_api.v1.rigs_pb2 import RigRequest
+from eightcount_api.v1.rigs_pb2_grpc import RigServiceStub
+from eightcount_calibration.solving import checked_cameras
+from eightcount_calibration.tables import CalibrationRow
+from eightcount_calibration.versions import Versions, adopt, in_use
+from eightcount_service.identity import Caller
+from eightcount_service.rigs import command_rig
+from eightcount_service.runtime import Runtime
+from eightcount_service.tables import now
+
+_OVERDUE = timedelta(minutes=5)
+
+
+class CalibrationCalls:
+    def __init__(self, runtime: Runtime, versions: Versions) -> None:
+        self._runtime, self._database, self._versions = runtime, runtime.database, versions
+
+    async def start_calibration(self, request: pb.StartCalibrationRequest, caller: Caller) -> pb.Calibration:
+        rig = await self._rig(request.rig_id, caller)
+        row = _new_row(rig)
+        row.walker_id, row.height_m = caller.member_id, request.height_m or None
+        async with self._database.writing(caller.studio_id, caller.member_id) as session:
+            session.add(row)
+        walk = RigCommand.Calibrate(
+            calibration_id=row.calibration_id, height_m=request.height_m, screen_id=caller.sign_in_id
+        )
+        try:
+            await command_rig(self._runtime.link, rig, RigCommand(calibrate=walk))
+        except NotNowError:
+            async with self._database.locking(caller.studio_id) as session:
+                await session.execute(delete(CalibrationRow).filter_by(calibration_id=row.calibration_id))
+            raise
+        return _to_calibration(row)
+
+    async def get_calibration(self, request: pb.CalibrationRequest, caller: Caller) -> pb.Calibration:
+        query = select(CalibrationRow).filter_by(studio_id=caller.studio_id, calibration_id=request.calibration_id)
+        async with self._database.reading() as session:
+            if (row := await session.scalar(query)) is None:
+                raise NotFoundError("There is no such calibration.")
+        return _to_calibration(row)
+
+    async def get_cameras(self, request: RigRequest, caller: Caller) -> pb.Calibration:
+        rig = await self._rig(request.rig_id, caller)
+        async with self._database.reading() as session:
+            if (row := await in_use(session, rig)) is None:
+                raise NotFoundError("This rig has not been calibrated. Ask a teacher to walk round the floor with it.")
+        return _to_calibration(row)
+
+    async def set_cameras(self, request: pb.SetCamerasRequest, caller: Caller) -> pb.Calibration:
+        rig = await self._rig(request.rig_id, caller)
+        row, cameras = _new_row(rig), await asyncio.to_thread(checked_cameras, request.cameras)
+        async with self._database.writing(caller.studio_id) as session:
+            await adopt(session, row, cameras, "Given as a file, and not checked against a walk.")
+        await self._versions.send(rig)
+        return _to_calibration(row)
+
+    async def _rig(self, rig_id: str, caller: Caller) -> RigSubjects:
+        await self._runtime.peers.stub(RigServiceStub, caller).GetRig(RigRequest(rig_id=rig_id))
+        return RigSubjects(caller.studio_id, rig_id)
+
+
+def _new_row(rig: RigSubjects) -> CalibrationRow:
+    state = pb.CALIBRATION_STATE_WALKING
+    return CalibrationRow(
+        calibration_id=new_id(), studio_id=rig.studio_id, rig_id=rig.rig_id, state=state, started_at=now()
+    )
+
+
+def _to_calibration(row: CalibrationRow) -> pb.Calibration:
+    overdue = row.state == pb.CALIBRATION_STATE_WALKING and now() - row.started_at > _OVERDUE
+    return pb.Calibration(
+        calibration_id=row.calibration_id,
+        rig_id=row.rig_id,
+        state=pb.CALIBRATION_STATE_REFUSED
+        if overdue
+        else pb.CalibrationState.Name(pb.CalibrationState.ValueType(row.state)),
+        version=row.version,
+        verdict="The walk has not come from the rig. Check that it is online, and walk again."
+        if overdue
+        else row.verdict,
+        cameras=row.cameras,
+        started_at=row.started_at,
+    )

@@ -1,0 +1,49 @@
+"""Each lesson's teacher, ready to be scored against."""
+
+import asyncio
+
+from async_lru import alru_cache
+
+from eightcount.motion.files.npz import motion_from_npz_bytes
+from eightcount.music.grid import CountGrid
+from eightcount.scoring.take import Reference
+from eightcount_api.conversions import count_grid_of
+from eightcount_api.v1.lessons_pb2 import LessonMaterial, LessonRequest
+from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
+from eightcount_api.v1.progress_pb2 import Take
+from eightcount_service.identity import Caller
+from eightcount_service.runtime import Runtime
+
+# A minute of lesson takes about 6 MB.
+_KEPT_LESSONS = 64
+# A version never changes. This is only so that an erased teacher leaves memory too.
+_KEPT_S = 600
+
+
+class References:
+    """The teacher's embeddings are kept with the reference, so they are worked out once a lesson."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._cached = alru_cache(_KEPT_LESSONS, ttl=_KEPT_S)(self._load)
+        runtime.exits.push_async_callback(self._cached.cache_close)
+
+    async def of(self, studio_id: str, take: Take) -> Reference:
+        return await self._cached(studio_id, take.lesson_id, take.lesson_version)
+
+    async def material(self, studio_id: str, lesson_id: str, version: int) -> LessonMaterial:
+        lessons = self._runtime.peers.stub(LessonServiceStub, Caller.service(studio_id))
+        return await lessons.GetLessonMaterial(LessonRequest(lesson_id=lesson_id, version=version))
+
+    async def _load(self, studio_id: str, lesson_id: str, version: int) -> Reference:
+        material = await self.material(studio_id, lesson_id, version)
+        motion = await self._runtime.blobs.get(material.motion_key)
+        return await asyncio.to_thread(_reference, motion, count_grid_of(material.lesson.counts))
+
+
+def _reference(motion: bytes, grid: CountGrid | None) -> Reference:
+    reference = Reference.of(motion_from_npz_bytes(motion), grid)
+    if reference.usable:
+        # Worked out now, since a live take asks for it on the event loop.
+        _ = reference.counts
+    return reference

@@ -1,0 +1,75 @@
+"""What the review screen shows of a take: the payload of the HTML report."""
+
+import asyncio
+import json
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from eightcount.motion.files.npz import motion_from_npz_bytes
+from eightcount.motion.motion import Motion
+from eightcount.scoring.review import Advice, Criterion, Review
+from eightcount_api.conversions import review_of, timeline_of
+from eightcount_api.errors import NotFoundError, NotNowError, UnavailableError
+from eightcount_api.v1 import progress_pb2
+from eightcount_api.v1.advice_pb2_grpc import AdviceServiceStub
+from eightcount_api.v1.members_pb2 import MemberRequest
+from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
+from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub, TakeWorkServiceStub
+from eightcount_api.v1.scoring_pb2 import Replay
+from eightcount_scoring.references import References
+from eightcount_service.identity import Caller
+from eightcount_service.runtime import Runtime
+
+_AT_ONCE = 2
+
+
+class Replays:
+    def __init__(self, runtime: Runtime, references: References) -> None:
+        self._peers, self._blobs, self._references = runtime.peers, runtime.blobs, references
+        self._turns = asyncio.Semaphore(_AT_ONCE)
+
+    async def get_replay(self, request: progress_pb2.TakeRequest, caller: Caller) -> Replay:
+        # Asked as the caller, so that progress decides who may see it.
+        take = await self._peers.stub(TakeServiceStub, caller).GetTake(request)
+        if not take.review:
+            raise NotNowError(take.failure or "This take has no review yet. Try again in a moment.")
+        service = Caller.service(caller.studio_id)
+        work = await self._peers.stub(TakeWorkServiceStub, service).GetTakeWork(request)
+        dancer = await self._peers.stub(MemberServiceStub, service).GetMember(MemberRequest(member_id=take.dancer_id))
+        material = await self._references.material(caller.studio_id, take.lesson_id, take.lesson_version)
+        teacher = (await self._references.of(caller.studio_id, take)).teacher
+        review = replace(review_of(take.review), advice=await self._advice(request, caller))
+        async with self._turns, AsyncExitStack() as files:
+            key = material.sound_key
+            sound = await files.enter_async_context(self._blobs.local_copy(key)) if key else None
+            motion = await self._blobs.get(work.motion_key)
+            names = material.lesson.title, dancer.name
+            return Replay(payload=await asyncio.to_thread(_payload, review, teacher, work, motion, sound, *names))
+
+    async def _advice(self, request: progress_pb2.TakeRequest, caller: Caller) -> Advice | None:
+        with suppress(NotFoundError, UnavailableError):
+            advice = await self._peers.stub(AdviceServiceStub, caller).GetAdvice(request)
+            return Advice(Criterion(advice.criterion), advice.text, advice.tip)
+        return None
+
+
+def _payload(
+    review: Review,
+    teacher: Motion,
+    work: progress_pb2.TakeWork,
+    motion: bytes,
+    sound: Path | None,
+    title: str,
+    name: str,
+) -> str:
+    from eightcount.music.audio import read_audio
+    from eightcount.report.payload import review_payload
+
+    student = motion_from_npz_bytes(motion)
+    if work.take.source == progress_pb2.TAKE_SOURCE_RIG:
+        # The replay multiplies the student's times by the review's speed.
+        student = timeline_of(work.timeline).in_music_time(student)
+        student = replace(student, times_s=student.times_s / review.speed)
+    music = read_audio(sound) if sound else None
+    return json.dumps(review_payload(review, teacher, student, music=music, teacher_name=title, student_name=name))

@@ -1,0 +1,1 @@
+"""Serving the networks with Triton: its model repository, and our client."""
