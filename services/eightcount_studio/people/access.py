@@ -61,23 +61,33 @@ async def identify(session: AsyncSession, hashed_token: str) -> tuple[SignInRow,
         raise NotSignedInError(ENDED)
     row, role, suspended, _ = found[0]
     child_ids = sorted(each.child_id for each in found if each.child_id)
-    identity = pb.Identity(sign_in_id=row.sign_in_id, studio_id=row.studio_id, suspended=suspended, kind=row.kind)
+    kind = pb.SignInKind.ValueType(row.kind)
+    identity = pb.Identity(sign_in_id=row.sign_in_id, studio_id=row.studio_id, suspended=suspended, kind=kind)
     if row.kind == pb.SIGN_IN_KIND_OWN:
-        identity.role, identity.member_id = role if row.studio_id else Role.ROLE_OPERATOR, row.member_id
+        identity.role = Role.ValueType(role) if row.studio_id else Role.ROLE_OPERATOR
+        identity.member_id = row.member_id
         identity.child_ids.extend(child_ids)
     elif row.kind == pb.SIGN_IN_KIND_LENT and row.dancer_id not in child_ids:
         raise NotSignedInError(ENDED)
-    elif row.kind == pb.SIGN_IN_KIND_SCREEN and not (row.dancer_id and now() < row.switched_at + _TURN_ON_A_SCREEN):
-        identity.role = Role.ROLE_SCREEN
-    else:
+    elif row.dancer_id and (row.kind == pb.SIGN_IN_KIND_LENT or _in_turn(row)):
         identity.role, identity.member_id = Role.ROLE_STUDENT, row.dancer_id
+    else:
+        identity.role = Role.ROLE_SCREEN
     return row, identity
+
+
+def _in_turn(screen: SignInRow) -> bool:
+    return screen.switched_at is not None and now() < screen.switched_at + _TURN_ON_A_SCREEN
+
+
+async def kind_of(session: AsyncSession, caller: Caller) -> pb.SignInKind.ValueType:
+    kind = await session.scalar(select(SignInRow.kind).where(SignInRow.sign_in_id == caller.sign_in_id))
+    return pb.SignInKind.ValueType(kind or pb.SIGN_IN_KIND_UNSPECIFIED)
 
 
 async def check_own_sign_in(session: AsyncSession, caller: Caller) -> None:
     """A PIN or a guardian's device lets a dancer practise. It does not let them act for good in anyone's name."""
-    kind = await session.scalar(select(SignInRow.kind).where(SignInRow.sign_in_id == caller.sign_in_id))
-    if kind in (pb.SIGN_IN_KIND_LENT, pb.SIGN_IN_KIND_SCREEN):
+    if await kind_of(session, caller) in (pb.SIGN_IN_KIND_LENT, pb.SIGN_IN_KIND_SCREEN):
         raise ForbiddenError("This cannot be done on a shared sign-in. Use your own, or ask your parent or guardian.")
 
 

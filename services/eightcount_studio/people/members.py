@@ -39,7 +39,8 @@ class Members:
         async with self._database.writing(caller.studio_id, caller.member_id, *request.guardian_ids) as session:
             await _check_room(session, member)
             session.add(member)
-            await audit.record(session, caller, f"added {_ROLES[member.role]}", member.member_id)
+            added = "a minor" if minor else f"an adult as {_ROLES[member.role]}"
+            await audit.record(session, caller, f"added {added}", member.member_id)
             await _link_guardians(session, caller, member, request.guardian_ids)
             return await _changed(session, member)
 

@@ -40,6 +40,13 @@ async def studio_of(session: AsyncSession, studio_id: str) -> StudioRow:
     return studio
 
 
+async def member_of(session: AsyncSession, member_id: str) -> MemberRow:
+    """For an id from one of our own rows. One from a request goes through `visible`."""
+    if not (member := await session.get(MemberRow, member_id)):
+        raise NotFoundError(_NO_SUCH_MEMBER)
+    return member
+
+
 def present(studio_id: str) -> Select[MemberRow]:
     return select(MemberRow).where(MemberRow.studio_id == studio_id, MemberRow.removed_at.is_(None))
 
@@ -56,8 +63,8 @@ async def owners_of(session: AsyncSession, studio_id: str) -> list[MemberRow]:
 
 
 async def visible(session: AsyncSession, caller: Caller, member_id: str) -> MemberRow:
-    member = await session.get(MemberRow, member_id)
-    if not member or not caller.may_see(member.studio_id, member_id):
+    member = await member_of(session, member_id)
+    if not caller.may_see(member.studio_id, member_id):
         raise NotFoundError(_NO_SUCH_MEMBER)
     return member
 

@@ -40,9 +40,9 @@ class SignIns:
         if not chosen:
             raise NotSignedInError(_WRONG)
         async with self._database.writing(chosen.studio_id, chosen.member_id) as session:
-            member = await session.get(MemberRow, chosen.member_id)
+            member = await roster.member_of(session, chosen.member_id)
             # It may have been changed while it was being checked.
-            if not member or member.password_hash != chosen.password_hash:
+            if member.password_hash != chosen.password_hash:
                 raise NotSignedInError(_WRONG)
             signed_in = await access.sign_in(session, member)
             for other in members:
@@ -54,7 +54,7 @@ class SignIns:
     async def sign_in_with_link(self, request: pb.LinkSignIn, caller: Caller) -> pb.SignedIn:
         link = await links.find(self._runtime, caller, request.token, links.Kind.SIGN_IN)
         async with links.spending(self._runtime, link) as session:
-            member = await session.get_one(MemberRow, link.member_id) if link.studio_id else None
+            member = await roster.member_of(session, link.member_id) if link.studio_id else None
             return await access.sign_in(session, member)
 
     async def create_sign_in_link(self, request: pb.SignInLinkRequest, caller: Caller) -> pb.Link:
@@ -74,7 +74,7 @@ class SignIns:
     async def get_me(self, request: Empty, caller: Caller) -> pb.Me:
         known = ("sign_in_id", "studio_id", "role", "member_id", "child_ids", "suspended")
         async with self._database.reading() as session:
-            kind = await session.scalar(select(SignInRow.kind).where(SignInRow.sign_in_id == caller.sign_in_id))
+            kind = await access.kind_of(session, caller)
             me = pb.Me(identity=pb.Identity(kind=kind, **{name: getattr(caller, name) for name in known}))
             if caller.studio_id:
                 studio = await roster.studio_of(session, caller.studio_id)
