@@ -11,13 +11,11 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount.timing.timeline import Timeline
-from eightcount_api.conversions import motion_of, round_trips_of
 from eightcount_api.errors import InvalidError, NotFoundError
 from eightcount_api.subjects import RigSubjects
 from eightcount_api.v1.bus_pb2 import Chunk
-from eightcount_api.validation import parse
 from eightcount_progress import deadlines, files, store
-from eightcount_progress.assembly import Assembly, assemble
+from eightcount_progress.assembly import Assembly, assemble, read_chunk
 from eightcount_progress.studio import NO_CONSENT, Studio
 from eightcount_progress.tables import ChunkRow, TakeRow
 from eightcount_progress.timelines import lacks_music, load_timeline
@@ -33,7 +31,7 @@ NO_FRAMES = "The rig recorded nobody while the music played. Stand where the cam
 
 
 async def receive_chunk(runtime: Runtime, delivery: Delivery) -> None:
-    chunk = _checked(delivery.data)
+    chunk = read_chunk(delivery.data)
     async with runtime.database.writing(delivery.studio_id) as session:
         take = await store.find(session, delivery.item_id, delivery.caller)
         if take.rig_id != RigSubjects.of(delivery.subject).rig_id:
@@ -108,16 +106,6 @@ def _correctable_until(take: TakeRow) -> datetime | None:
 
 def _awaits(take: TakeRow, changes: int) -> bool:
     return not take.settled and take.assembled_changes < changes == take.changes
-
-
-def _checked(data: bytes) -> Chunk:
-    chunk = parse(Chunk, data)
-    motion_of(chunk)
-    try:
-        round_trips_of(chunk.round_trips)
-    except ValueError as error:
-        raise InvalidError(f"The chunk is wrong: {error}.") from None
-    return chunk
 
 
 async def _add(session: AsyncSession, take: TakeRow, chunk: Chunk, data: bytes) -> bool:

@@ -1,6 +1,5 @@
 """A take's blobs. A motion's name starts with a number that stands for its content, so no writer spoils another's."""
 
-from datetime import datetime
 from pathlib import PurePosixPath
 
 from sqlalchemy import delete, update
@@ -34,7 +33,7 @@ async def plan_tidying(session: AsyncSession, take: TakeRow) -> TidyingRow:
 
 
 async def tidy(runtime: Runtime, tidying: TidyingRow) -> None:
-    began_at: datetime = now()
+    began_at = now()
     async with runtime.database.reading() as session:
         take = await session.get(TakeRow, tidying.take_id)
     if take is None or (take.settled and take.motion_number is None):

@@ -8,6 +8,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount.scoring.review import Criterion
+from eightcount_api.catalog import fields_of
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.ids import new_id
 from eightcount_api.subjects import Event, item_of
@@ -23,8 +24,7 @@ from eightcount_service.tables import now
 CRITERIA = tuple(map(str, Criterion))
 MAX_OPEN_TAKES = 5
 NO_SUCH_TAKE = "There is no such take. It may have been deleted."
-_SHOWN = ("take_id", "dancer_id", "lesson_id", "lesson_version", "source", "state", "started_at", "rig_id")
-_SHOWN_TOO = ("calibration_version", "partial", "whole", "overall", "failure", "video_kept")
+_SHOWN = [field.name for field in fields_of(pb.Take) if field.name not in ("scores", "review")]
 
 
 class Servicer:
@@ -78,7 +78,7 @@ def scores_of(row: Any) -> dict[str, float]:
 
 
 def to_take(take: TakeRow) -> pb.Take:
-    return pb.Take(**{name: getattr(take, name) for name in _SHOWN + _SHOWN_TOO}, scores=scores_of(take))
+    return pb.Take(**{name: getattr(take, name) for name in _SHOWN}, scores=scores_of(take))
 
 
 async def with_review(session: AsyncSession, take: TakeRow) -> pb.Take:

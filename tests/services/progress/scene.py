@@ -18,11 +18,13 @@ from eightcount_api.conversions import to_chunk, to_round_trips, to_timeline
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.bus_pb2 import RigCommand, RigReply
 from eightcount_api.v1.progress_pb2_grpc import ProgressServiceStub, TakeServiceStub, TakeWorkServiceStub
+from eightcount_api.v1.studios_pb2 import ChangeStudioRequest
+from eightcount_api.v1.studios_pb2_grpc import StudioServiceStub
 from eightcount_progress.tables import TakeRow
 from eightcount_service import streams
 from eightcount_service.blobs import studio_folder
 from eightcount_service.tables import now
-from tests.services.cast import new_lesson, new_rig, new_studio
+from tests.services.cast import new_lesson, new_rig, new_studio, set_consent
 from tests.services.stack import eventually
 from tests.timing.studio import danced
 
@@ -101,6 +103,10 @@ class Scene:
         await self.report(take, timeline, caller)
         await self.rig.send(take, *chunks_of(dance(timeline)))
         return (await self.reaches(take, pb.TAKE_STATE_RECORDED)).take
+
+    async def keep_videos(self):
+        await self.stack.stub(StudioServiceStub, self.cast.owner).ChangeStudio(ChangeStudioRequest(video_days=14))
+        await set_consent(self.stack, self.cast.guardian, self.cast.child, recording=True, keeping_video=True)
 
     async def uploaded(self):
         take = await self.takes().StartHomework(pb.StartHomeworkRequest(lesson_id=self.lesson.lesson_id))
