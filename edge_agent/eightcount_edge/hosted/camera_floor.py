@@ -60,8 +60,8 @@ class CameraFloor:
 
     @asynccontextmanager
     async def running(self, audience: Audience) -> AsyncIterator[None]:
-        on_the_loop = partial(asyncio.get_running_loop().call_soon_threadsafe, audience)
-        thread = Thread(target=self._keep_capturing, args=(on_the_loop,), name="capture")
+        loop = asyncio.get_running_loop()
+        thread = Thread(target=self._keep_capturing, args=[lambda poses: loop.call_soon_threadsafe(audience, poses)])
         thread.start()
         try:
             yield

@@ -16,7 +16,7 @@ from eightcount_edge.hosted.clock import RigClock
 from eightcount_edge.hosted.spool import NewerFormatError, Opened, Piece, Spool
 from eightcount_edge.hosted.tasks import Tasks
 
-_RETRY_S = 0.5
+_RETRY_S, _READ_AGAIN_S = 0.5, 10.0
 _WALK_PART_BYTES = 200_000
 _UPGRADE = "The spool holds a take that a newer Eightcount wrote. Upgrade the rig."
 _DAMAGED_WALK = Walk(refusal="The walk was damaged on the rig's disk. Walk again.").SerializeToString()
@@ -87,6 +87,10 @@ class Courier:
                 await self._deliver(queue[0])
             except UnavailableError:
                 await asyncio.sleep(_RETRY_S)
+                continue
+            except OSError as error:
+                log.warning("The spool cannot be read: %s", error.strerror)
+                await asyncio.sleep(_READ_AGAIN_S)
                 continue
             except NewerFormatError:
                 self._unreadable.add(item_id)

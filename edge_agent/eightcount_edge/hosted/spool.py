@@ -4,6 +4,7 @@ Each has a folder, named by its id. `opened.json` says what it is, `0007.chunk`,
 sent, and an empty `0006.sent` keeps the count. A piece is a line that names the format, a CRC-32 and a message.
 """
 
+import errno
 import os
 import re
 import shutil
@@ -99,8 +100,11 @@ class Spool:
         """None if it is damaged or gone."""
         try:
             content = self._path(piece).read_bytes()
-        except OSError:
-            return None
+        except OSError as error:
+            # Other errors may pass, such as a virus scanner's hold on the file.
+            if error.errno in (errno.ENOENT, errno.EIO, errno.EISDIR):
+                return None
+            raise
         if _ANY_FORMAT.match(content) and not content.startswith(_FORMAT):
             raise NewerFormatError
         message = content[len(_FORMAT) + 4 :]

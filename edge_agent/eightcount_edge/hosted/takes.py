@@ -1,6 +1,7 @@
 """The takes that are running, each cut into chunks as it goes."""
 
 import asyncio
+import logging
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ from eightcount_edge.hosted.tasks import Tasks
 
 CHUNK_S = 3.0
 _CLOSING_S = 2.0
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -110,7 +113,7 @@ class Takes:
             ended = take.end_s <= max(due_s, min(self._floor.now_s(), take.cut_s + 2 * CHUNK_S))
             take.cut_s = take.end_s if ended else take.cut_s + CHUNK_S
             last = ended and not take.stays_open
-            await self._post(take.id, take.index, await take.reel.cut(take.cut_s), last=last)
+            await self._post(take.id, take.index, await _cut(take), last=last)
             take.index += 1
             if not last and (likeness := take.reel.likeness):
                 with suppress(OSError):
@@ -121,3 +124,11 @@ class Takes:
         chunk = to_chunk(motion, index=index, last=last, clock_id=self._clock.id)
         self._clock.stamp(chunk)
         await self._courier.post(Piece(take_id, index, "last" if last else "chunk"), chunk.SerializeToString())
+
+
+async def _cut(take: _Take) -> Motion:
+    try:
+        return await take.reel.cut(take.cut_s)
+    except Exception:
+        log.exception("A chunk could not be made. Its frames are lost, and the take goes on")
+        return no_motion()
