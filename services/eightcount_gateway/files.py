@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -19,6 +19,8 @@ from eightcount_service.blobs import Blobs
 from eightcount_service.identity import Caller
 
 UPLOADS_PER_SIGN_IN, UPLOADS_PER_STUDIO, UPLOADS = 4, 30, 90
+# A paused player stops reading, and keeps two of these in memory.
+_PIECE_BYTES = 512 * 1024
 _RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 
@@ -38,10 +40,15 @@ class Uploads:
             self._of_all.taking(),
             self._blobs.scratch_folder() as folder,
         ):
-            await _receive(request, folder / "upload", (await ask()).max_bytes)
-            # That may have taken minutes, in which the take was handed in or consent was withdrawn.
-            key = (await ask()).key
-            await self._blobs.put(key, folder / "upload")
+            path = folder / "upload"
+            try:
+                await _receive(request, path, (await ask()).max_bytes)
+                # That may have taken minutes, in which the take was handed in or consent was withdrawn.
+                key = (await ask()).key
+                await self._blobs.put(key, path)
+            finally:
+                # Deleting a gigabyte on the event loop would hold up live poses.
+                await asyncio.to_thread(path.unlink, missing_ok=True)
         try:
             # This very file may have filled the studio's storage, and is kept all the same.
             with suppress(NotNowError):
@@ -77,7 +84,13 @@ async def send_download(request: Request, download: Download, blobs: Blobs) -> S
     }
     if span:
         headers["content-range"] = f"bytes {start}-{end - 1}/{size}"
-    return StreamingResponse(blobs.pieces(download.key, (start, end)), 206 if span else 200, headers)
+    return StreamingResponse(_pieces(blobs, download.key, start, end), 206 if span else 200, headers)
+
+
+async def _pieces(blobs: Blobs, key: str, start: int, end: int) -> AsyncIterator[bytes]:
+    for first in range(start, end, _PIECE_BYTES):
+        async for piece in blobs.pieces(key, (first, min(first + _PIECE_BYTES, end))):
+            yield piece
 
 
 def _span_of(request: Request, size: int) -> tuple[int, int] | None:

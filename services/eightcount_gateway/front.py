@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import AbstractContextManager, nullcontext
 from http import HTTPMethod
 
 from prometheus_client import Histogram
@@ -10,9 +11,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from eightcount_api.ids import is_id, new_id
 from eightcount_gateway.door import Door
+from eightcount_gateway.limits import Places
 from eightcount_gateway.refusals import explain
 from eightcount_service.logs import REQUEST_ID_HEADER, request_id
 
+REQUESTS_AT_ONCE = 50
 # three.js reads a glTF's textures through blob: and data: URLs, and a phone plays back its own recording from a blob.
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; manifest-src 'self'; worker-src 'self'; "
@@ -48,6 +51,8 @@ class Front:
 
     def __init__(self, app: ASGIApp, door: Door, *, https: bool) -> None:
         self._app, self._door = app, door
+        too_many = f"This sign-in has {REQUESTS_AT_ONCE} requests under way already. Wait for their answers."
+        self._under_way = Places(REQUESTS_AT_ONCE, too_many)
         headers = _HEADERS | ({"strict-transport-security": "max-age=31536000"} if https else {})
         self._headers = [(name.encode(), value.encode()) for name, value in headers.items()]
 
@@ -66,7 +71,8 @@ class Front:
 
         try:
             await self._admit(connection)
-            await self._app(scope, receive, answer)
+            with self._place_for(connection):
+                await self._app(scope, receive, answer)
         except ClientDisconnect:
             if not status:
                 _record(scope, _CLIENT_LEFT, started_s)
@@ -81,6 +87,12 @@ class Front:
             connection.state.caller = await self._door.admit(connection)
         elif connection.scope["path"] != "/healthz":
             connection.state.caller = self._door.admit_public(connection)
+
+    def _place_for(self, connection: HTTPConnection) -> AbstractContextManager[None]:
+        """Replies that nobody reads would otherwise pile up in memory."""
+        if connection.scope["type"] == "http" and needs_sign_in(connection.scope["path"]):
+            return self._under_way.taking(connection.state.caller.sign_in_id)
+        return nullcontext()
 
     def _headers_for(self, path: str) -> list[tuple[bytes, bytes]]:
         caching = b"no-store" if is_api(path) else b"no-cache"

@@ -9,6 +9,7 @@ from eightcount_gateway.refusals import HttpError
 
 _MAX_KEYS = 50_000
 _BUSY_WAIT_S = 5
+_ROUNDING_S = 1e-4
 
 
 class Rate:
@@ -26,7 +27,7 @@ class Rate:
     def check(self, key: str = "", cost: float = 1) -> float:
         """Refuses as `spend` would, and spends nothing. Gives the seconds of allowance that would then be used up."""
         used_s = max(self._clear_at_s.get(key, 0) - time.monotonic(), 0) + cost / self._per_s
-        if used_s > self._burst_s:
+        if used_s > self._burst_s + _ROUNDING_S:
             raise HttpError(429, self._refusal, used_s - self._burst_s)
         return used_s
 
