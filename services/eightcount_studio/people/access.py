@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount_api.errors import ForbiddenError, NotSignedInError
@@ -12,6 +12,7 @@ from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 from eightcount_studio.people import roster
+from eightcount_studio.people.times import timestamp_of
 from eightcount_studio.people.tokens import new_token, token_hash
 from eightcount_studio.tables.people import GuardianshipRow, LinkRow, MemberRow, SignInRow, StudioRow
 
@@ -20,6 +21,14 @@ _OPERATORS_LIFETIME = timedelta(hours=12)
 # A dancer who walks away from a shared screen does not stay on it for the next class.
 _TURN_ON_A_SCREEN = timedelta(hours=2)
 ENDED = "This sign-in has ended. Sign in again."
+# A row for each child. Built once, since every request runs it.
+_HOLDER = (
+    select(SignInRow, MemberRow.role, StudioRow.suspended, GuardianshipRow.child_id)
+    .outerjoin(MemberRow, MemberRow.member_id == SignInRow.member_id)
+    .outerjoin(StudioRow, StudioRow.studio_id == SignInRow.studio_id)
+    .outerjoin(GuardianshipRow, GuardianshipRow.guardian_id == SignInRow.member_id)
+    .where(SignInRow.token_hash == bindparam("hashed_token"), SignInRow.expires_at > bindparam("now"))
+)
 
 
 def new_sign_in(studio_id: str, member_id: str, hashed_token: str) -> SignInRow:
@@ -45,19 +54,11 @@ async def sign_in(session: AsyncSession, member: MemberRow | None) -> pb.SignedI
 
 async def signed_in(session: AsyncSession, token: str) -> pb.SignedIn:
     row, identity = await identify(session, token_hash(token))
-    return pb.SignedIn(token=token, expires_at=row.expires_at, identity=identity)
+    return pb.SignedIn(token=token, expires_at=timestamp_of(row.expires_at), identity=identity)
 
 
 async def identify(session: AsyncSession, hashed_token: str) -> tuple[SignInRow, pb.Identity]:
-    """One query, with a row for each child."""
-    query = (
-        select(SignInRow, MemberRow.role, StudioRow.suspended, GuardianshipRow.child_id)
-        .outerjoin(MemberRow, MemberRow.member_id == SignInRow.member_id)
-        .outerjoin(StudioRow, StudioRow.studio_id == SignInRow.studio_id)
-        .outerjoin(GuardianshipRow, GuardianshipRow.guardian_id == SignInRow.member_id)
-        .where(SignInRow.token_hash == hashed_token, SignInRow.expires_at > now())
-    )
-    if not (found := (await session.execute(query)).all()):
+    if not (found := (await session.execute(_HOLDER, {"hashed_token": hashed_token, "now": now()})).all()):
         raise NotSignedInError(ENDED)
     row, role, suspended, _ = found[0]
     child_ids = sorted(each.child_id for each in found if each.child_id)

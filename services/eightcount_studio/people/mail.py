@@ -10,6 +10,7 @@ import aiosmtplib
 from prometheus_client import Counter
 from sqlalchemy import delete, select, update
 
+from eightcount.errors import BadInputError
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.people.letters import letter_for
@@ -30,7 +31,7 @@ class Postbox:
         self._database, self._settings = runtime.database, runtime.settings
         self._url = urlsplit(smtp_url)
         if self._url.scheme not in ("smtp", "smtps") or not self._url.hostname:
-            raise ValueError("EIGHTCOUNT_SMTP_URL must start with smtp:// or smtps://, and name a host")
+            raise BadInputError("EIGHTCOUNT_SMTP_URL", "it names no mail server", "Write it as smtp://HOST:PORT")
         self._port = self._url.port
 
     async def send_due(self) -> None:
