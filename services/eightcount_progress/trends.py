@@ -56,13 +56,15 @@ class Progress(store.Servicer):
 def _chosen(
     request: pb.ListTakesRequest | pb.TrendsRequest | pb.BestsRequest, caller: Caller
 ) -> list[ColumnElement[bool]]:
-    conditions = [TakeRow.studio_id == caller.studio_id]
     if request.dancer_id:
         if not caller.may_see(caller.studio_id, request.dancer_id):
             raise NotFoundError("There is no such dancer.")
-        conditions.append(TakeRow.dancer_id == request.dancer_id)
-    elif not caller.sees_everyone:
-        conditions.append(TakeRow.dancer_id.in_(caller.family_ids))
+        conditions = [TakeRow.studio_id == caller.studio_id, TakeRow.dancer_id == request.dancer_id]
+    elif caller.sees_everyone:
+        conditions = [TakeRow.studio_id == caller.studio_id]
+    else:
+        # Given the bare column, SQLite would read the whole studio's takes to spare itself sorting a family's.
+        conditions = [TakeRow.studio_id + "" == caller.studio_id, TakeRow.dancer_id.in_(caller.family_ids)]
     if request.lesson_id:
         conditions.append(TakeRow.lesson_id == request.lesson_id)
     return conditions

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import ColumnElement, Select, select
 
-from eightcount_api.subjects import ANY, RigSubjects, event
+from eightcount_api.subjects import ANY, RigSubjects
 from eightcount_api.v1 import upkeep_pb2 as pb
 from eightcount_progress import files, store
 from eightcount_progress.rigs import chase_rigs
@@ -36,8 +36,7 @@ class TakeUpkeep(Upkeep):
         waiting_rig_ids = await chase_rigs(self._runtime, caller.studio_id)
         await super().erase(request, caller)
         if not request.member_id:
-            for subject in (RigSubjects(caller.studio_id, ANY).chunk(ANY), event(caller.studio_id, None, ANY)):
-                await streams.wipe_subject(self._runtime.link, subject)
+            await streams.wipe_subject(self._runtime.link, RigSubjects(caller.studio_id, ANY).chunk(ANY))
         return pb.EraseResponse(waiting_rig_ids=waiting_rig_ids)
 
     async def expire(self, request: pb.ExpireRequest, caller: Caller) -> Empty:

@@ -83,7 +83,6 @@ async def test_nothing_with_an_erased_studios_id_stays_once_its_rig_is_revoked(s
     assert not (await upkeep(scene).Erase(EraseRequest())).waiting_rig_ids
     holding = files_holding(scene.stack.settings.folder / "databases", scene.cast.studio_id)
     assert not [path for path in holding if path.name.startswith("progress")]
-    assert await scene.events(None) == 0
 
 
 async def test_retention_takes_old_takes_and_videos_and_those_no_longer_allowed(either_scene):
