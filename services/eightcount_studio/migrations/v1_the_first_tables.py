@@ -70,6 +70,39 @@ def upgrade() -> None:
         info={"housekeeping": True},
     )
     op.create_table(
+        "studio_erasures",
+        sa.Column("erasure_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("member_id", sa.String(length=32), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("waiting_rigs", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("erasure_id", name=op.f("pk_studio_erasures")),
+        info={"outlives_erasure": True},
+    )
+    with op.batch_alter_table("studio_erasures", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_studio_erasures_due_at"), ["due_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_erasures_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
+        "studio_exports",
+        sa.Column("export_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("asker_id", sa.String(length=32), nullable=False),
+        sa.Column("member_id", sa.String(length=32), nullable=False),
+        sa.Column("attempt_id", sa.String(length=32), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("export_id", name=op.f("pk_studio_exports")),
+        info={"housekeeping": True},
+    )
+    with op.batch_alter_table("studio_exports", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_studio_exports_asker_id"), ["asker_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_exports_due_at"), ["due_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_exports_member_id"), ["member_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_studio_exports_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
         "studio_failures",
         sa.Column("consumer", sa.String(), nullable=False),
         sa.Column("subject", sa.String(), nullable=False),
@@ -217,6 +250,13 @@ def upgrade() -> None:
     with op.batch_alter_table("studio_outbox", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_studio_outbox_made_at"), ["made_at"], unique=False)
 
+    op.create_table(
+        "studio_retention",
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("studio_id", name=op.f("pk_studio_retention")),
+        info={"housekeeping": True},
+    )
     op.create_table(
         "studio_revoked_keys",
         sa.Column("public_key", sa.String(length=56), nullable=False),
