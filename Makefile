@@ -1,47 +1,74 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALLED := $(VENV)/installed
-# The install also builds the web bundle and the pose weights.
-BUILD_INPUTS := pyproject.toml constraints.txt hatch_build.py web/package-lock.json web/build.mjs $(shell find web/src -type f)
+PIP_INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+# An install also builds the gRPC stubs, the web bundles and the pose weights.
+BUILD_INPUTS := pyproject.toml constraints.txt hatch_build.py web/package-lock.json web/build.mjs \
+	$(shell find proto web/src -type f)
+# TRITON=1 runs the networks on a real Triton server. It needs Linux.
+TRITON_VENV := .tools/triton
+TRITON_SERVER := $(if $(TRITON),$(TRITON_VENV)/installed)
+TRITON_OPTION := $(if $(TRITON),--triton $(TRITON_VENV))
 
-.PHONY: run test lint install wheel bench constraints clean
+.PHONY: run test lint drill load install install-dev nats triton wheel bench constraints clean
 
-run: install
-	$(BIN)/eightcount demo demo
-	$(BIN)/eightcount score demo/teacher.mp4 demo/wrong-arm.mp4 --report demo/report.html
-	@echo; echo "Open demo/report.html to watch the review."
+run: install nats $(TRITON_SERVER)
+	$(BIN)/eightcount up --demo --data .data $(TRITON_OPTION)
 
-test: lint
+test: lint nats
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: install
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against proto/released.binpb
 	cd web && npm run check
 	@! grep -nE 'https?://' constraints.txt && ! grep -n '"resolved"' web/package-lock.json
 
-install: $(INSTALLED)
+drill: install-dev nats
+	$(BIN)/python -m drills
 
-$(INSTALLED): $(BUILD_INPUTS)
+load: install-dev nats $(TRITON_SERVER)
+	$(BIN)/python -m benchmarks.load $(TRITON_OPTION)
+
+install: $(VENV)/installed
+install-dev: $(VENV)/installed-dev
+triton: $(TRITON_VENV)/installed
+
+$(VENV)/installed: $(BUILD_INPUTS)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,mediapipe]'
+	$(PIP_INSTALL) --editable .
 	touch $@
 
-wheel: install
+$(VENV)/installed-dev: $(BUILD_INPUTS)
+	$(PYTHON) -m venv $(VENV)
+	$(PIP_INSTALL) --editable '.[dev,mediapipe,train]'
+	touch $(VENV)/installed $@
+
+$(TRITON_VENV)/installed:
+	$(PYTHON) -m venv $(TRITON_VENV)
+	$(TRITON_VENV)/bin/pip install --quiet nvidia-pytriton==0.7.0 onnxruntime==1.32.0 numpy==1.26.4
+	touch $@
+
+nats:
+	@.ci/get-nats $(BIN)
+
+wheel: install-dev
 	$(BIN)/python -m build --wheel
 
 # Needs the real test data; see docs/benchmarks.md.
-bench: install
-	for name in pose score_speed scoring views beats music_offsets calibration capture aniposelib live; do \
-		$(BIN)/python -m benchmarks.$$name || exit; done
+bench: install-dev
+	for name in pose score_speed scoring encoders fitting live_scores advice views beats music_offsets calibration \
+		capture aniposelib live; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 constraints:
 	$(PYTHON) -m venv --clear .venv-lock
-	.venv-lock/bin/pip install --quiet --editable '.[dev,mediapipe]'
-	.venv-lock/bin/pip freeze --exclude-editable > constraints.txt
+	.venv-lock/bin/pip install --quiet --editable '.[dev,mediapipe,train]'
+	.venv-lock/bin/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
+# Leaves .data, where `make run` keeps its studios.
 clean:
-	rm -rf .venv .venv-* demo dist web/dist web/node_modules
+	rm -rf .venv .venv-* .tools demo dist web/dist web/node_modules

@@ -21,7 +21,15 @@ def generate() -> int:
     includes = [f"-I{PROTO}", f"-I{files('grpc_tools') / '_proto'}"]
     status = protoc.main(["protoc", *includes, *plugins, *outputs, *map(str, PROTO.rglob("*.proto"))])
     (shared / "eightcount_api/v1/__init__.py").touch()
+    for stub in shared.glob("eightcount_api/v1/*_pb2.pyi"):
+        stub.write_text(_accepting_datetimes(stub.read_text(encoding="utf-8")), encoding="utf-8")
     return int(status)
+
+
+def _accepting_datetimes(stub: str) -> str:
+    """Protobuf takes a datetime for a Timestamp, which mypy-protobuf does not know."""
+    argument = "_timestamp_pb2.Timestamp | None ="
+    return stub.replace(argument, f"_datetime.datetime | {argument}") + "\nimport datetime as _datetime\n"
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 from eightcount_studio.people import roster
-from eightcount_studio.people.times import timestamp_of
 from eightcount_studio.people.tokens import new_token, token_hash
 from eightcount_studio.tables.people import GuardianshipRow, LinkRow, MemberRow, SignInRow, StudioRow
 
@@ -54,7 +53,7 @@ async def sign_in(session: AsyncSession, member: MemberRow | None) -> pb.SignedI
 
 async def signed_in(session: AsyncSession, token: str) -> pb.SignedIn:
     row, identity = await identify(session, token_hash(token))
-    return pb.SignedIn(token=token, expires_at=timestamp_of(row.expires_at), identity=identity)
+    return pb.SignedIn(token=token, expires_at=row.expires_at, identity=identity)
 
 
 async def identify(session: AsyncSession, hashed_token: str) -> tuple[SignInRow, pb.Identity]:

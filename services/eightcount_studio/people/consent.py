@@ -10,7 +10,6 @@ from eightcount_api.v1 import members_pb2 as pb
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 from eightcount_studio.people import audit, roster
-from eightcount_studio.people.times import timestamp_of
 from eightcount_studio.tables.people import ConsentRow, LinkRow, MemberRow
 
 _CHOICES = tuple(field.name for field in pb.Consent.DESCRIPTOR.fields)
@@ -78,7 +77,7 @@ def _message(member: MemberRow, guardian_ids: list[str], answered: ConsentRow | 
     if answered and answered.giver_id in (guardian_ids if member.minor else [member.member_id]):
         consent = pb.Consent(**{name: getattr(answered, name) for name in _CHOICES})
         way = pb.ConsentWay.ValueType(answered.way)
-        record = pb.ConsentRecord(giver_id=answered.giver_id, way=way, given_at=timestamp_of(answered.given_at))
+        record = pb.ConsentRecord(giver_id=answered.giver_id, way=way, given_at=answered.given_at)
     return pb.Member(
         **{name: getattr(member, name) for name in ("member_id", "name", "role", "email", "minor")},
         guardian_ids=guardian_ids,

@@ -19,7 +19,6 @@ from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, passwords, roster
 from eightcount_studio.people.attempts import guessing, limit_guessing, network_of
 from eightcount_studio.people.paging import page
-from eightcount_studio.people.times import timestamp_of
 from eightcount_studio.people.tokens import keyed_hash, new_token, token_hash
 from eightcount_studio.tables.people import DeviceCodeRow, GuardianshipRow, MemberRow, SignInRow
 
@@ -40,7 +39,7 @@ class Devices:
         hashes = {"code_hash": self._code_hash(code), "token_hash": token_hash(self._token_of(secret))}
         async with self._database.locking("device codes") as session:
             session.add(DeviceCodeRow(expires_at=expires_at, **hashes))
-        return pb.DeviceCode(code=code, secret=secret, expires_at=timestamp_of(expires_at))
+        return pb.DeviceCode(code=code, secret=secret, expires_at=expires_at)
 
     async def approve_device_code(self, request: pb.DeviceApproval, caller: Caller) -> Empty:
         if request.shared and request.child_id:

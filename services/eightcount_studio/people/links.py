@@ -16,7 +16,6 @@ from eightcount_service.runtime import Runtime
 from eightcount_service.settings import Settings
 from eightcount_service.tables import now
 from eightcount_studio.people.attempts import guessing, network_of
-from eightcount_studio.people.times import timestamp_of
 from eightcount_studio.people.tokens import keyed_hash, new_token, token_hash
 from eightcount_studio.tables.people import LinkRow, MailRow, MemberRow
 
@@ -46,7 +45,7 @@ def issue(session: AsyncSession, settings: Settings, kind: Kind, member: MemberR
     session.add(LinkRow(link_id=link_id, kind=kind, child_id=child_id, expires_at=expires_at, **whose, **hashes))
     if kind != Kind.SIGN_IN and settings.smtp_url:
         session.add(MailRow(mail_id=new_id(), link_id=link_id, **whose))
-    return Link(url=url_of(settings, kind, token), token=token, expires_at=timestamp_of(expires_at))
+    return Link(url=url_of(settings, kind, token), token=token, expires_at=expires_at)
 
 
 async def reissue(session: AsyncSession, settings: Settings, kind: Kind, member: MemberRow, child_id: str = "") -> Link:
