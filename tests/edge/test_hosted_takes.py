@@ -97,6 +97,8 @@ async def test_the_default_dancer_starts_the_routine_after_the_lead_in(desk):
     await desk.chunks(take_id, 14)
     times_s, joints_m = joined(await desk.finish(take_id))
     assert joints_m == pytest.approx(looped_routine(times_s - music_began_s, times_s).joints_m, abs=0.05)
+    live_m = unpack_joints((pose := desk.poses[screen_id][-1]).joints, 1)[0]
+    assert live_m[0] == pytest.approx(joints_m[np.abs(times_s - pose.time_s).argmin()], abs=0.05)
     teacher = teacher_motion()
     missed_m = np.linalg.norm(looped_routine(teacher.times_s, teacher.times_s).joints_m - teacher.joints_m, axis=-1)
     assert 0.01 < missed_m.mean() < 0.08

@@ -14,8 +14,9 @@ from eightcount.rig.cameras import Rig
 from eightcount.rig.claims import Likeness
 from eightcount_edge.hosted.seats import Seat
 
-# Two cameras take turns to look, and their frames take a while to arrive.
-_LAST_FRAMES_S = 0.12
+# The cameras take turns to look, and their frames take a while to arrive: longer than this only when one has failed.
+_LAST_FRAMES_S = 0.25
+_GONE_S = 1.0
 _LOOK_EVERY_S = 0.005
 # Long enough for a restart. Later, someone else in the same clothes may stand there.
 REFIND_S = 20.0
@@ -41,7 +42,7 @@ class CameraReel:
 
     async def cut(self, until_s: float) -> Motion:
         deadline_s = until_s + self._lag_s + _LAST_FRAMES_S
-        while self.seat.dancer_id and self.trail.seen_until_s < until_s and time.monotonic() < deadline_s:
+        while 0 < until_s - self.trail.seen_until_s < _GONE_S + self._lag_s and time.monotonic() < deadline_s:
             await asyncio.sleep(_LOOK_EVERY_S)
         return await asyncio.to_thread(self.trail.cut, until_s)
 

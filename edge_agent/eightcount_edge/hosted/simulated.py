@@ -39,6 +39,9 @@ class SimulatedFloor:
         self.take_started_s: dict[str, float] = {}  # of each screen's latest take
         self._dancer, self._clock = dancer or self._dance_routine, clock
         self._screen_ids: Sequence[str] = ()
+        self._ahead: dict[str, dict[int, bytes]] = {}  # each screen's joints, by frame
+        # The routine is known in advance, and a second of it costs little more than a frame. Another dancer may not be.
+        self._frames_at_once = 1 if dancer else TAKE_FPS
         if dancer is None:
             _routine_table()
 
@@ -61,6 +64,7 @@ class SimulatedFloor:
 
     def attend(self, screen_ids: Sequence[str]) -> None:
         self._screen_ids = screen_ids
+        self._ahead.clear()
         self.take_started_s = {each: start_s for each, start_s in self.take_started_s.items() if each in screen_ids}
 
     def waiting(self) -> Sequence[str]:
@@ -73,6 +77,7 @@ class SimulatedFloor:
         # A resumed take goes on with the routine where it would have been.
         began_s = float(likeness) if _TIME.fullmatch(likeness) else start_s
         self.take_started_s[screen_id] = began_s
+        self._ahead.pop(screen_id, None)
         return _Reel(self._dancer, screen_id, Cuts(start_s), f"{began_s:.6f}")
 
     def fitted(self, rig: Rig) -> Rig:
@@ -94,13 +99,16 @@ class SimulatedFloor:
         frame = 0
         while True:
             frame = max(frame + 1, int(self.now_s() * TAKE_FPS))
-            times_s = np.array([frame / TAKE_FPS])
-            await asyncio.sleep(times_s[0] - self.now_s())
-            audience([(each, self._pose(each, body, times_s)) for body, each in enumerate(self._screen_ids, 1)])
+            await asyncio.sleep(frame / TAKE_FPS - self.now_s())
+            audience([(each, self._pose(each, body, frame)) for body, each in enumerate(self._screen_ids, 1)])
 
-    def _pose(self, screen_id: str, body: int, times_s: FloatArray) -> bus_pb2.Pose:
-        motion = self._dancer(screen_id, times_s)
-        return bus_pb2.Pose(time_s=times_s[0], body=body, joints=pack_joints(motion.joints_m, motion.confidence))
+    def _pose(self, screen_id: str, body: int, frame: int) -> bus_pb2.Pose:
+        if frame not in self._ahead.get(screen_id, ()):
+            frames = range(frame, frame + self._frames_at_once)
+            motion = self._dancer(screen_id, np.array(frames) / TAKE_FPS)
+            packed = np.frombuffer(pack_joints(motion.joints_m, motion.confidence), np.uint8).reshape(len(frames), -1)
+            self._ahead[screen_id] = dict(zip(frames, map(bytes, packed), strict=True))
+        return bus_pb2.Pose(time_s=frame / TAKE_FPS, body=body, joints=self._ahead[screen_id][frame])
 
     def _dance_routine(self, screen_id: str, times_s: FloatArray) -> Motion:
         return looped_routine(times_s - self.take_started_s.get(screen_id, 0) - LEAD_IN_S, times_s)

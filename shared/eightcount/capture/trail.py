@@ -108,12 +108,13 @@ class RollingTrail:
         """The frames since the last cut, or since the first sighting. Best once MARGIN_S more has been added."""
         with self._lock:
             views, first_s = self._trail.views(self._lags_s), max(self._first_s, self._start_s)
+            end_s = min(max(until_s, *self._latest_s.values()), until_s + MARGIN_S)
             self._trail.drop_before(until_s - _HISTORY_S - MARGIN_S)
         times_s = self._cuts.next_times(until_s)
         times_s = times_s[times_s >= first_s - 1e-3 / TAKE_FPS]
         if not len(times_s):
             return no_motion()
-        around = triangulate(views, even_times(max(first_s, times_s[0] - _HISTORY_S), until_s + MARGIN_S, TAKE_FPS))
+        around = triangulate(views, even_times(max(first_s, times_s[0] - _HISTORY_S), end_s, TAKE_FPS))
         piece = around.between(times_s[0], times_s[-1])
         # Each cut finds slightly other bone lengths, which must not show as a jolt.
         count = min(len(self._ahead.times_s), len(times_s), _BLEND_FRAMES)
