@@ -1,6 +1,7 @@
 """Real NATS, Postgres and S3 servers on loopback, for tests and drills."""
 
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -12,6 +13,9 @@ from pathlib import Path
 import httpx
 import pytest
 
+from eightcount.scoring.learned.networks import WEIGHTS
+from eightcount_scoring.triton.repository import write_repository
+from eightcount_scoring.triton.server import triton_command
 from eightcount_service.nats_accounts import NatsAccounts
 from eightcount_service.nats_server import find_nats_server
 from eightcount_service.ports import free_ports
@@ -118,3 +122,30 @@ class S3Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+class TritonServer:
+    """With the shipped networks, or those in `weights`."""
+
+    def __init__(self, folder, weights=WEIGHTS):
+        venv = TOOLS / "triton"
+        required((venv / "installed").exists(), "Triton")
+        self.port, self.metrics_port = free_ports(2)
+        self.address, self.log = f"127.0.0.1:{self.port}", folder / "triton.log"
+        self.command, self.environment = triton_command(venv, folder / "triton", self.port, self.metrics_port)
+        write_repository(folder / "triton/models", weights=weights)
+
+    def __enter__(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(self.command, env=os.environ | self.environment, stdout=log, stderr=log)
+        wait_until(lambda: is_listening(self.metrics_port) or self.process.poll() is not None, "Triton")
+        assert self.process.poll() is None, self.log.read_text()
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+
+    def counted(self, metric, model):
+        page = httpx.get(f"http://127.0.0.1:{self.metrics_port}/metrics", trust_env=False).text
+        return int(re.search(rf'^{metric}{{model="{model}".*}} (\d+)', page, re.MULTILINE)[1])

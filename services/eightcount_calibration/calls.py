@@ -14,7 +14,7 @@ from eightcount_api.v1.rigs_pb2 import RigRequest
 from eightcount_api.v1.rigs_pb2_grpc import RigServiceStub
 from eightcount_calibration.solving import checked_cameras
 from eightcount_calibration.tables import CalibrationRow
-from eightcount_calibration.versions import Versions, adopt, in_use
+from eightcount_calibration.versions import adopt, in_use, send_cameras
 from eightcount_service.identity import Caller
 from eightcount_service.rigs import command_rig
 from eightcount_service.runtime import Runtime
@@ -24,8 +24,8 @@ _OVERDUE = timedelta(minutes=5)
 
 
 class CalibrationCalls:
-    def __init__(self, runtime: Runtime, versions: Versions) -> None:
-        self._runtime, self._database, self._versions = runtime, runtime.database, versions
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._database = runtime, runtime.database
 
     async def start_calibration(self, request: pb.StartCalibrationRequest, caller: Caller) -> pb.Calibration:
         rig = await self._rig(request.rig_id, caller)
@@ -63,7 +63,7 @@ class CalibrationCalls:
         row, cameras = _new_row(rig), await asyncio.to_thread(checked_cameras, request.cameras)
         async with self._database.writing(caller.studio_id) as session:
             await adopt(session, row, cameras, "Given as a file, and not checked against a walk.")
-        await self._versions.send(rig)
+        await send_cameras(self._runtime, rig)
         return _to_calibration(row)
 
     async def _rig(self, rig_id: str, caller: Caller) -> RigSubjects:

@@ -12,15 +12,15 @@ from eightcount_api.v1.calibration_pb2 import CALIBRATION_STATE_REFUSED, CALIBRA
 from eightcount_api.validation import parse
 from eightcount_calibration.solving import solve
 from eightcount_calibration.tables import CalibrationRow, WalkPartRow
-from eightcount_calibration.versions import Versions, adopt, in_use
+from eightcount_calibration.versions import adopt, in_use, send_cameras
 from eightcount_service.consumer import Delivery
-from eightcount_service.database import Database
+from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 
 
 class Walks:
-    def __init__(self, database: Database, versions: Versions) -> None:
-        self._database, self._versions = database, versions
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._database = runtime, runtime.database
 
     async def receive(self, delivery: Delivery) -> None:
         part = parse(WalkPart, delivery.data)
@@ -55,7 +55,7 @@ class Walks:
                 row.state, row.verdict = CALIBRATION_STATE_REFUSED, verdict
             row.height_m = None
             await session.execute(delete(WalkPartRow).filter_by(calibration_id=row.calibration_id))
-        await self._versions.send(rig)
+        await send_cameras(self._runtime, rig)
 
 
 async def _awaited(session: AsyncSession, delivery: Delivery) -> CalibrationRow:

@@ -15,7 +15,6 @@ from eightcount_api.errors import InvalidError
 from eightcount_api.subjects import Event
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_progress import store
-from eightcount_progress.paging import page_of_takes
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables import RatingRow, RescoringRow, ReviewRow, TakeRow
 from eightcount_service.identity import Caller
@@ -96,7 +95,8 @@ class Reviews(store.Servicer):
             if not (rescoring := await session.get(RescoringRow, studio_id)):
                 return
             outdated = [TakeRow.studio_id == studio_id, TakeRow.scorer_version.not_in(("", rescoring.scorer_version))]
-            takes, token = await page_of_takes(session, outdated, RESCORING_BATCH, rescoring.page_token)
+            place = pb.ListTakesRequest(page_token=rescoring.page_token)
+            takes, token = await store.page_of_takes(session, outdated, place, RESCORING_BATCH)
             for take in takes:
                 await self.database.announce(session, studio_id, Event.TAKE_OUTDATED, take.take_id)
             if token:

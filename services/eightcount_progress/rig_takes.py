@@ -14,11 +14,11 @@ from eightcount_api.subjects import Event, RigSubjects
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.bus_pb2 import RigCommand
 from eightcount_progress import chunks, deadlines, store, timelines
-from eightcount_progress.rigs import forget, stop
+from eightcount_progress.rigs import stop
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables import ChunkRow, TakeRow, TimelineRow
 from eightcount_service.identity import Caller
-from eightcount_service.rigs import command_rig
+from eightcount_service.rigs import command_rig, is_rid_of
 from eightcount_service.tables import now
 
 
@@ -65,7 +65,7 @@ class RigTakes(store.Servicer):
             if await chunks.still_consents(self.runtime, seen):
                 await self._end(seen, only_if_silent=True)
             else:
-                await forget(self.runtime, RigSubjects(seen.studio_id, seen.rig_id), seen.take_id)
+                await is_rid_of(self.runtime, RigSubjects(seen.studio_id, seen.rig_id), seen.take_id)
         elif seen.assembled_changes < seen.changes:
             await chunks.finish(self.runtime, seen)
         else:

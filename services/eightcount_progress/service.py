@@ -5,7 +5,7 @@ from functools import partial
 from eightcount_api.subjects import ANY, EVERY_RIG
 from eightcount_progress.chunks import receive_chunk
 from eightcount_progress.files import tidy
-from eightcount_progress.rigs import HealthWatch, chase_rigs
+from eightcount_progress.rigs import chase_rigs, repeat_commands
 from eightcount_progress.sweep import sweep
 from eightcount_progress.tables import TakeRow, TidyingRow
 from eightcount_progress.takes import Takes
@@ -13,6 +13,7 @@ from eightcount_progress.trends import Progress
 from eightcount_progress.upkeep import TakeUpkeep
 from eightcount_progress.work import TakeWork
 from eightcount_service.consumer import Job
+from eightcount_service.rigs import check_health
 from eightcount_service.runtime import Runtime
 
 SWEEP_S = 2.0
@@ -21,14 +22,13 @@ _CHUNKS_AT_ONCE = 8
 
 
 async def start(runtime: Runtime) -> None:
-    takes, work, health = Takes(runtime), TakeWork(runtime), HealthWatch(runtime)
+    takes, work = Takes(runtime), TakeWork(runtime)
     runtime.serve("TakeService", takes)
     runtime.serve("TakeWorkService", work)
     runtime.serve("ProgressService", Progress(runtime))
     runtime.serve("UpkeepService", TakeUpkeep(runtime))
-    runtime.consume(Job("progress_chunks", EVERY_RIG.chunk(ANY), partial(receive_chunk, runtime), _CHUNKS_AT_ONCE))
-    runtime.exits.push_async_callback(health.close)
-    await runtime.listen(EVERY_RIG.health, health.hear)
+    runtime.consume(Job("progress-chunks", EVERY_RIG.chunk(ANY), partial(receive_chunk, runtime), _CHUNKS_AT_ONCE))
+    await check_health(runtime, repeat_commands, at_most_every_s=1)
     runtime.repeat(lambda: sweep(runtime.database, TakeRow, takes.attend), every_s=SWEEP_S)
     runtime.repeat(lambda: sweep(runtime.database, TidyingRow, partial(tidy, runtime)), every_s=SWEEP_S)
     runtime.repeat(work.carry_on_rescoring, every_s=SWEEP_S)

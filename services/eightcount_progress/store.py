@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount.scoring.review import Criterion
@@ -18,6 +18,7 @@ from eightcount_progress.files import plan_tidying
 from eightcount_progress.tables import ChunkRow, ForgettingRow, RatingRow, ReviewRow, TakeRow, TidyingRow, TimelineRow
 from eightcount_service.database import Database
 from eightcount_service.identity import Caller
+from eightcount_service.paging import PageRequest, page
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 
@@ -48,6 +49,13 @@ async def changing(database: Database, seen: TakeRow) -> AsyncIterator[tuple[Asy
     """A transaction, and the take as it stands in it."""
     async with database.writing(seen.studio_id, seen.dancer_id) as session:
         yield session, await find(session, seen.take_id, Caller.service(seen.studio_id))
+
+
+async def page_of_takes(
+    session: AsyncSession, conditions: Sequence[ColumnElement[bool]], request: PageRequest, usual_size: int
+) -> tuple[Sequence[TakeRow], str]:
+    query, keys = select(TakeRow).where(*conditions), (TakeRow.started_at, TakeRow.take_id)
+    return await page(session, query, request, *keys, newest_first=True, usual_size=usual_size)
 
 
 def new_take(studio_id: str, dancer_id: str, source: pb.TakeSource.ValueType, lesson: Lesson | None) -> TakeRow:

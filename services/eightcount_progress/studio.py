@@ -34,6 +34,8 @@ class Studio:
         lesson = await self._peers.stub(LessonServiceStub, self._caller).GetLesson(LessonRequest(lesson_id=lesson_id))
         if lesson.state != LESSON_STATE_READY:
             raise NotNowError("This lesson is not ready yet. Choose another, or ask your teacher.")
+        if lesson.archived:
+            raise NotNowError("Your teacher has put this lesson away. Choose another.")
         return lesson
 
     async def rig(self, rig_id: str) -> Rig:

@@ -16,10 +16,10 @@ from eightcount_api.v1.common_pb2 import Download
 from eightcount_progress import files, store
 from eightcount_progress.homework import Homework
 from eightcount_progress.rig_takes import RigTakes
-from eightcount_progress.rigs import forget
 from eightcount_progress.tables import RatingRow, TakeRow
 from eightcount_progress.timelines import load_timeline
 from eightcount_service.identity import Caller
+from eightcount_service.rigs import is_rid_of
 from eightcount_service.tables import now
 
 _NO_MOTION = "This take has no motion yet. Try again once it is recorded."
@@ -52,7 +52,7 @@ class Takes(RigTakes, Homework):
             await self.database.announce(session, take.studio_id, Event.TAKE_DELETED, take.take_id)
         await files.tidy(self.runtime, tidying)
         if take.rig_id and take.state == pb.TAKE_STATE_OPEN:
-            await forget(self.runtime, RigSubjects(take.studio_id, take.rig_id), take.take_id)
+            await is_rid_of(self.runtime, RigSubjects(take.studio_id, take.rig_id), take.take_id)
         return Empty()
 
     async def download_video(self, request: pb.TakeRequest, caller: Caller) -> Download:

@@ -9,7 +9,6 @@ from sqlalchemy.orm import aliased
 from eightcount_api.errors import NotFoundError
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_progress import store
-from eightcount_progress.paging import page_of_takes
 from eightcount_progress.tables import TakeRow
 from eightcount_service.identity import Caller
 
@@ -20,15 +19,14 @@ _COMPARABLE = and_(TakeRow.whole, TakeRow.overall.is_not(None))
 
 class Progress(store.Servicer):
     async def list_takes(self, request: pb.ListTakesRequest, caller: Caller) -> pb.Takes:
-        chosen, size = _chosen(request, caller), request.page_size or _USUAL_PAGE
         async with self.database.reading() as session:
-            takes, token = await page_of_takes(session, chosen, size, request.page_token)
+            takes, token = await store.page_of_takes(session, _chosen(request, caller), request, _USUAL_PAGE)
         return pb.Takes(takes=map(store.to_take, takes), next_page_token=token)
 
     async def get_trends(self, request: pb.TrendsRequest, caller: Caller) -> pb.Trends:
-        chosen, size = [*_chosen(request, caller), _COMPARABLE], request.page_size or _LARGEST_PAGE
+        chosen = [*_chosen(request, caller), _COMPARABLE]
         async with self.database.reading() as session:
-            takes, token = await page_of_takes(session, chosen, size, request.page_token)
+            takes, token = await store.page_of_takes(session, chosen, request, _LARGEST_PAGE)
         by_series: dict[tuple[object, ...], list[TakeRow]] = defaultdict(list)
         for take in takes:
             by_series[tuple(getattr(take, name) for name in _SERIES)].append(take)

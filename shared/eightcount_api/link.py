@@ -85,11 +85,11 @@ class Link:
         while True:
             self._client = Client()
             try:
-                with suppress(UnavailableError), self.using_nats():
+                with suppress(UnavailableError):
                     await self._stay_connected(self._client)
             finally:
                 self.connected.clear()
-                with suppress(Exception):
+                with suppress(Exception), self.using_nats():
                     await asyncio.wait_for(self._client.close(), _REDIAL_S)
             await asyncio.sleep(_REDIAL_S)
 
@@ -102,14 +102,21 @@ class Link:
     @staticmethod
     @contextmanager
     def using_nats() -> Iterator[None]:
+        """Turns its errors into outages, and raises again a cancellation that nats-py has swallowed."""
+        task = asyncio.current_task()
+        assert task
+        cancellations = task.cancelling()
         try:
             yield
         except (NatsError, OSError) as error:
             raise UnavailableError("The message bus did not answer. Try again in a moment.") from error
+        finally:
+            if task.cancelling() > cancellations:
+                raise asyncio.CancelledError
 
     async def tell(self, subject: str, data: bytes) -> None:
         """For the live path: lost if the link is down."""
-        with suppress(NatsError, OSError, UnavailableError):
+        with suppress(UnavailableError), self.using_nats():
             await self.client.publish(subject, data)
 
     async def ask(self, subject: str, data: bytes = b"", *, timeout_s: float = 2) -> bytes:
@@ -128,13 +135,13 @@ class Link:
         self._interests.append(interest)
         try:
             if self.connected.is_set():
-                with suppress(NatsError, OSError):
+                with suppress(UnavailableError), self.using_nats():
                     await interest.attach(self._client)
             yield
         finally:
             self._interests.remove(interest)
             if interest.subscription:
-                with suppress(NatsError, OSError):
+                with suppress(UnavailableError), self.using_nats():
                     await interest.subscription.unsubscribe()
 
     async def _stay_connected(self, client: Client) -> None:
@@ -143,7 +150,7 @@ class Link:
         async def on_close() -> None:
             closed.set()
 
-        await client.connect(
+        connecting = client.connect(
             self._url,
             allow_reconnect=False,
             ping_interval=_PING_S,
@@ -155,15 +162,18 @@ class Link:
             error_cb=self._on_error,
             closed_cb=on_close,
         )
-        interests = list(self._interests)
-        self.connected.set()
-        self.last_error = ""
-        for interest in interests:
-            await interest.attach(client)
+        with self.using_nats():
+            await connecting
+            interests = list(self._interests)
+            self.connected.set()
+            self.last_error = ""
+            for interest in interests:
+                await interest.attach(client)
         # A close that fails half-way never calls back.
         while client.is_connected:
             with suppress(TimeoutError):
-                await asyncio.wait_for(closed.wait(), _PING_S)
+                async with asyncio.timeout(_PING_S):
+                    await closed.wait()
 
     async def _on_error(self, error: Exception) -> None:
         # Told once, not at every attempt of a long outage.

@@ -64,6 +64,8 @@ class NatsAccounts:
         accounts = {self._system: {}, self._services: services, self._rigs: self._rigs_traffic()}
         config: dict[str, Any] = {
             "listen": listen,
+            # Every revoked key travels in one message, and this holds about 80,000. A rig's own limit is far lower.
+            "max_payload": 8 * 2**20,
             "jetstream": {"store_dir": str(store)},
             "operator": _claims(self._operator, public_key(self._operator), "operator", {}),
             "system_account": public_key(self._system),

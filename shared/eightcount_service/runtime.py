@@ -181,7 +181,7 @@ async def _forever(work: Work, every_s: float) -> None:
 
 
 async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
-    # nats-py swallows a cancellation that comes at the wrong moment.
+    # `wait_for` swallows a cancellation that comes just as its wait ends.
     while running_still := [task for task in tasks if not task.done()]:
         for task in running_still:
             task.cancel()

@@ -5,7 +5,6 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from eightcount.errors import BadInputError
 from eightcount.limits import MAX_DURATION_S
 from eightcount_cli.arguments import Commands, add_tracking_options, check_output, number_between
 
@@ -51,10 +50,9 @@ def run(arguments: argparse.Namespace) -> None:
     grid = read_labels(arguments.counts) if arguments.counts else None
     music = None
     if arguments.music:
-        from eightcount.music.audio import read_audio
+        from eightcount.music.audio import read_music
 
-        if (music := read_audio(arguments.music)) is None:
-            raise BadInputError(arguments.music, "it has no sound", "Use a file with the music in it")
+        music = read_music(arguments.music)
 
     with progress_bars() as add_bar:
         teacher, student = read_sources(

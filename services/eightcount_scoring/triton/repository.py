@@ -4,12 +4,12 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from eightcount.scoring.learned.networks import MODELS, Model
+from eightcount.scoring.learned.networks import MODELS, WEIGHTS, Model
 
 MAX_BATCH = 64
 
 
-def write_repository(folder: Path, *, gpu: bool = False) -> None:
+def write_repository(folder: Path, *, gpu: bool = False, weights: Path = WEIGHTS) -> None:
     """Versions that are already there stay, and are served beside this one, so that old and new replicas both work.
 
     On a CPU, Triton's Python backend runs ONNX Runtime, since NVIDIA's wheel of the server has no other backend.
@@ -17,7 +17,7 @@ def write_repository(folder: Path, *, gpu: bool = False) -> None:
     for model in MODELS.values():
         version = folder / model.name / str(model.version)
         version.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(model.path, version / "model.onnx")
+        shutil.copyfile(weights / model.path.name, version / "model.onnx")
         shutil.copyfile(Path(__file__).with_name("backend.py"), version / "model.py")
         (version.parent / "config.pbtxt").write_text(_config(model, gpu), encoding="utf-8")
 

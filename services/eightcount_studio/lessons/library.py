@@ -7,9 +7,9 @@ from eightcount_api.errors import NotFoundError
 from eightcount_api.v1 import lessons_pb2 as pb
 from eightcount_api.v1.common_pb2 import CountGrid, Download
 from eightcount_service.identity import Caller
+from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
 from eightcount_studio.lessons.files import COUNTS, MOTION, MUSIC, SOUND, file_key
-from eightcount_studio.people.paging import page
 from eightcount_studio.tables.lessons import LessonRow, LessonVersionRow
 
 

@@ -6,8 +6,8 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from eightcount_api.ids import new_id
 from eightcount_api.v1 import studios_pb2 as pb
 from eightcount_service.identity import Caller
+from eightcount_service.paging import page
 from eightcount_service.tables import now
-from eightcount_studio.people.paging import page
 from eightcount_studio.tables.people import AuditRow
 
 

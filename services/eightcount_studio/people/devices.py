@@ -14,11 +14,11 @@ from eightcount_api.v1 import sign_ins_pb2 as pb
 from eightcount_api.v1.members_pb2 import MemberRequest
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.identity import Caller
+from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, passwords, roster
 from eightcount_studio.people.attempts import guessing, limit_guessing, network_of
-from eightcount_studio.people.paging import page
 from eightcount_studio.people.tokens import keyed_hash, new_token, token_hash
 from eightcount_studio.tables.people import DeviceCodeRow, GuardianshipRow, MemberRow, SignInRow
 

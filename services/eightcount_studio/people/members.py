@@ -12,9 +12,9 @@ from eightcount_api.v1 import members_pb2 as pb
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.database import Database
 from eightcount_service.identity import Caller
+from eightcount_service.paging import page
 from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, consent, plans, roster
-from eightcount_studio.people.paging import page
 from eightcount_studio.tables.people import ConsentRow, GuardianshipRow, LinkRow, MemberRow, SignInRow
 
 _ROLES: dict[int, str] = {

@@ -26,7 +26,7 @@ _MEASURING = timedelta(minutes=5)
 _WORDS = {
     "seats": ("seats", "student", "Remove a student who has left"),
     "rigs": ("rigs", "rig", "Remove a rig"),
-    "storage": ("MB of storage", "lesson", "Delete old lessons, keep takes for less long"),
+    "storage": ("MB of storage", "lesson", "Keep takes or videos for less long"),
 }
 
 

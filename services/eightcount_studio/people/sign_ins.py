@@ -8,11 +8,11 @@ from sqlalchemy import ColumnElement, and_, delete, or_, select, update
 from eightcount_api.errors import ForbiddenError, NotFoundError, NotSignedInError
 from eightcount_api.v1 import sign_ins_pb2 as pb
 from eightcount_service.identity import Caller
+from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, consent, links, passwords, roster
 from eightcount_studio.people.attempts import guessing, network_of
-from eightcount_studio.people.paging import page
 from eightcount_studio.people.tokens import token_hash
 from eightcount_studio.tables.people import MemberRow, SignInRow
 

@@ -11,10 +11,10 @@ from eightcount_api.ids import new_id
 from eightcount_api.v1 import studios_pb2 as pb
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.identity import Caller
+from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, links, plans, roster
-from eightcount_studio.people.paging import page
 from eightcount_studio.tables.people import MemberRow, StudioRow
 
 _DEFAULTS = {"retention_days": 730, "video_days": 0}

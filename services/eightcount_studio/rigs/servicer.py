@@ -12,11 +12,11 @@ from eightcount_api.v1 import rigs_pb2 as pb
 from eightcount_api.v1.bus_pb2 import RigCommand
 from eightcount_service.identity import Caller
 from eightcount_service.nats_accounts import NatsAccounts
+from eightcount_service.paging import page
 from eightcount_service.rigs import command_rig
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.people import attempts, audit, plans
-from eightcount_studio.people.paging import page
 from eightcount_studio.rigs.health import OFFLINE_AFTER, HealthBoard
 from eightcount_studio.rigs.pairing import CODE_LASTS, check_public_key, code_digest, new_code
 from eightcount_studio.rigs.revocations import Revocations, retire_key, revoke

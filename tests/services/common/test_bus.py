@@ -7,6 +7,7 @@ from google.protobuf.empty_pb2 import Empty
 from eightcount_api import subjects
 from eightcount_api.errors import InvalidError, UnavailableError
 from eightcount_api.ids import new_id
+from eightcount_api.link import Link
 from eightcount_api.subjects import ANY, EVERY_RIG, Event, RigSubjects
 from eightcount_api.v1.upkeep_pb2_grpc import UpkeepServiceStub
 from eightcount_service import consumer, streams
@@ -168,3 +169,15 @@ async def test_a_link_keeps_its_subscriptions_through_a_restart(stack):
             await stack.link.ask(RIG.command)
         stack.nats.start()
         await eventually(told)
+
+
+async def test_a_cancellation_that_nats_swallows_still_ends_the_task():
+    async def swallowing():
+        with Link.using_nats(), suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+
+    task = asyncio.create_task(swallowing())
+    await asyncio.sleep(0)
+    task.cancel()
+    await asyncio.wait([task])
+    assert task.cancelled()

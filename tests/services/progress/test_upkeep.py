@@ -43,10 +43,10 @@ async def park(scene, take, chunk):
     jetstream, subject = scene.stack.link.client.jetstream(), scene.rig.subjects.chunk(take.take_id)
     await scene.stack.stop("progress")
     await scene.rig.send(take, chunk)
-    [message] = await (await jetstream.pull_subscribe_bind("progress_chunks", "SPOOL")).fetch(1, 20)
+    [message] = await (await jetstream.pull_subscribe_bind("progress-chunks", "SPOOL")).fetch(1, 20)
     await message.ack_sync()
     await scene.stack.start("progress")
-    row = {"consumer": "progress_chunks", "subject": subject, "sequence": 2, "attempts": 5, "error": "Crash"}
+    row = {"consumer": "progress-chunks", "subject": subject, "sequence": 2, "attempts": 5, "error": "Crash"}
     async with scene.database.locking(scene.cast.studio_id) as session:
         await session.execute(insert(scene.database.failures).values(studio_id=scene.cast.studio_id, **row))
     assert await scene.stored(subject) == 1

@@ -12,7 +12,6 @@ from sqlalchemy.orm import InstrumentedAttribute
 from eightcount_api.errors import InvalidError
 from eightcount_api.ids import ID_PATTERN
 
-_DEFAULT_SIZE = 50
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _TICK = timedelta(microseconds=1)
 
@@ -32,6 +31,7 @@ async def page(
     key: InstrumentedAttribute[str],
     *,
     newest_first: bool = False,
+    usual_size: int = 50,
 ) -> tuple[Sequence[R], str]:
     """The rows, and the next page's token if there are more."""
     if request.page_token:
@@ -39,7 +39,7 @@ async def page(
             raise InvalidError("`page_token` is not one that this list gave. Start again without it.")
         place, last = tuple_(time, key), tuple_(literal(_EPOCH + int(token[1]) * _TICK, time.type), literal(token[2]))
         query = query.where(place < last if newest_first else place > last)
-    size = request.page_size or _DEFAULT_SIZE
+    size = request.page_size or usual_size
     query = query.order_by(time.desc(), key.desc()) if newest_first else query.order_by(time, key)
     rows = (await session.scalars(query.limit(size + 1))).all()
     if len(rows) <= size:
