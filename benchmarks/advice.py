@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eightcount.coaching.choice import Given, advise
-from eightcount.coaching.tips import tip_library
+from eightcount.coaching.library import tip_library
+from eightcount.coaching.tips import Given, advise
 from eightcount.scoring.review import BodyPart, Criterion, Fault, Finding, Outcome, Review
 from eightcount.scoring.wording import PHRASES
 

@@ -3,7 +3,7 @@
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import func, select
 
-from eightcount.coaching.tips import tip_library
+from eightcount.coaching.library import tip_library
 from eightcount_advice.history import History
 from eightcount_advice.tables import GivenRow, TipRow
 from eightcount_api.errors import NotFoundError, NotNowError

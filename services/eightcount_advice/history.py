@@ -3,8 +3,8 @@
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from eightcount.coaching.choice import REMEMBERED, Given, advise
-from eightcount.coaching.tips import Tip
+from eightcount.coaching.library import Tip
+from eightcount.coaching.tips import REMEMBERED, Given, advise
 from eightcount.scoring.review import Advice, Criterion, Review
 from eightcount_advice.tables import GivenRow, TipRow
 from eightcount_api.conversions import review_of, time_of

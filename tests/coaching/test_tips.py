@@ -4,8 +4,8 @@ from itertools import product
 import pytest
 
 from benchmarks.advice import ADVISERS, simulate
-from eightcount.coaching.choice import Given, advise
-from eightcount.coaching.tips import Tip, tip_library
+from eightcount.coaching.library import Tip, tip_library
+from eightcount.coaching.tips import Given, advise
 from eightcount.scoring.review import BodyPart, Criterion, Fault, Finding, Outcome, Review
 from eightcount.scoring.wording import PHRASES
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eightcount.coaching.choice import advise
+from eightcount.coaching.tips import advise
 from eightcount.demo.routine import COUNTS, count_grid
 from eightcount.motion.motion import Motion
 from eightcount.scoring.review import (

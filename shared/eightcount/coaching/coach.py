@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eightcount.capture.sources import Recording
-from eightcount.coaching.choice import advise
+from eightcount.coaching.tips import advise
 from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.attendance import from_first_danced_bar

@@ -1,58 +1,64 @@
-"""The tip library, and a studio's own tips."""
+"""Chooses a review's one tip: for a weak criterion, not always the same, and the kind that has helped this dancer."""
 
-import tomllib
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from statistics import fmean
 
-from eightcount.scoring.review import Advice, BodyPart, Criterion, Fault, Finding
-from eightcount.scoring.wording import PHRASES, counts_text, part_text
+from eightcount.coaching.library import Tip, tip_library
+from eightcount.scoring.counts import COUNTS_PER_SEGMENT
+from eightcount.scoring.review import Advice, Criterion, Finding, Review
+
+# A dancer changes, so tips from longer ago than this have no say.
+REMEMBERED = 200
+CLOSE_POINTS = 0.5
+# What an untried tip is hoped to bring. The hope fades as it is tried, and what it really brought takes over.
+HOPE_POINTS = 0.4
+# A tip after a slowed or partial take has no measured effect, but should still not be repeated for ever.
+UNMEASURED_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, slots=True)
-class Tip:
-    """As it stands, a studio's: it suits whatever concerns its criterion."""
-
-    id: str
+class Given:
+    tip_id: str
     criterion: Criterion
-    text: str
-
-    def suits(self, finding: Finding | None) -> bool:
-        return True
-
-    def advice_for(self, finding: Finding | None) -> Advice:
-        part = part_text(finding.body_part if finding else BodyPart.WHOLE_BODY)
-        counts = counts_text(finding.counts) if finding else "the whole routine"
-        # Not `format`, since a teacher's text may hold other braces.
-        return Advice(self.criterion, self.text.replace("{part}", f"your {part}").replace("{counts}", counts), self.id)
+    change: float | None  # in that criterion's score by the next whole take, if there was one
 
 
-@dataclass(frozen=True, slots=True)
-class Drill(Tip):
-    """For one fault."""
-
-    fault: Fault
-    only: tuple[str, ...]  # kinds of body part, without their side; empty for any
-
-    def suits(self, finding: Finding | None) -> bool:
-        if finding is None or finding.fault != self.fault:
-            return False
-        return not self.only or finding.body_part.removeprefix("left_").removeprefix("right_") in self.only
-
-
-@dataclass(frozen=True, slots=True)
-class Challenge(Tip):
-    """For a take in which nothing went wrong."""
-
-    def suits(self, finding: Finding | None) -> bool:
-        return finding is None
+def advise(review: Review, history: Sequence[Given] = (), studio_tips: Sequence[Tip] = ()) -> Advice | None:
+    """A drill for a finding or, with none, a challenge. `history` is oldest first. None when nothing was scored."""
+    scores = {criterion: score for criterion, score in review.scores.items() if score is not None}
+    if not scores:
+        return None
+    worst_findings: dict[Criterion, Finding] = {}
+    for finding in review.findings:
+        if finding.criterion in scores:
+            worst_findings.setdefault(finding.criterion, finding)
+    candidates = list(worst_findings) or sorted(scores, key=scores.__getitem__)
+    weakest = min(scores[each] for each in candidates)
+    close = [each for each in candidates if scores[each] <= weakest + CLOSE_POINTS]
+    criterion = min(close, key=lambda each: sum(given.criterion == each for given in history))
+    return _best_tip(criterion, worst_findings.get(criterion), history, studio_tips)
 
 
-@cache
-def tip_library() -> tuple[Tip, ...]:
-    tips = tomllib.loads((files(__package__) / "tips.toml").read_text(encoding="utf-8"))
-    drills = (
-        Drill(tip["id"], PHRASES[tip["fault"]].criterion, tip["text"], Fault(tip["fault"]), tuple(tip.get("only", ())))
-        for tip in tips["fix"]
+def _best_tip(criterion: Criterion, finding: Finding | None, history: Sequence[Given], own: Sequence[Tip]) -> Advice:
+    def suitable(tips: Sequence[Tip]) -> list[Tip]:
+        return [tip for tip in tips if tip.criterion == criterion and tip.suits(finding)]
+
+    built_in = suitable(tip_library())
+    # All else being equal, the teacher's words come first, and a fault at another place gets another drill.
+    first = (finding.counts[0] - 1) // COUNTS_PER_SEGMENT % len(built_in) if finding else 0
+    tips = [*suitable(own), *built_in[first:], *built_in[:first]]
+    # A low score is partly bad luck, and tends to rise after any tip. So an untried tip starts from the usual change.
+    usual = fmean(
+        [given.change for given in history if given.criterion == criterion and given.change is not None] or [0]
     )
-    return (*drills, *(Challenge(tip["id"], Criterion(tip["criterion"]), tip["text"]) for tip in tips["keep_going"]))
+    return max(tips, key=lambda tip: _promise(tip, history, usual)).advice_for(finding)
+
+
+def _promise(tip: Tip, history: Sequence[Given], usual: float) -> float:
+    """An upper confidence bound on the points that the tip brings."""
+    changes = [given.change for given in history if given.tip_id == tip.id]
+    measured = [change for change in changes if change is not None]
+    tries = len(measured) + UNMEASURED_WEIGHT * (len(changes) - len(measured))
+    return (usual + sum(measured)) / (len(measured) + 1) + HOPE_POINTS / math.sqrt(tries + 1)

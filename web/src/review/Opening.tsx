@@ -6,7 +6,7 @@ import { findingLabel } from "./Findings";
 /** One thing that went well, then one fix with its tip. */
 export function Opening({ review, onWatch }: { review: Review; onWatch: (finding: Finding) => void }) {
   const { strength, advice } = review;
-  const worst = review.findings[0];
+  const worst = review.findings.find((each) => each.criterion === advice?.criterion) ?? review.findings[0];
   return (
     <div class="opening">
       {strength && (
