@@ -6,6 +6,7 @@ A replica claims a take by holding its event unacknowledged, so another takes ov
 import asyncio
 import json
 import time
+from collections import deque
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import asdict
@@ -13,13 +14,13 @@ from dataclasses import asdict
 from nats.aio.msg import Msg
 from prometheus_client import Histogram
 
-from eightcount.scoring.live import LiveScorer, SegmentJob
+from eightcount.scoring.live import KEPT_POSES, LiveScorer, SegmentJob
 from eightcount_api import subjects
 from eightcount_api.conversions import timeline_of, unpack_joints
 from eightcount_api.errors import UnavailableError
 from eightcount_api.v1 import bus_pb2, common_pb2, progress_pb2
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
-from eightcount_api.validation import parse
+from eightcount_api.validation import read_pose
 from eightcount_scoring.fits import Fits
 from eightcount_scoring.references import References
 from eightcount_service.consumer import Delivery
@@ -76,22 +77,21 @@ class LiveTakes:
 class _RunningTake:
     def __init__(self, scorer: LiveScorer) -> None:
         self._scorer = scorer
-        self._jobs: list[SegmentJob] = []
+        # Unpacked together, which costs little more than one does.
+        self._poses: deque[bus_pb2.Pose] = deque(maxlen=KEPT_POSES)
         self._changed = asyncio.Event()
         self._marks = 0
         self._ended = False
 
     @property
     def is_over(self) -> bool:
-        return self._ended and not self._jobs and self._scorer.deadline_s > time.time() + _LOOK_EVERY_S
+        return self._ended and self._scorer.deadline_s > time.time() + _LOOK_EVERY_S
 
     async def hear_pose(self, message: Msg) -> None:
-        pose = parse(bus_pb2.Pose, message.data)
-        joints_m, confidence = unpack_joints(pose.joints, 1)
-        self._scorer.add(pose.time_s, joints_m[0], confidence[0])
-        if jobs := self._scorer.due(time.time()):
-            self._jobs += jobs
-            self._changed.set()
+        if pose := read_pose(message.data):
+            self._poses.append(pose)
+            if pose.time_s >= self._scorer.awaited_s:
+                self._changed.set()
 
     async def hear_timeline(self, message: Msg) -> None:
         self._use(common_pb2.Timeline.FromString(message.data))
@@ -106,8 +106,10 @@ class _RunningTake:
             async with asyncio.timeout(min(self._scorer.deadline_s - time.time(), _LOOK_EVERY_S)):
                 await self._changed.wait()
         self._changed.clear()
-        jobs, self._jobs = self._jobs + self._scorer.due(time.time()), []
-        return jobs
+        unpacked = unpack_joints(b"".join(pose.joints for pose in self._poses), len(self._poses))
+        for joints_m, confidence in zip(*unpacked, strict=True):
+            self._scorer.add(self._poses.popleft().time_s, joints_m, confidence)
+        return self._scorer.due(time.time())
 
     def _use(self, timeline: common_pb2.Timeline) -> None:
         # Marks are only ever added, so a shorter timeline is an older one.

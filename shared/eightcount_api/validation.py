@@ -11,6 +11,7 @@ from eightcount.scoring.review import Criterion
 from eightcount_api.catalog import field_rule, fields_of
 from eightcount_api.errors import InvalidError
 from eightcount_api.ids import is_id
+from eightcount_api.v1.bus_pb2 import Pose
 from eightcount_api.v1.options_pb2 import FieldRule
 
 DEFAULT_MAX_LENGTH = 200
@@ -18,6 +19,7 @@ DEFAULT_MAX_ITEMS = 100
 # Postgres has no unsigned integers.
 MAX_INTEGER = 2**31 - 1
 _MAX_TIMESTAMP_S = 32_503_680_000  # the year 3000
+_JOINTS_BYTES = 33 * 4 * 4
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _CRITERIA = tuple(map(str, Criterion))
 
@@ -31,6 +33,15 @@ def parse(kind: type[M], data: bytes) -> M:
         raise InvalidError(f"That is not a {kind.DESCRIPTOR.name} message.") from None
     validate(message)
     return message
+
+
+def read_pose(data: bytes) -> Pose | None:
+    """None unless it is a whole one. `parse` would cost several times as much, for every pose."""
+    try:
+        pose = Pose.FromString(data)
+    except DecodeError:
+        return None
+    return pose if len(pose.joints) == _JOINTS_BYTES and math.isfinite(pose.time_s) else None
 
 
 def validate(message: Message, place: str = "") -> None:

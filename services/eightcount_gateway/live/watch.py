@@ -1,20 +1,18 @@
 """One screen's watch on a rig."""
 
 import asyncio
-import math
 from contextlib import suppress
 
-from google.protobuf.message import DecodeError
 from nats.aio.msg import Msg
 
 from eightcount_api.errors import ForbiddenError, NotNowError, RefusalError, UnavailableError
 from eightcount_api.subjects import RigSubjects
-from eightcount_api.v1.bus_pb2 import HeadSample, HeadSamples, Notice, Pose, RigCommand
+from eightcount_api.v1.bus_pb2 import HeadSample, HeadSamples, Notice, RigCommand
 from eightcount_api.v1.members_pb2 import MemberRequest
 from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
 from eightcount_api.v1.rigs_pb2 import RigRequest
 from eightcount_api.v1.rigs_pb2_grpc import RigServiceStub
-from eightcount_api.validation import parse
+from eightcount_api.validation import parse, read_pose
 from eightcount_gateway.live.feed import Feed, Viewer
 from eightcount_gateway.live.messages import EndedMessage, NoticeMessage, RigMessage
 from eightcount_gateway.refusals import explain
@@ -23,7 +21,6 @@ from eightcount_service.rigs import command_rig
 
 # A rig publishes for 6 s after each renewal.
 RENEW_S = 2.0
-_JOINTS_BYTES = 33 * 4 * 4
 
 
 class Watch(Feed):
@@ -90,12 +87,7 @@ class Watch(Feed):
             self.viewer.outbox.say(state)
 
     async def _on_pose(self, message: Msg) -> None:
-        # `parse` would cost several times as much, for every pose.
-        try:
-            pose = Pose.FromString(message.data)
-        except DecodeError:
-            return
-        if self.active and len(pose.joints) == _JOINTS_BYTES and math.isfinite(pose.time_s):
+        if self.active and (pose := read_pose(message.data)):
             self.viewer.outbox.show(pose)
 
     async def _on_notice(self, message: Msg) -> None:

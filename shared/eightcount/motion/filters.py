@@ -6,6 +6,7 @@ from math import comb
 import numpy as np
 
 from eightcount.arrays import FloatArray
+from eightcount.motion.unseen import or_zero, seen_median
 
 _DIFFERENCE_ORDER = 6
 _MEDIAN_OF_SQUARED_NORMAL = 0.455
@@ -34,10 +35,12 @@ def noise_density(values: FloatArray, fps: float) -> FloatArray:
 
     A body cannot reverse from frame to frame, so high differences hold little but noise.
     """
+    if len(values) <= _DIFFERENCE_ORDER:
+        return np.zeros(values.shape[1])
     squares = np.diff(values, _DIFFERENCE_ORDER, axis=0) ** 2
-    medians = [np.median(seen) if len(seen := point[np.isfinite(point)]) else 0 for point in squares.swapaxes(0, 1)]
+    medians = or_zero(seen_median(squares.swapaxes(1, 2).reshape(-1, values.shape[1])))
     gain = _MEDIAN_OF_SQUARED_NORMAL * comb(2 * _DIFFERENCE_ORDER, _DIFFERENCE_ORDER)
-    return np.array([median / (gain * fps) for median in medians])
+    return medians / (gain * fps)
 
 
 @cache

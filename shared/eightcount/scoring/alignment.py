@@ -7,9 +7,9 @@ import numpy as np
 
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.motion.filters import fft_size
+from eightcount.motion.unseen import or_zero
 from eightcount.scoring.body import FPS, LENGTHS_M, Body
 from eightcount.scoring.match import match_of
-from eightcount.scoring.unseen import or_zero
 from eightcount.vectors import nearest_rotation, squared, unit
 
 STEP = 3  # frames between the shifts that are tried; lateness is refined afterwards

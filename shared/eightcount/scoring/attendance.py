@@ -7,6 +7,7 @@ import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.motion.motion import Motion
+from eightcount.motion.unseen import or_zero
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, Bone, body_of
 from eightcount.scoring.counts import COUNTS_PER_SEGMENT, Counts, seen_mean
@@ -14,7 +15,6 @@ from eightcount.scoring.match import match_of, products
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.stretches import persistent, stretches
 from eightcount.scoring.tolerances import IN_3D, ONE_CAMERA, Tolerances
-from eightcount.scoring.unseen import or_zero
 from eightcount.vectors import squared, unit
 
 MIN_BONES = 3

@@ -13,9 +13,9 @@ from eightcount.motion.filters import noise_density, noise_gain
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import MAX_GAP_S, resample
 from eightcount.motion.skeleton import Joint, other_side
+from eightcount.motion.unseen import or_zero, seen_median
 from eightcount.scoring.review import BodyPart
 from eightcount.scoring.smoothing import smooth
-from eightcount.scoring.unseen import or_zero, seen_median
 from eightcount.vectors import squared, unit
 
 FPS = 60

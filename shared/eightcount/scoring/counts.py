@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from eightcount.arrays import FloatArray, IntArray
+from eightcount.motion.unseen import or_zero
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.body import FPS, Body
-from eightcount.scoring.unseen import or_zero
 
 COUNTS_PER_SEGMENT = 4
 

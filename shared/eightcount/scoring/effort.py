@@ -11,12 +11,12 @@ from itertools import pairwise
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
+from eightcount.motion.unseen import or_zero
 from eightcount.scoring.body import LIMBS, LOWER, PARTS, Bone
 from eightcount.scoring.counts import Counts, seen_mean
 from eightcount.scoring.match import products
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import BodyPart
-from eightcount.scoring.unseen import or_zero
 from eightcount.vectors import squared
 
 # Squared metres, m/s and m/s² added to both dancers, so that the ratio of two tiny moves stays near 1.

@@ -8,6 +8,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
+from eightcount.motion.unseen import seen_median
 from eightcount.scoring import wording
 from eightcount.scoring.alignment import STEP, Alignment, best_rotation, shift_costs, side_merits
 from eightcount.scoring.attendance import Activity, State, take_attendance
@@ -22,7 +23,6 @@ from eightcount.scoring.review import Criterion, Segment
 from eightcount.scoring.smoothing import BLOCK_FRAMES
 from eightcount.scoring.take import Reference, listed_segments, score_segments
 from eightcount.scoring.tolerances import tolerances_for
-from eightcount.scoring.unseen import seen_median
 from eightcount.vectors import nearest_rotation
 
 # Music before a segment: room for an early dancer, and for the filters to settle.

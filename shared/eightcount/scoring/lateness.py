@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from eightcount.arrays import FloatArray, IntArray
+from eightcount.motion.unseen import or_zero, seen_median
 from eightcount.scoring.alignment import Alignment
 from eightcount.scoring.body import FPS
 from eightcount.scoring.counts import Counts
 from eightcount.scoring.match import match_of
-from eightcount.scoring.unseen import or_zero, seen_median
 from eightcount.vectors import squared
 from eightcount.viterbi import best_path
 

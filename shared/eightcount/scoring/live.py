@@ -105,15 +105,20 @@ class LiveScorer:
         self._next = self._plan()
 
     @property
+    def awaited_s(self) -> float:
+        """No earlier pose makes a segment due."""
+        return self._next.end_s + WAIT_S if self._next else math.inf
+
+    @property
     def deadline_s(self) -> float:
         """When to call `due` if no pose comes first. Infinite while no segment is on its way."""
         return self._next.end_s + TAIL_S if self._next else math.inf
 
     def due(self, now_s: float) -> list[SegmentJob]:
-        """Each segment that can be scored now, once. Call it after each pose, and at `deadline_s`."""
+        """Each segment that can be scored now, once. Call it for poses from `awaited_s` on, and at `deadline_s`."""
         jobs = []
         while (planned := self._next) and now_s >= planned.end_s:
-            arrived = bool(self._poses) and self._poses[-1][0] >= planned.end_s + WAIT_S
+            arrived = bool(self._poses) and self._poses[-1][0] >= self.awaited_s
             if not arrived and now_s < self.deadline_s:
                 break
             if now_s < planned.end_s + STALE_S:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eightcount.arrays import FloatArray
+from eightcount.motion.unseen import or_zero, seen_median
 from eightcount.scoring.attendance import CHANCE_MATCH, Attendance, State
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.effort import Ratio, measure_effort
@@ -14,7 +15,6 @@ from eightcount.scoring.shape import Shape, measure_shape
 from eightcount.scoring.stability import measure_balance_m, measure_sway_deg
 from eightcount.scoring.stretches import widened
 from eightcount.scoring.tolerances import Scale, Tolerances
-from eightcount.scoring.unseen import or_zero, seen_median
 
 MIN_COUNTS_PER_SEGMENT = 2
 TRUSTED_MATCH = 0.55

@@ -6,13 +6,13 @@ import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
 from eightcount.motion.filters import noise_gain
+from eightcount.motion.unseen import or_zero
 from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, LIMBS, LOWER, PARTS, UPPER, Bone
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import BodyPart
 from eightcount.scoring.stretches import persistent, widened
 from eightcount.scoring.tolerances import Scale
-from eightcount.scoring.unseen import or_zero
 from eightcount.vectors import squared, unit
 
 # The neck is short, and skeletons disagree about where the head is.

@@ -4,10 +4,10 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.filters import noise_gain
+from eightcount.motion.unseen import or_zero
 from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, Body, Bone
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.smoothing import smooth
-from eightcount.scoring.unseen import or_zero
 from eightcount.vectors import squared, unit
 
 # Slower than this, a lean is choreography.
