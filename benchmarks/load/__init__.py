@@ -1,0 +1,1 @@
+"""Many synthetic dancers on one real `eightcount up`."""

@@ -1,0 +1,131 @@
+"""Start-up, idle memory, and the delays that dancers see while many practise at once. Exits 1 if a target is missed.
+
+The dancing is synthetic. The rigs run the edge agent's own link, spool and chunks, and share this machine's cores.
+Dancers join at random during the length of one take, so in the next everyone is dancing, and gets a review.
+"""
+
+import argparse
+import asyncio
+import gc
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import AsyncExitStack, aclosing
+from pathlib import Path
+
+import numpy as np
+import uvloop
+
+from benchmarks.load.dancers import Dancer, Floor
+from benchmarks.load.figures import Verdict, show_attendance, show_delays
+from benchmarks.load.studios import Routine, Studio
+from benchmarks.load.system import System, running
+from eightcount_cli.local.home import Home
+from eightcount_edge.hosted.rig import ConnectedRig
+from eightcount_service.blobs import Blobs
+from eightcount_service.rpc import Peers
+
+READY_S, IDLE_MB = 15, 1000
+DANCERS_A_RIG = 3
+TEMPOS_BPM = (100, 140)
+# For the last whole take's start, count-in and review.
+_SLACK_S = 3.0
+_LEAVING_S = (1, 11)
+
+Place = tuple[Dancer, str, str]  # with their rig and lesson
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description=__doc__)
+    parser.add_argument("--triton", metavar="VENV", help="score through the Triton server in this environment")
+    parser.add_argument("--dancers", type=int, default=50)
+    parser.add_argument("--studios", type=int, default=10)
+    parser.add_argument("--take-s", type=float, default=60, help="the length of a lesson")
+    arguments, verdict = parser.parse_args(), Verdict()
+    options = ["--triton", arguments.triton] if arguments.triton else []
+    with tempfile.TemporaryDirectory() as name:
+        with running(Path(name, "demo"), "--demo", *options) as system:
+            _show_start(verdict, system, " ".join(["up --demo", *options[:1]]))
+        with running(Path(name, "load"), *options) as system:
+            _show_start(verdict, system, " ".join(["up", *options[:1]]))
+            uvloop.run(_load(verdict, system, Path(name, "load"), arguments))
+    print(f"\nMissed: {'; '.join(dict.fromkeys(verdict.missed))}." if verdict.missed else "\nEvery target is met.")
+    return bool(verdict.missed)
+
+
+def _show_start(verdict: Verdict, system: System, name: str) -> None:
+    verdict.show(f"{name}: ready in {system.ready_s:.1f} s", f"ready in {READY_S} s", met=system.ready_s < READY_S)
+    system.wait_until_idle()
+    rss_mb, pss_mb = system.memory_mb("rss"), system.memory_mb("pss")
+    line = f"{name}: idles in {rss_mb.total():.0f} MB of RSS, {pss_mb.total():.0f} MB of PSS"
+    verdict.show(line, f"idle RSS under {IDLE_MB} MB", met=rss_mb.total() < IDLE_MB)
+    print(f"  RSS: {_listed(rss_mb, '.0f')}")
+
+
+async def _load(verdict: Verdict, system: System, folder: Path, arguments: argparse.Namespace) -> None:
+    random = np.random.default_rng(0)
+    async with AsyncExitStack() as exits:
+        places = await _set_up(exits, system, folder, arguments, random)
+        dancers = [dancer for dancer, _, _ in places]
+        # Or the generator's own collections would be among the delays.
+        gc.collect()
+        gc.freeze()
+        began_s = time.time()
+        full_s, end_s = began_s + arguments.take_s, began_s + 2 * arguments.take_s + _SLACK_S
+        async with asyncio.TaskGroup() as tasks:
+            for dancer, rig_id, lesson_id in places:
+                start_s, stop_s = random.uniform(began_s, full_s - 1), end_s + random.uniform(*_LEAVING_S)
+                tasks.create_task(dancer.dance(rig_id, lesson_id, start_s, stop_s))
+            cpu_s = await _cpu_s_at(system, full_s)
+            cpu_s = await _cpu_s_at(system, end_s) - cpu_s
+    print(f"\nWhile {len(dancers)} dancers join {arguments.studios} studios ({full_s - began_s:.0f} s)")
+    show_delays(verdict, dancers, began_s, full_s)
+    print(f"\nWhile all dance {arguments.take_s:.0f} s takes ({end_s - full_s:.0f} s)")
+    show_delays(verdict, dancers, full_s, end_s)
+    cores = Counter({name: used_s / (end_s - full_s) for name, used_s in cpu_s.items()})
+    print(f"Cores in use: {cores.total():.2f} ({_listed(cores, '.3f')})")
+    show_attendance(verdict, dancers, full_s, end_s)
+
+
+async def _set_up(
+    exits: AsyncExitStack, system: System, folder: Path, arguments: argparse.Namespace, random: np.random.Generator
+) -> list[Place]:
+    settings, places, rigs = Home(folder).settings(), [], []
+    async with aclosing(Peers(settings)) as peers:
+        for number, bpm in enumerate(np.linspace(*TEMPOS_BPM, arguments.studios)):
+            studio, routine = await Studio.create(peers, number), Routine.of(arguments.take_s, bpm, 4 * number)
+            lesson_id = await studio.add_lesson(Blobs(settings, folder), routine)
+            for seat in range(len(range(number, arguments.dancers, arguments.studios))):
+                if seat % DANCERS_A_RIG == 0:
+                    # Each rig has a clock of its own, and so a moment of its own within the frame.
+                    pairing, floor = await studio.add_rig(settings.nats_url), Floor(time.time() - random.uniform(0, 99))
+                    rigs.append(ConnectedRig(pairing, folder.with_name(pairing.rig_id), floor))
+                signed_in = await studio.add_dancer()
+                dancer = Dancer(system.url, signed_in.token, floor, routine, routine.student_m(random))
+                floor.dancers[signed_in.identity.sign_in_id] = dancer
+                places.append((dancer, pairing.rig_id, lesson_id))
+    tasks = await exits.enter_async_context(asyncio.TaskGroup())
+    for rig in rigs:
+        exits.callback(rig.stop)
+        tasks.create_task(rig.run())
+        await asyncio.sleep(random.uniform(0, 0.2))
+    for dancer, _, _ in places:
+        await exits.enter_async_context(dancer.screen)
+    async with asyncio.timeout(30):
+        while not all(rig.clock.shared.ready for rig in rigs):
+            await asyncio.sleep(0.1)
+    return places
+
+
+async def _cpu_s_at(system: System, time_s: float) -> Counter[str]:
+    await asyncio.sleep(time_s - time.time())
+    return await asyncio.to_thread(system.cpu_s) + Counter(generator=time.process_time())
+
+
+def _listed(amounts: Counter[str], style: str) -> str:
+    return ", ".join(f"{name} {amount:{style}}" for name, amount in amounts.most_common())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,81 @@
+"""A real `eightcount up`: how soon it is ready, and what its processes use."""
+
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import psutil
+
+from eightcount_service.ports import free_ports
+
+_GIVE_UP_S = 120
+_IDLE_CORES, _IDLE_FOR_S = 0.15, 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    process: psutil.Popen
+    url: str
+    ready_s: float
+
+    def wait_until_idle(self) -> None:
+        """Until it has printed a sign-in link, and done what it does after that."""
+        next(line for line in self.process.stdout if "#sign-in=" in line)
+        for _ in range(round(_GIVE_UP_S / _IDLE_FOR_S)):
+            before = self.cpu_s()
+            time.sleep(_IDLE_FOR_S)
+            if (self.cpu_s() - before).total() < _IDLE_CORES * _IDLE_FOR_S:
+                return
+        raise TimeoutError("eightcount up never became idle")
+
+    def cpu_s(self) -> Counter[str]:
+        return self._by_name(lambda each: sum(each.cpu_times()[:2]))
+
+    def memory_mb(self, kind: str) -> Counter[str]:
+        """RSS counts a shared library in every process that uses it. PSS, which only Linux has, shares it out."""
+        return self._by_name(lambda each: getattr(each.memory_full_info(), kind, float("nan")) / 1e6)
+
+    def _by_name(self, amount: Callable[[psutil.Process], float]) -> Counter[str]:
+        amounts = Counter({"up": amount(self.process)})
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):
+                amounts[_name(child)] += sum(map(amount, [child, *child.children(recursive=True)]))
+        return amounts
+
+
+@contextmanager
+def running(folder: Path, *options: str) -> Iterator[System]:
+    [port], began_s = free_ports(1), time.monotonic()
+    url = f"http://127.0.0.1:{port}"
+    command = [sys.executable, "-m", "eightcount_cli", "up", "--data", folder, "--port", str(port), *options]
+    process = psutil.Popen(command, stdout=subprocess.PIPE, text=True)
+    try:
+        with httpx.Client(verify=False, trust_env=False) as client:
+            while not _is_ready(client, url):
+                if process.poll() is not None or time.monotonic() - began_s > _GIVE_UP_S:
+                    raise SystemExit("eightcount up did not start")
+                time.sleep(0.1)
+        yield System(process, url, time.monotonic() - began_s)
+    finally:
+        if process.poll() is None:
+            process.terminate()
+        process.communicate()
+
+
+def _is_ready(client: httpx.Client, url: str) -> bool:
+    with suppress(httpx.TransportError):
+        return client.get(f"{url}/readyz").is_success
+    return False
+
+
+def _name(process: psutil.Process) -> str:
+    command = process.cmdline()
+    if "serve" in command:
+        return command[-1]
+    return "demo" if "eightcount_cli.local.demo" in command else process.name()
