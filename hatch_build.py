@@ -1,4 +1,4 @@
-"""Puts the gRPC stubs, the web bundle and Google's pose weights in the wheel, which then downloads nothing."""
+"""Puts the gRPC stubs, the web bundles and Google's pose weights in the wheel, which then downloads nothing."""
 
 import shutil
 import subprocess
@@ -23,7 +23,8 @@ class AssetsHook(BuildHookInterface):  # type: ignore[type-arg]
         root = Path(self.root)
         subprocess.run([sys.executable, root / "proto/generate.py"], check=True)
         build_web(root / "web")
-        replace_folder(root / "shared/eightcount/report/bundle", with_copy_of=root / "web/dist")
+        replace_folder(root / "shared/eightcount/report/bundle", with_copy_of=root / "web/dist/report")
+        replace_folder(root / "services/eightcount_gateway/app", with_copy_of=root / "web/dist/app")
         write_weights(root)
 
 

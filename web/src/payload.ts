@@ -43,7 +43,7 @@ export interface Review {
 }
 
 export type Side = "l" | "r";
-type LimbJoint = "shoulder" | "elbow" | "wrist" | "index" | "hip" | "knee" | "ankle" | "heel" | "toe";
+export type LimbJoint = "shoulder" | "elbow" | "wrist" | "index" | "hip" | "knee" | "ankle" | "heel" | "toe";
 export type Point = "head" | "face" | `${Side}_${LimbJoint}`;
 
 export interface Replay extends Span {
@@ -63,6 +63,11 @@ export interface Payload {
   student_name: string;
   review: Review;
   replay: Replay | null;
+}
+
+export function band(score: number): "high" | "middle" | "low" {
+  const shown = Number(score.toFixed(1));
+  return shown >= 8 ? "high" : shown >= 6 ? "middle" : "low";
 }
 
 export function decodeBase64(base64: string, type = ""): Blob {

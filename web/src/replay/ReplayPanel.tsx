@@ -125,7 +125,7 @@ function Controls({ player, review }: Props) {
   );
 }
 
-function Counter({ count }: { count: number }) {
+export function Counter({ count }: { count: number }) {
   return (
     <>
       <strong>{text.replay.count(count)}</strong>

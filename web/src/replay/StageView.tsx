@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { BodyPart, Finding, Review } from "../payload";
+import type { BodyPart, Finding, Replay, Review } from "../payload";
 import { Stage } from "../scene/stage";
 import { Track } from "../scene/track";
 import { text } from "../text";
@@ -23,16 +23,21 @@ export function shownFinding(player: Player, findings: Finding[]): Finding | und
   return player.moment ?? findings.find((finding) => contains(finding, player.time_s));
 }
 
-export function StageView({ player, review }: { player: Player; review: Review }) {
+/** A stage on the canvas that is given this ref. Null where the browser has no WebGL. */
+export function useStage(framing: Replay["framing"]) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [stage, setStage] = useState<Stage | null>();
-  const [tracks, setTracks] = useState<[Track, Track]>();
-
   useEffect(() => {
-    const created = canvas.current && Stage.create(canvas.current, player.replay.framing);
+    const created = canvas.current && Stage.create(canvas.current, framing);
     setStage(created);
     return () => created?.dispose();
-  }, [player]);
+  }, [framing]);
+  return { canvas, stage };
+}
+
+export function StageView({ player, review }: { player: Player; review: Review }) {
+  const { canvas, stage } = useStage(player.replay.framing);
+  const [tracks, setTracks] = useState<[Track, Track]>();
 
   useEffect(() => {
     Promise.all([Track.unpack(player.replay, "teacher"), Track.unpack(player.replay, "student")]).then(setTracks);
@@ -76,6 +81,10 @@ export function StageView({ player, review }: { player: Player; review: Review }
 
 function Half({ player, track, dancer, name }: { player: Player; track?: Track; dancer: string; name: string }) {
   const isOutOfView = usePlayer(player, () => track && !Object.values(track.poseAt(player.time_s)).some(Boolean));
+  return <Label dancer={dancer} name={name} isOutOfView={isOutOfView} />;
+}
+
+export function Label({ dancer, name, isOutOfView }: { dancer: string; name: string; isOutOfView?: boolean }) {
   return (
     <div class={`half ${dancer}`}>
       <span class="name">{name}</span>

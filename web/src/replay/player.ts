@@ -124,7 +124,7 @@ export function contains(span: Span, time_s: number): boolean {
 }
 
 /** One value read from the player. The component draws again only when that value changes. */
-export function usePlayer<T>(player: Player, read: () => T): T {
+export function usePlayer<T>(player: Pick<Player, "subscribe">, read: () => T): T {
   const [, redraw] = useReducer<number, void>((draws) => draws + 1, 0);
   const latest = useRef({ read, value: read() });
   latest.current = { read, value: read() };

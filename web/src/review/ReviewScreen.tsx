@@ -3,7 +3,6 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { Finding, Payload } from "../payload";
 import { Player } from "../replay/player";
 import { ReplayPanel } from "../replay/ReplayPanel";
-import { text } from "../text";
 import { Details } from "./Details";
 import { Findings } from "./Findings";
 import { Opening } from "./Opening";
@@ -24,52 +23,22 @@ export function ReviewScreen({ payload }: { payload: Payload }) {
 
   return (
     <div class="review">
-      <Masthead payload={payload} />
-      <main>
-        {review.outcome === "scored" ? (
-          <div class="summary-row">
-            <Opening review={review} onWatch={watch} />
-            <ScoreCard review={review} />
-          </div>
-        ) : (
-          <Unscored review={review} outcome={review.outcome} />
-        )}
-        {player && (
-          <div class="replay-row" ref={replayRow}>
-            <ReplayPanel player={player} review={review} />
-            {review.findings.length > 0 && <Findings player={player} findings={review.findings} onWatch={watch} />}
-          </div>
-        )}
-        {player && review.outcome === "scored" && <Timeline player={player} review={review} onWatch={watch} />}
-        {review.outcome === "scored" && <Details review={review} />}
-      </main>
-      <footer>
-        <p>{replay && text.details.privacy}</p>
-        <p>{text.details.version(review.scorer_version)}</p>
-      </footer>
+      {review.outcome === "scored" ? (
+        <div class="summary-row">
+          <Opening review={review} onWatch={watch} />
+          <ScoreCard review={review} />
+        </div>
+      ) : (
+        <Unscored review={review} outcome={review.outcome} />
+      )}
+      {player && (
+        <div class="replay-row" ref={replayRow}>
+          <ReplayPanel player={player} review={review} />
+          {review.findings.length > 0 && <Findings player={player} findings={review.findings} onWatch={watch} />}
+        </div>
+      )}
+      {player && review.outcome === "scored" && <Timeline player={player} review={review} onWatch={watch} />}
+      {review.outcome === "scored" && <Details review={review} />}
     </div>
-  );
-}
-
-function Masthead({ payload }: { payload: Payload }) {
-  return (
-    <header>
-      <div>
-        <p class="brand">
-          <svg viewBox="0 0 16 24" aria-hidden="true">
-            <circle cx="8" cy="6.5" r="4" />
-            <circle cx="8" cy="16.5" r="5.5" />
-          </svg>
-          {text.brand}
-        </p>
-        <h1>{text.title}</h1>
-      </div>
-      <dl class="names">
-        <dt>{text.student}</dt>
-        <dd>{payload.student_name}</dd>
-        <dt>{text.teacher}</dt>
-        <dd>{payload.teacher_name}</dd>
-      </dl>
-    </header>
   );
 }

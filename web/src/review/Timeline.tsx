@@ -1,11 +1,9 @@
 import "./timeline.css";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { CRITERIA, type Finding, type Review, type Segment } from "../payload";
+import { band, CRITERIA, type Finding, type Review, type Segment } from "../payload";
 import { segmentAt } from "../replay/counts";
 import { type Player, usePlayer } from "../replay/player";
 import { text } from "../text";
-
-type Band = keyof typeof text.timeline.bands;
 
 const ARROW_STEP: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };
 
@@ -144,11 +142,6 @@ function MomentRows({ player, review, onWatch }: Props) {
       })}
     </tr>
   ));
-}
-
-function band(score: number): Band {
-  const shown = Number(score.toFixed(1));
-  return shown >= 8 ? "high" : shown >= 6 ? "middle" : "low";
 }
 
 function ScoreRows({ segments }: { segments: Segment[] }) {

@@ -1,6 +1,6 @@
-/** Every word that the browser adds. The words of findings, tips and notes come with the review. */
+/** Every word that the browser adds is in this folder. The words of findings, tips and notes come with the review. */
 
-import type { BodyPart, Criterion, Outcome } from "./payload";
+import type { BodyPart, Criterion, Outcome } from "../payload";
 
 const counts = ([first, last]: [number, number]) => (first === last ? `${first}` : `${first}–${last}`);
 

@@ -1,0 +1,112 @@
+import { useEffect, useState } from "preact/hooks";
+import { Brand } from "../Icon";
+import { words } from "../text/app";
+import { type Address, useAddress } from "./address";
+import { call, signIn } from "./api";
+import { LessonPage } from "./lessons/Lesson";
+import { Lessons } from "./lessons/Lessons";
+import { TakePage } from "./lessons/Take";
+import { onDemand, useLoad } from "./load";
+import { loadMe, type Me, MeContext } from "./me";
+import { Account } from "./people/Account";
+import { Dancers, Family, FinishButton } from "./people/Dancers";
+import { LinkPage } from "./people/Links";
+import { DeviceSignIn, Forgot, SignIn } from "./people/SignIn";
+import { MemberPage } from "./studio/Member";
+import { Members } from "./studio/Members";
+import { Rigs } from "./studio/Rigs";
+import { Studios } from "./studio/Studios";
+import { Loaded, Page, Warning } from "./ui";
+
+export function App() {
+  const address = useAddress();
+  const [signIns, setSignIns] = useState(0);
+  useEffect(() => signIn.addEventListener("change", () => setSignIns((count) => count + 1)), []);
+  // Keyed, so that nothing of one person's stays on the screen for the next.
+  return address.link ? (
+    <>
+      <Masthead />
+      <main key={address.link.token}>
+        <LinkPage {...address.link} />
+      </main>
+    </>
+  ) : (
+    <Session key={signIns} path={address.path} />
+  );
+}
+
+function Session({ path }: Address) {
+  const load = useLoad(loadMe);
+  const me = load.value ?? null;
+  const section = path[0] || (me && sectionsOf(me)[0]) || "";
+  return (
+    <MeContext.Provider value={me}>
+      <Masthead me={me} section={section} />
+      <main key={path.join("/")}>
+        {me?.suspended && <Warning>{words.suspended}</Warning>}
+        {me?.role === "owner" && ["lessons", "members", "rigs"].includes(section) && !path[1] && <PlanWarnings />}
+        <Loaded load={load}>{() => (me ? signedInPage(me, section, path.slice(1)) : signedOutPage(section))}</Loaded>
+      </main>
+    </MeContext.Provider>
+  );
+}
+
+/** The first is home. */
+function sectionsOf(me: Me): (keyof typeof words.sections)[] {
+  if (me.role === "operator") return ["studios", "account"];
+  if (me.role === "screen") return ["dancers", "account"];
+  if (me.role === "guardian") return ["family", "account"];
+  if (me.teaches) return ["lessons", "members", "rigs", ...(me.children.length ? ["family" as const] : []), "account"];
+  return me.kind === "screen" ? ["lessons"] : ["lessons", "account"];
+}
+
+function signedOutPage(section: string) {
+  if (section === "forgot") return <Forgot />;
+  return section === "code" ? <DeviceSignIn /> : <SignIn />;
+}
+
+function signedInPage(me: Me, section: string, [id, dancerId]: string[]) {
+  if (id && section === "lessons") return <LessonPage lesson_id={id} dancer_id={dancerId ?? me.member_id} />;
+  if (id && section === "dance") return <DancePage lesson_id={id} />;
+  if (id && section === "takes") return <TakePage take_id={id} />;
+  if (id && section === "members") return <MemberPage member_id={id} />;
+  const pages = { studios: Studios, dancers: Dancers, family: Family, lessons: Lessons, members: Members, rigs: Rigs };
+  const known = sectionsOf(me).find((each) => each === section);
+  if (!known) return <Page title={words.missing.title} back={{ href: "#/", label: words.missing.home }} />;
+  const Shown = known === "account" ? Account : pages[known];
+  return <Shown />;
+}
+
+function DancePage({ lesson_id }: { lesson_id: string }) {
+  const load = useLoad(() => onDemand(import("./dance/Dance")));
+  return <Loaded load={load}>{({ Dance }) => <Dance lesson_id={lesson_id} />}</Loaded>;
+}
+
+function Masthead({ me, section }: { me?: Me | null; section?: string }) {
+  return (
+    <header class="masthead">
+      {me?.demo && <p class="demo">{words.demo}</p>}
+      <div class="bar">
+        <a href="#/" class="home">
+          <Brand />
+        </a>
+        {me && <p class="who">{words.list(me.member?.name, me.studio_name)}</p>}
+        {me && (
+          <nav>
+            {sectionsOf(me).map((each) => (
+              <a key={each} href={`#/${each}`} aria-current={each === section ? "page" : undefined}>
+                {words.sections[each]}
+              </a>
+            ))}
+            {me.kind === "screen" && me.member && <FinishButton />}
+          </nav>
+        )}
+      </div>
+    </header>
+  );
+}
+
+function PlanWarnings() {
+  const { value } = useLoad(() => call("GET /api/studio/usage"));
+  return <Warning>{value?.warnings.join(" ")}</Warning>;
+}

@@ -1,0 +1,155 @@
+import { useState } from "preact/hooks";
+import { CRITERIA } from "../../payload";
+import { text } from "../../text";
+import { words } from "../../text/app";
+import { type Api, call } from "../api";
+import { useLoad } from "../load";
+import { Card, Loaded } from "../ui";
+
+const MEASURES = ["overall", ...CRITERIA] as const;
+type Measure = (typeof MEASURES)[number];
+type Source = Api["TakeSource"];
+
+interface Series {
+  source: Source;
+  takes: Api["TakeScores"][];
+  best?: Api["Best"];
+}
+
+const nameOf = (measure: Measure) => (measure === "overall" ? text.scores.overall : text.criteria[measure].name);
+
+export function Progress(ids: { dancer_id: string; lesson_id: string }) {
+  const [measure, setMeasure] = useState<Measure>("overall");
+  const load = useLoad(async () => {
+    const [{ trends }, { bests }] = await Promise.all([
+      call("GET /api/members/{dancer_id}/trends", ids),
+      call("GET /api/members/{dancer_id}/bests", ids),
+    ]);
+    // Of each source only the latest series, since scorers' versions cannot be compared.
+    return (["rig", "phone"] as const).flatMap((source): Series[] => {
+      const trend = trends.find(({ series }) => series?.source === source);
+      return trend ? [{ source, takes: trend.takes, best: bests.find(({ series }) => series?.source === source) }] : [];
+    });
+  });
+  return (
+    <Card title={words.progress.title} hint={words.progress.hint}>
+      <Loaded load={load}>
+        {(all) =>
+          all.length > 0 && (
+            <>
+              <fieldset class="pills" aria-label={words.progress.measure}>
+                {MEASURES.map((each) => (
+                  <button key={each} type="button" aria-pressed={each === measure} onClick={() => setMeasure(each)}>
+                    {nameOf(each)}
+                  </button>
+                ))}
+              </fieldset>
+              <div class="progress">
+                <Chart all={all} measure={measure} />
+                <Bests all={all} />
+              </div>
+            </>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+/** Placed in percentages, so that its words keep their size at any width. */
+function Chart({ all, measure }: { all: Series[]; measure: Measure }) {
+  const lines = all.map(({ source, takes }) => ({
+    source,
+    points: takes.flatMap((take) => {
+      const score = measure === "overall" ? take.overall : take.scores[measure];
+      return score === undefined ? [] : [{ score, time_ms: Date.parse(take.started_at ?? "") }];
+    }),
+  }));
+  const everyPoint = lines.flatMap(({ points }) => points);
+  if (!everyPoint.length) return <p class="quiet">{text.score(null)}</p>;
+  const times_ms = everyPoint.map((point) => point.time_ms);
+  const [first_ms, last_ms] = [Math.min(...times_ms), Math.max(...times_ms)];
+  const lowest = Math.min(...everyPoint.map((point) => point.score));
+  const ticks = [0, 2, 4, 6, 8, 10].filter((tick) => tick > Math.min(lowest, 6) - 2);
+  const x = (time_ms: number) =>
+    `${last_ms > first_ms ? 11 + (86 * (time_ms - first_ms)) / (last_ms - first_ms) : 54}%`;
+  const y = (score: number) => `${5 + (80 * (10 - score)) / (10 - Math.min(...ticks))}%`;
+  const told = lines.map(({ source, points }) =>
+    words.progress.told(
+      source,
+      points.map((point) => point.score),
+    ),
+  );
+  return (
+    <svg class="chart" role="img" aria-label={words.list(nameOf(measure), ...told)}>
+      {ticks.map((tick) => (
+        <g key={tick}>
+          <line x1="22" x2="100%" y1={y(tick)} y2={y(tick)} />
+          <text y={y(tick)} dy="4">
+            {tick}
+          </text>
+        </g>
+      ))}
+      {last_ms > first_ms && (
+        <text x="22" y="98%">
+          {words.day(first_ms)}
+        </text>
+      )}
+      <text x={last_ms > first_ms ? "100%" : "58%"} y="98%" text-anchor="end">
+        {words.day(last_ms)}
+      </text>
+      {lines.map(({ source, points }) => (
+        <g key={source} class={source}>
+          {points.map(({ time_ms, score }, index) => {
+            const next = points[index + 1];
+            return (
+              <g key={time_ms}>
+                {next && <line x1={x(time_ms)} y1={y(score)} x2={x(next.time_ms)} y2={y(next.score)} />}
+                <circle cx={x(time_ms)} cy={y(score)} r="4.5">
+                  <title>{words.list(words.day(time_ms), text.score(score))}</title>
+                </circle>
+              </g>
+            );
+          })}
+        </g>
+      ))}
+    </svg>
+  );
+}
+
+function Bests({ all }: { all: Series[] }) {
+  return (
+    <table class="bests">
+      <thead>
+        <tr>
+          <th scope="col">{words.progress.bests}</th>
+          {all.map(({ source }) => (
+            <th key={source} scope="col">
+              <svg class={source} viewBox="0 0 30 12" aria-hidden="true">
+                <line x2="30" y1="6" y2="6" />
+                <circle cx="15" cy="6" r="4.5" />
+              </svg>
+              {words.sources[source]}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {MEASURES.map((measure) => (
+          <tr key={measure}>
+            <th scope="row">{nameOf(measure)}</th>
+            {all.map(({ source, best }) => (
+              <td key={source}>
+                {measure === "overall" && best?.take ? (
+                  <a href={`#/takes/${best.take.take_id}`}>{text.score(best.take.overall)}</a>
+                ) : (
+                  text.score(best?.scores[measure] ?? null)
+                )}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,42 @@
+import { useState } from "preact/hooks";
+import { band } from "../../payload";
+import { text } from "../../text";
+import { words } from "../../text/app";
+import { type Api, call } from "../api";
+import { useLoad } from "../load";
+import { Card, Form, Loaded, Row, Rows } from "../ui";
+
+const PAGE_SIZE = 6;
+
+/** Of one lesson, or with `lessons` of all, by title. */
+export function Takes({ lessons, ...ids }: { dancer_id: string; lesson_id?: string; lessons?: Api["Lesson"][] }) {
+  const fetchPage = (page_token?: string) => call("GET /api/takes", { ...ids, page_size: PAGE_SIZE, page_token });
+  const load = useLoad(fetchPage);
+  const [older, setOlder] = useState<Api["Takes"][]>([]);
+  const next = (older.at(-1) ?? load.value)?.next_page_token;
+
+  function row(take: Api["Take"]) {
+    const title = lessons?.find((lesson) => lesson.lesson_id === take.lesson_id)?.title;
+    return (
+      <Row
+        key={take.take_id}
+        href={`#/takes/${take.take_id}`}
+        name={words.moment(take.started_at)}
+        detail={words.list(title, words.takes.describe(take))}
+      >
+        {take.overall !== null && <strong class={`score ${band(take.overall)}`}>{text.score(take.overall)}</strong>}
+      </Row>
+    );
+  }
+
+  return (
+    <Card title={words.takes.title}>
+      <Loaded load={load}>
+        {(first) => <Rows empty={words.takes.none}>{[first, ...older].flatMap((page) => page.takes.map(row))}</Rows>}
+      </Loaded>
+      {next && (
+        <Form secondary label={words.takes.older} action={async () => setOlder([...older, await fetchPage(next)])} />
+      )}
+    </Card>
+  );
+}

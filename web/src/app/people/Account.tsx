@@ -1,0 +1,63 @@
+import { words } from "../../text/app";
+import { startAfresh } from "../address";
+import { call } from "../api";
+import { useMe } from "../me";
+import { Card, Choice, type Entries, Field, Form, Page } from "../ui";
+import { MemberConsent } from "./Consent";
+import { DancerPicker, switchBack } from "./Dancers";
+
+const SHARED = "shared";
+
+export function Account() {
+  const me = useMe();
+  const own = me.kind === "own" && me.member;
+  return (
+    <Page narrow title={words.sections.account} lead={words.list(me.member?.name, me.role && words.roles[me.role])}>
+      {me.kind === "lent" && (
+        <>
+          <Card title={words.account.back}>
+            <Form label={words.account.goBack} action={({ text }) => switchBack(text("password"))}>
+              <Field label={words.account.guardianPassword} name="password" type="password" autocomplete="off" />
+            </Form>
+          </Card>
+          <Card title={words.account.sibling}>
+            <DancerPicker />
+          </Card>
+        </>
+      )}
+      {own && <ApproveDevice />}
+      {own && me.dances && !own.minor && (
+        <Card title={words.consent.title}>
+          <MemberConsent member_id={me.member_id} />
+        </Card>
+      )}
+      <Form
+        secondary
+        label={words.account.signOut}
+        action={() => call("POST /api/sign-out").then(() => startAfresh())}
+      />
+    </Page>
+  );
+}
+
+function ApproveDevice() {
+  const me = useMe();
+  const options: [string, string][] = me.children.map((child) => [child.member_id, child.name]);
+  options.push(["", words.approve.me]);
+  if (me.teaches) options.push([SHARED, words.approve.shared]);
+
+  async function approve({ text }: Entries) {
+    const who = text("who") === SHARED ? { shared: true } : { child_id: text("who") || undefined };
+    await call("POST /api/device-codes/approval", { code: text("code"), ...who });
+    return words.approve.done;
+  }
+
+  return (
+    <Card title={words.approve.title} hint={words.approve.hint}>
+      <Form clears label={words.approve.action} action={approve}>
+        <Field label={words.approve.code} name="code" autocomplete="off" autocapitalize="characters" />
+        {options.length > 1 && <Choice label={words.approve.who} name="who" options={options} />}
+      </Form>
+    </Card>
+  );
+}
