@@ -16,6 +16,7 @@ from eightcount.capture.folder import capture_folder
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample_motion
 from eightcount.motion.skeleton import JOINT_NAMES
+from eightcount.vectors import nearest_rotation
 from eightcount.vision.pose import BODY_JOINTS
 
 VIDEO = DATA / "video"
@@ -52,8 +53,8 @@ def errors_m(found_m: FloatArray, true_m: FloatArray) -> FloatArray:
 def rigidly_fitted(found_m: FloatArray, true_m: FloatArray) -> FloatArray:
     seen = np.isfinite(found_m + true_m).all(axis=-1)
     found_middle_m, true_middle_m = found_m[seen].mean(axis=0), true_m[seen].mean(axis=0)
-    left, _, right = np.linalg.svd((found_m[seen] - found_middle_m).T @ (true_m[seen] - true_middle_m))
-    return (found_m - found_middle_m) @ left @ right + true_middle_m
+    rotation = nearest_rotation((found_m[seen] - found_middle_m).T @ (true_m[seen] - true_middle_m))
+    return (found_m - found_middle_m) @ rotation + true_middle_m
 
 
 def opencap_errors_m(motion: Motion, folder: Path) -> FloatArray:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from eightcount.errors import BadInputError
+from eightcount.saving import check_writable
 
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
@@ -50,6 +51,8 @@ def check_output(output: Path, suffixes: tuple[str, ...], *others: Path | None) 
         raise BadInputError(output, "it is a folder", "Give a file name")
     if not output.parent.is_dir():
         raise BadInputError(output, "its folder does not exist", "Make the folder, or give another path")
+    if not output.exists() and output != Path("-"):
+        check_writable(output)
     if any(other is not None and other.resolve() == output.resolve() for other in others):
         raise BadInputError(output, "writing it would replace another file of this command", "Give it another name")
     if output.is_file() and output.stat().st_size and output.suffix and output.suffix.lower() not in suffixes:

@@ -1,7 +1,6 @@
 """Recording a take to files."""
 
 import itertools
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,14 +10,7 @@ from eightcount.capture.live import LiveCapture
 from eightcount.errors import BadInputError
 from eightcount.motion.files import write_npz
 from eightcount.motion.motion import Motion
-
-
-def check_writable(path: Path) -> None:
-    """Called before anyone dances or walks, so that their effort is not lost to a mistyped path."""
-    try:
-        tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise BadInputError(path, f"it cannot be written ({error.strerror})", "Choose another place") from error
+from eightcount.saving import check_writable
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select
 
+from eightcount_api.catalog import fields_of
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.ids import new_id
 from eightcount_api.subjects import RigSubjects
@@ -79,17 +80,8 @@ def _new_row(rig: RigSubjects) -> CalibrationRow:
 
 
 def _to_calibration(row: CalibrationRow) -> pb.Calibration:
-    overdue = row.state == pb.CALIBRATION_STATE_WALKING and now() - row.started_at > _OVERDUE
-    return pb.Calibration(
-        calibration_id=row.calibration_id,
-        rig_id=row.rig_id,
-        state=pb.CALIBRATION_STATE_REFUSED
-        if overdue
-        else pb.CalibrationState.Name(pb.CalibrationState.ValueType(row.state)),
-        version=row.version,
-        verdict="The walk has not come from the rig. Check that it is online, and walk again."
-        if overdue
-        else row.verdict,
-        cameras=row.cameras,
-        started_at=row.started_at,
-    )
+    message = pb.Calibration(**{field.name: getattr(row, field.name) for field in fields_of(pb.Calibration)})
+    if row.state == pb.CALIBRATION_STATE_WALKING and now() - row.started_at > _OVERDUE:
+        message.state = pb.CALIBRATION_STATE_REFUSED
+        message.verdict = "The walk has not come from the rig. Check that it is online, and walk again."
+    return message

@@ -11,7 +11,7 @@ from eightcount_video.workshop import Workshop
 async def start(runtime: Runtime) -> None:
     workshop = Workshop(runtime)
     for name, kind, job in (
-        ("video_lessons", Event.LESSON_SUBMITTED, LessonJob(runtime, workshop)),
-        ("video_homework", Event.TAKE_UPLOADED, HomeworkJob(runtime, workshop)),
+        ("video-lessons", Event.LESSON_SUBMITTED, LessonJob(runtime, workshop)),
+        ("video-homework", Event.TAKE_UPLOADED, HomeworkJob(runtime, workshop)),
     ):
         runtime.consume(Job(name, event(ANY, kind, ANY), job.handle, on_parked=job.give_up))

@@ -2,7 +2,9 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from eightcount.errors import BadInputError
 
 
 def replace_file(path: Path, content: bytes, *, mode: int = 0o666) -> None:
@@ -17,3 +19,11 @@ def replace_file(path: Path, content: bytes, *, mode: int = 0o666) -> None:
             draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def check_writable(path: Path) -> None:
+    """Called before any slow work or dancing, so that it is not lost to a mistyped path."""
+    try:
+        TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise BadInputError(path, f"it cannot be written ({error.strerror})", "Choose another place") from error

@@ -59,7 +59,6 @@ def calls() -> dict[str, Call]:
     return {call.path: call for call in found}
 
 
-@cache
 def fields_of(kind: type[Message]) -> tuple[FieldDescriptor, ...]:
     return cast(tuple[FieldDescriptor, ...], tuple(kind.DESCRIPTOR.fields))
 

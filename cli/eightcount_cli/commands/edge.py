@@ -116,7 +116,6 @@ def calibrate(arguments: argparse.Namespace) -> None:
     from eightcount_cli.commands.calibrate import summary
     from eightcount_edge.cameras.choose import choose_cameras, lenses_of, require_several
     from eightcount_edge.cameras.files import FileCamera
-    from eightcount_edge.recording import check_writable
     from eightcount_edge.runs import calibrate_live
 
     check_height(arguments.height)
@@ -125,7 +124,6 @@ def calibrate(arguments: argparse.Namespace) -> None:
     check_output(
         arguments.output, (".json", ".toml"), *(source.path for source in sources if isinstance(source, FileCamera))
     )
-    check_writable(arguments.output)
     calibration = calibrate_live(sources, arguments.height, lenses_of(sources, arguments.lenses))
     write_rig(calibration.rig, arguments.output)
     print("\n".join([*summary(calibration), f"Wrote {arguments.output}. See yourself with `eightcount edge run`."]))

@@ -4,19 +4,16 @@ import json
 import numpy as np
 import pytest
 
-from eightcount.motion.files.npz import motion_from_npz_bytes
 from eightcount.music.audio import Audio, read_audio, wav_bytes
-from eightcount.scoring.take import Reference, score_against
-from eightcount_api.conversions import count_grid_of
 from eightcount_api.v1 import progress_pb2 as pb
-from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_cli.main import main
 from eightcount_service import consumer
 from eightcount_service.blobs import member_folder
 from eightcount_video import homework
-from tests.services.cast import new_lesson, new_studio
+from tests.services.cast import new_lesson, new_studio, sign_in
+from tests.services.screen import Screen
 from tests.services.stack import eventually
-from tests.services.video.making import Draft, captured, hand_in
+from tests.services.video.making import captured, hand_in
 
 
 @pytest.fixture
@@ -34,22 +31,35 @@ def pair(request):
     return folder / "teacher.mp4", folder / "student.mp4"
 
 
-async def test_what_is_stored_of_two_videos_gets_the_commands_review(pair, stack, cast, tmp_path):
-    draft = await Draft.of(stack, cast.teacher)
-    lesson = await draft.prepare(video=pair[0])
-    work = await captured(stack, cast, await hand_in(stack, cast.child, lesson.lesson_id, pair[1]))
-    material = await stack.stub(LessonServiceStub, cast.service).GetLessonMaterial(draft.request)
-    teacher, student = [motion_from_npz_bytes(await stack.blobs.get(each.motion_key)) for each in (material, work)]
-    reference = Reference.of(teacher, count_grid_of(material.lesson.counts))
-    review = score_against(reference, student, music_offsets_s=work.music_offsets_s).to_json()
+async def test_two_videos_uploaded_through_the_api_get_the_commands_review(pair, stack, cast, tmp_path):
+    await stack.start("scoring", "gateway")
+    teacher, child = [
+        Screen(stack.settings.public_url, (await sign_in(stack, each)).token) for each in (cast.teacher, cast.child)
+    ]
+
+    async def once(route, state):
+        found = await teacher.call("GET", route)
+        assert not found["failure"]
+        return found if found["state"] == state else await asyncio.sleep(0.3)
+
+    async with teacher.http, child.http:
+        lesson_id = (await teacher.call("POST", "/api/lessons", json={"title": "Routine"}))["lesson_id"]
+        await teacher.call("PUT", f"/api/lessons/{lesson_id}/files/video", content=pair[0].read_bytes())
+        await teacher.call("POST", f"/api/lessons/{lesson_id}/submit")
+        await eventually(lambda: once(f"/api/lessons/{lesson_id}", "ready"), 200)
+        route = f"/api/takes/{(await child.call('POST', '/api/homework', json={'lesson_id': lesson_id}))['take_id']}"
+        await child.call("PUT", f"{route}/video", content=pair[1].read_bytes())
+        await child.call("POST", f"{route}/hand-in")
+        take = await eventually(lambda: once(route, "reviewed"), 200)
 
     await asyncio.to_thread(main, ["score", *map(str, pair), "--json", str(tmp_path / "review.json")])
     expected = json.loads((tmp_path / "review.json").read_text())
     assert (expected["outcome"], expected["aligned_by"]) == ("scored", "music")
-    assert json.loads(json.dumps(review)) == expected | {"advice": None}
+    assert take["review"] == expected | {"advice": None}
 
     async def only_the_motion_is_kept():
-        return list(await stack.blobs.sizes(member_folder(cast.studio_id, cast.child.member_id))) == [work.motion_key]
+        keys = await stack.blobs.sizes(member_folder(cast.studio_id, cast.child.member_id))
+        return [key.rpartition(".")[2] for key in keys] == ["npz"]
 
     await eventually(only_the_motion_is_kept)
 
