@@ -59,7 +59,7 @@ def _show_start(verdict: Verdict, system: System, name: str) -> None:
     system.wait_until_idle()
     rss_mb, pss_mb = system.memory_mb("rss"), system.memory_mb("pss")
     line = f"{name}: idles in {rss_mb.total():.0f} MB of RSS, {pss_mb.total():.0f} MB of PSS"
-    verdict.show(line, f"idle RSS under {IDLE_MB} MB", met=rss_mb.total() < IDLE_MB)
+    verdict.show(line, f"idle PSS under {IDLE_MB} MB", met=pss_mb.total() < IDLE_MB)
     print(f"  RSS: {_listed(rss_mb, '.0f')}")
 
 

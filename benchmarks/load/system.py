@@ -38,8 +38,8 @@ class System:
         return self._by_name(lambda each: sum(each.cpu_times()[:2]))
 
     def memory_mb(self, kind: str) -> Counter[str]:
-        """RSS counts a shared library in every process that uses it. PSS, which only Linux has, shares it out."""
-        return self._by_name(lambda each: getattr(each.memory_full_info(), kind, float("nan")) / 1e6)
+        """RSS counts a shared library in every process that uses it. PSS shares it out, and needs Linux."""
+        return self._by_name(lambda each: getattr(each.memory_full_info(), kind) / 1e6)
 
     def _by_name(self, amount: Callable[[psutil.Process], float]) -> Counter[str]:
         amounts = Counter({"up": amount(self.process)})
