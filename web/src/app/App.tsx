@@ -36,13 +36,14 @@ export function App() {
 }
 
 function Session({ path }: Address) {
-  const load = useLoad(loadMe);
+  // A shared screen forgets its dancer after a while.
+  const load = useLoad(loadMe, (me) => me?.kind === "screen" && 60);
   const me = load.value ?? null;
   const section = path[0] || (me && sectionsOf(me)[0]) || "";
   return (
     <MeContext.Provider value={me}>
       <Masthead me={me} section={section} />
-      <main key={path.join("/")}>
+      <main key={[me?.member_id, ...path].join("/")}>
         {me?.suspended && <Warning>{words.suspended}</Warning>}
         {me?.role === "owner" && ["lessons", "members", "rigs"].includes(section) && !path[1] && <PlanWarnings />}
         <Loaded load={load}>{() => (me ? signedInPage(me, section, path.slice(1)) : signedOutPage(section))}</Loaded>
@@ -66,6 +67,7 @@ function signedOutPage(section: string) {
 }
 
 function signedInPage(me: Me, section: string, [id, dancerId]: string[]) {
+  if (me.role === "screen" && section !== "account") return <Dancers />;
   if (id && section === "lessons") return <LessonPage lesson_id={id} dancer_id={dancerId ?? me.member_id} />;
   if (id && section === "dance") return <DancePage lesson_id={id} />;
   if (id && section === "takes") return <TakePage take_id={id} />;
@@ -84,9 +86,9 @@ function DancePage({ lesson_id }: { lesson_id: string }) {
 
 function Masthead({ me, section }: { me?: Me | null; section?: string }) {
   return (
-    <header class="masthead">
-      {me?.demo && <p class="demo">{words.demo}</p>}
-      <div class="bar">
+    <>
+      {me?.demo && <aside class="demo">{words.demo}</aside>}
+      <header class="bar">
         <a href="#/" class="home">
           <Brand />
         </a>
@@ -101,8 +103,8 @@ function Masthead({ me, section }: { me?: Me | null; section?: string }) {
             {me.kind === "screen" && me.member && <FinishButton />}
           </nav>
         )}
-      </div>
-    </header>
+      </header>
+    </>
   );
 }
 

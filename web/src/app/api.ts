@@ -32,7 +32,7 @@ export class Refusal extends Error {
 
   /** Whether the same request may work later. */
   get passes(): boolean {
-    return this.status === 0 || this.status === 429 || this.status > 500;
+    return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 }
 

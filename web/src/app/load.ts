@@ -5,6 +5,8 @@ import { explain, Refusal } from "./api";
 export interface Load<T> {
   value?: T;
   failure?: string;
+  /** Trying again would get the same refusal. */
+  isFinal?: boolean;
   /** The last value stays until the new one has come. */
   again: () => void;
 }
@@ -14,7 +16,7 @@ export interface Load<T> {
  * `repeatAfter_s` says when to load again, if at all. A repeat outlasts a lost connection.
  */
 export function useLoad<T>(load: () => Promise<T>, repeatAfter_s?: (value: T) => number | false): Load<T> {
-  const [state, setState] = useState<{ value?: T; failure?: string }>({});
+  const [state, setState] = useState<Omit<Load<T>, "again">>({});
   const [round, setRound] = useState(0);
   const again = () => setRound((rounds) => rounds + 1);
 
@@ -31,7 +33,7 @@ export function useLoad<T>(load: () => Promise<T>, repeatAfter_s?: (value: T) =>
       (value) => settle({ value }, true),
       (error) => {
         const passes = error instanceof Refusal && error.passes;
-        settle({ value: passes ? state.value : undefined, failure: explain(error) }, passes);
+        settle({ value: passes ? state.value : undefined, failure: explain(error), isFinal: !passes }, passes);
       },
     );
     return () => {

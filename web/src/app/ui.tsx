@@ -79,9 +79,11 @@ export function Loaded<T>({ load, children }: { load: Load<T>; children: (value:
       {load.failure && (
         <Warning>
           {load.failure}{" "}
-          <button type="button" class="link" onClick={load.again}>
-            {words.tryAgain}
-          </button>
+          {!load.isFinal && (
+            <button type="button" class="link" onClick={load.again}>
+              {words.tryAgain}
+            </button>
+          )}
         </Warning>
       )}
       {load.value === undefined ? !load.failure && <Waiting /> : children(load.value)}

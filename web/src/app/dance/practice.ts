@@ -1,5 +1,5 @@
 import { words } from "../../text/app";
-import { type Api, explain } from "../api";
+import { type Api, call, explain } from "../api";
 import { localNow_s, sleep } from "./clock";
 import { type Heard, Music } from "./music";
 import { type Listener, LiveSocket } from "./socket";
@@ -121,7 +121,7 @@ export class Practice implements Listener {
     // The service has ended it: consent was withdrawn, or it was left paused.
     if (message.type === "take" && isOfTake(message.take.take_id) && message.take.state !== "open") this.stop();
     if (message.type !== "ended") return;
-    this.failure = message.detail;
+    if (message.rig_id || isOfTake(message.take_id)) this.failure = message.detail;
     if (message.rig_id) this.rig = undefined;
     if (isOfTake(message.take_id)) this.reset();
   }
@@ -167,8 +167,11 @@ export class Practice implements Listener {
     await sleep(FOLLOW_THROUGH_S);
     try {
       await this.socket.ask({ type: "finish", ...take, end_s: this.afterLastMark(localNow_s()) });
-      if (!take.marks.length) return this.reset();
-      if (!this.hasLeft) this.onFinished(take.take_id);
+      if (!take.marks.length) {
+        // Stopped before the music began, so there is nothing to review.
+        this.reset();
+        await call("DELETE /api/takes/{take_id}", { take_id: take.take_id });
+      } else if (!this.hasLeft) this.onFinished(take.take_id);
     } catch (error) {
       this.reset();
       this.report(error);

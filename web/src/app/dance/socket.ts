@@ -47,7 +47,7 @@ export class LiveSocket {
       if (answer && "take" in answer) return answer.take;
       const refusal = answer && new Refusal(answer.status, answer.detail);
       // A dancer who is waiting to start is better told than kept waiting.
-      if (refusal && (!refusal.passes || request.type === "start")) throw refusal;
+      if (refusal && (![429, 503].includes(refusal.status) || request.type === "start")) throw refusal;
       await sleep(answer?.retry_after_s ?? RETRY_S / 4);
     }
     throw new Refusal(0, words.failures.offline);

@@ -4,7 +4,7 @@ import { call } from "../api";
 import { useMe } from "../me";
 import { Card, Choice, type Entries, Field, Form, Page } from "../ui";
 import { MemberConsent } from "./Consent";
-import { DancerPicker, switchBack } from "./Dancers";
+import { DancerPicker, switchBack, useDancers } from "./Dancers";
 
 const SHARED = "shared";
 
@@ -20,9 +20,7 @@ export function Account() {
               <Field label={words.account.guardianPassword} name="password" type="password" autocomplete="off" />
             </Form>
           </Card>
-          <Card title={words.account.sibling}>
-            <DancerPicker />
-          </Card>
+          <Siblings />
         </>
       )}
       {own && <ApproveDevice />}
@@ -38,6 +36,15 @@ export function Account() {
       />
     </Page>
   );
+}
+
+function Siblings() {
+  const siblings = useDancers().value;
+  return siblings?.length ? (
+    <Card title={words.account.sibling}>
+      <DancerPicker dancers={siblings} />
+    </Card>
+  ) : null;
 }
 
 function ApproveDevice() {

@@ -15,23 +15,27 @@ const switchTo = (member_id: string, pin?: string) =>
 export const switchBack = (password?: string) =>
   call("POST /api/me/switch-back", { password }).then(() => startAfresh());
 
+export function useDancers() {
+  const me = useMe();
+  return useLoad(async () => {
+    const all = (await pages("GET /api/me/dancers")).flatMap((page) => page.dancers);
+    return all.filter((each) => each.member_id !== me.member_id).sort((a, b) => a.name.localeCompare(b.name));
+  });
+}
+
 export function Dancers() {
+  const load = useDancers();
   return (
     <Page title={words.dancers.title} lead={words.dancers.lead}>
       <Card>
-        <DancerPicker />
+        <Loaded load={load}>{(all) => (all.length ? <DancerPicker dancers={all} /> : words.dancers.none)}</Loaded>
       </Card>
     </Page>
   );
 }
 
-export function DancerPicker() {
-  const me = useMe();
+export function DancerPicker({ dancers }: { dancers: Api["Dancer"][] }) {
   const [chosen, choose] = useState<Api["Dancer"]>();
-  const load = useLoad(async () => {
-    const all = (await pages("GET /api/me/dancers")).flatMap((page) => page.dancers);
-    return all.filter((each) => each.member_id !== me.member_id).sort((a, b) => a.name.localeCompare(b.name));
-  });
   if (chosen) {
     return (
       <div class="stack pin" ref={(box) => box?.querySelector("input")?.focus()}>
@@ -52,18 +56,13 @@ export function DancerPicker() {
     );
   }
   return (
-    <Loaded load={load}>
-      {(dancers) => (
-        <div class="dancers">
-          {dancers.map((dancer) => (
-            <button key={dancer.member_id} type="button" onClick={() => choose(dancer)}>
-              {dancer.name}
-            </button>
-          ))}
-          {!dancers.length && <p class="quiet">{words.dancers.none}</p>}
-        </div>
-      )}
-    </Loaded>
+    <div class="dancers">
+      {dancers.map((dancer) => (
+        <button key={dancer.member_id} type="button" onClick={() => choose(dancer)}>
+          {dancer.name}
+        </button>
+      ))}
+    </div>
   );
 }
 

@@ -67,6 +67,8 @@ function Guardians({ child, onChange }: { child: Member; onChange: () => void })
     await call("PUT /api/members/{member_id}/guardians", { member_id, guardian_ids: [...guardian_ids, id] });
     onChange();
   };
+  const isOwner = useMe().role === "owner";
+  const mayLink = (member: Member) => member.role === "guardian" || (isOwner && !member.minor);
   const isLinked = (member: Member) => guardian_ids.includes(member.member_id);
   return (
     <Card title={words.member.guardians}>
@@ -87,7 +89,7 @@ function Guardians({ child, onChange }: { child: Member; onChange: () => void })
               <summary>{words.member.addGuardian}</summary>
               <AddGuardian
                 key={guardian_ids.length}
-                known={members.filter((each) => each.role === "guardian" && !isLinked(each))}
+                known={members.filter((each) => mayLink(each) && !isLinked(each))}
                 link={link}
               />
             </details>

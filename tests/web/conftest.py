@@ -1,0 +1,65 @@
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.report.conftest import browser
+from tests.services.video.conftest import films
+from tests.test_up import EIGHTCOUNT, next_link, running_up, signed_in
+from tests.web.steps import NO_WEBGL
+
+__all__ = ["browser", "films"]
+
+
+@dataclass(frozen=True)
+class Demo:
+    url: str
+    folder: Path
+    dancer_link: str
+    owner: httpx.Client
+
+    def operator_link(self):
+        return subprocess.check_output([*EIGHTCOUNT, "operator", "link", "--data", self.folder], text=True).split()[-1]
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("up")
+    with running_up(folder, "--demo") as up:
+        (url, dancer_token), owner = next_link(up), next_link(up)
+        yield Demo(url, folder, f"{url}/#sign-in={dancer_token}", signed_in(*owner))
+
+
+@pytest.fixture
+def visit(browser, demo):
+    """Opens a link on a new phone. A script error, a CSP violation or a request to another host then fails the test."""
+    contexts, problems = [], []
+
+    def on_request(request):
+        if not request.url.removeprefix("blob:").startswith(f"{demo.url}/"):
+            problems.append(request.url)
+
+    def on_console(message):
+        # Chromium logs each refusal, such as a wrong PIN's, and the software renderer remarks on its own speed.
+        refused = "status of 4" in message.text and message.location["url"].split("/")[3] in ("api", "auth")
+        if not refused and "GL Driver Message" not in message.text and "INTERNET_DISCONNECTED" not in message.text:
+            problems.append(message.text)
+
+    def visit(link, *, init_script=NO_WEBGL):
+        contexts.append(browser.new_context(viewport={"width": 360, "height": 640}, reduced_motion="reduce"))
+        page = contexts[-1].new_page()
+        page.on("request", on_request)
+        page.on("console", on_console)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.add_init_script(init_script)
+        page.goto(link)
+        expect(page.get_by_role("heading", level=1)).to_be_visible()
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert problems == []
