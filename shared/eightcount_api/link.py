@@ -20,6 +20,7 @@ from nats.aio.subscription import Subscription
 from nats.errors import Error as NatsError
 
 from eightcount_api.errors import InvalidError, UnavailableError
+from eightcount_api.wary_client import WaryClient
 
 _REDIAL_S = 1.0
 # A cut cable is noticed within three pings.
@@ -78,12 +79,12 @@ class Link:
         self.connected = asyncio.Event()
         self.last_error = ""
         self._url, self._credential, self._inbox, self._tls = url, credential, inbox, tls
-        self._client = Client()
+        self._client = WaryClient()
         self._interests: list[_Interest] = []
 
     async def run(self) -> None:
         while True:
-            self._client = Client()
+            self._client = WaryClient()
             try:
                 with suppress(UnavailableError):
                     await self._stay_connected(self._client)

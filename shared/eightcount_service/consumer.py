@@ -1,7 +1,9 @@
 """Works through a subject's stored messages, each at least once, shared among a service's replicas."""
 
 import asyncio
+import collections
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +29,8 @@ RETRY_S = 2.0
 _SILENCE_S = 8
 _FETCH_S = 5
 _MAX_UNFINISHED = 20_000
+# The pace at which a rig's backlog comes round again. The fullest rig makes about 20 chunks a second.
+_BACKLOG_PER_S = 100
 
 MESSAGES = Counter("eightcount_messages", "Stored messages handled", ["consumer", "outcome"])
 log = logging.getLogger(__name__)
@@ -73,6 +77,8 @@ class Consumer:
         self.working: set[asyncio.Task[None]] = set()
         self._job, self._link, self._database, self._replicas = job, link, database, replicas
         self._stream = streams.stream_of(job.subject)
+        self._under_way: collections.Counter[subjects.RigSubjects] = collections.Counter()
+        self._backlog_ends_s: dict[subjects.RigSubjects, float] = {}
 
     async def fetch(self) -> None:
         """Until the link fails."""
@@ -93,17 +99,35 @@ class Consumer:
                         await asyncio.wait(self.working, return_when=asyncio.FIRST_COMPLETED)
                     with suppress(TimeoutError):
                         [message] = await subscription.fetch(1, _FETCH_S)
-                        task = asyncio.create_task(self._work_on(message))
-                        self.working.add(task)
-                        task.add_done_callback(self.working.discard)
+                        if self._stream == streams.SPOOL:
+                            await self._begin_in_turn(message, subjects.RigSubjects.of(message.subject))
+                        else:
+                            self._begin(message)
             finally:
                 await subscription.unsubscribe()
+
+    async def _begin_in_turn(self, message: Msg, rig: subjects.RigSubjects) -> None:
+        """One rig gets half the places. The rest of its backlog or flood comes back later, so that others pass it."""
+        if self._under_way[rig] < self._job.at_once / 2:
+            self._under_way[rig] += 1
+            self._begin(message).add_done_callback(lambda _: self._under_way.subtract([rig]))
+            return
+        now_s = time.monotonic()
+        due_s = self._backlog_ends_s[rig] = max(self._backlog_ends_s.get(rig, 0), now_s) + 1 / _BACKLOG_PER_S
+        MESSAGES.labels(self._job.name, "put off").inc()
+        await self._link.tell(message.reply, _again_after(due_s - now_s))
+
+    def _begin(self, message: Msg) -> asyncio.Task[None]:
+        task = asyncio.create_task(self._work_on(message))
+        self.working.add(task)
+        task.add_done_callback(self.working.discard)
+        return task
 
     async def _work_on(self, message: Msg) -> None:
         given = (message.headers or {}).get(REQUEST_ID_HEADER, "")
         request_id.set(given if is_id(given) else new_id())
         keeping = asyncio.create_task(self._keep(message))
-        outcome, answer = "waiting", b'-NAK {"delay": %d}' % (RETRY_S * 10**9)
+        outcome, answer = "waiting", _again_after(RETRY_S)
         try:
             outcome = await self._attempt(message)
             if outcome != "failed":
@@ -183,3 +207,7 @@ class Consumer:
 
     def _row_of(self, message: Msg) -> ColumnElement[bool]:
         return and_(*(self._database.failures.c[name] == value for name, value in self._key_of(message).items()))
+
+
+def _again_after(delay_s: float) -> bytes:
+    return b'-NAK {"delay": %d}' % (delay_s * 10**9)

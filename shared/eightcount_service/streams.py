@@ -14,7 +14,11 @@ from eightcount_service.database import Database
 from eightcount_service.logs import REQUEST_ID_HEADER
 
 EVENTS, SPOOL = "EVENTS", "SPOOL"
-_SUBJECTS = {EVENTS: subjects.event(ANY, None, ANY), SPOOL: subjects.EVERY_RIG.spooled}
+# Only what a consumer will delete. A rig could otherwise leave things in the spool stream for ever.
+_SUBJECTS = {
+    EVENTS: [subjects.event(ANY, None, ANY)],
+    SPOOL: [subjects.EVERY_RIG.chunk(ANY), subjects.EVERY_RIG.walk(ANY)],
+}
 _EVENTS_KEPT_S = 14 * 24 * 3600
 _OUTBOX_BATCH = 200
 # For what another replica announced just before it died.
@@ -29,7 +33,7 @@ def stream_of(subject: str) -> str:
 
 async def add_stream(link: Link, name: str, replicas: int) -> None:
     """Nothing leaves the spool stream by age or size: a rig has deleted its own copy."""
-    config = StreamConfig(name, subjects=[_SUBJECTS[name]], num_replicas=replicas, discard=DiscardPolicy.NEW)
+    config = StreamConfig(name, subjects=_SUBJECTS[name], num_replicas=replicas, discard=DiscardPolicy.NEW)
     config.max_age = _EVENTS_KEPT_S if name == EVENTS else 0
     with link.using_nats():
         try:

@@ -1,6 +1,7 @@
 """Takes each piece to the spool, and from there to JetStream."""
 
 import asyncio
+import hashlib
 import logging
 from collections import deque
 from collections.abc import Callable
@@ -123,7 +124,9 @@ class Courier:
             await self._store(self._subjects.walk(calibration_id), index, part)
 
     async def _store(self, subject: str, index: int, message: Chunk | WalkPart) -> None:
-        await self._link.store(subject, message.SerializeToString(), {"Nats-Msg-Id": f"{subject}.{index}"})
+        # All rigs share the stream's ids. Any of them could claim one that it guessed, or be told the latest.
+        message_id = hashlib.sha256(f"{self._clock.id} {subject} {index}".encode()).hexdigest()
+        await self._link.store(subject, message.SerializeToString(), {"Nats-Msg-Id": message_id})
 
     async def _on_disk(self, work: Callable[[*Ts], T], *arguments: *Ts) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._disk, work, *arguments)

@@ -116,7 +116,9 @@ class ConnectedRig:
                 self._floor.add_head(heard.screen_id, sample)
 
     async def _hear_command(self, message: Msg) -> None:
-        self._answers.start("answer", self._answer(message))
+        # A service always asks for a reply. What asks for none is the answer to another rig, which named this subject.
+        if message.reply:
+            self._answers.start("answer", self._answer(message))
 
     async def _answer(self, message: Msg) -> None:
         try:
@@ -125,8 +127,7 @@ class ConnectedRig:
             reply = RigReply(refusal=str(refusal)[:MAX_TEXT])
         except OSError as error:
             reply = RigReply(refusal=f"The rig cannot use its disk ({error.strerror}). Free some space on it.")
-        if message.reply:
-            await self.link.tell(message.reply, reply.SerializeToString())
+        await self.link.tell(message.reply, reply.SerializeToString())
 
     async def _obey(self, command: RigCommand) -> RigReply:
         match command.WhichOneof("command"):
