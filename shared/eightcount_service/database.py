@@ -36,7 +36,7 @@ class Database:
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncSession]:
-        async with AsyncSession(self.engine, expire_on_commit=False) as session:
+        async with _closing(AsyncSession(self.engine, expire_on_commit=False)) as session:
             try:
                 await session.connection()
             except Exception as error:
@@ -63,7 +63,7 @@ class Database:
     async def writing(self, studio_id: str, *member_ids: str) -> AsyncIterator[AsyncSession]:
         """As `locking`, but NotFoundError if the studio or one of these members has been erased."""
         async with self.locking(studio_id) as session:
-            digests = [digest(each) for each in (studio_id, *member_ids)]
+            digests = [erasure_digest(studio_id, each) for each in ("", *member_ids)]
             if await session.scalar(select(self.erased.c.digest).where(self.erased.c.digest.in_(digests))):
                 raise NotFoundError("That has been erased.")
             yield session
@@ -87,8 +87,33 @@ def digest(an_id: str) -> str:
     return hashlib.sha256(an_id.encode()).hexdigest()
 
 
+def erasure_digest(studio_id: str, member_id: str) -> str:
+    """With no member, of the whole studio. It names the studio, so that one cannot bar another's member."""
+    return digest(studio_id + member_id)
+
+
+@asynccontextmanager
+async def _closing(session: AsyncSession) -> AsyncIterator[AsyncSession]:
+    """Closing rolls back. If the connection has died, so has its transaction, and what was read still stands."""
+    try:
+        yield session
+    finally:
+        # Shielded, as the session's own exit is, so that a cancelled call gives its connection back.
+        await asyncio.shield(_close(session))
+
+
+async def _close(session: AsyncSession) -> None:
+    try:
+        await session.close()
+    except exc.DBAPIError:
+        await session.invalidate()
+
+
 def _is_passing(error: exc.DBAPIError) -> bool:
     state = getattr(error.orig, "sqlstate", None) or ""
+    # asyncpg's own complaint about a connection on which the server has said its last words.
+    if isinstance(error, exc.InternalError) and not state:
+        return True
     return error.connection_invalidated or isinstance(error, exc.OperationalError) or state.startswith(_PASSING_STATES)
 
 

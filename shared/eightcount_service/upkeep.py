@@ -12,7 +12,7 @@ from sqlalchemy import Column, ColumnElement, RowMapping, Table, and_, delete, f
 
 from eightcount_api.v1 import upkeep_pb2 as pb
 from eightcount_service.blobs import Blobs, export_folder
-from eightcount_service.database import Database, digest
+from eightcount_service.database import Database, erasure_digest
 from eightcount_service.identity import Caller
 
 _ROWS_AT_ONCE = 200
@@ -44,7 +44,7 @@ class Upkeep:
 
     async def bar(self, studio_id: str, member_id: str) -> None:
         """From now on, `Database.writing` refuses this member, or with none this studio."""
-        erased, barred = self.database.erased, digest(member_id or studio_id)
+        erased, barred = self.database.erased, erasure_digest(studio_id, member_id)
         async with self.database.locking(studio_id) as session:
             await session.execute(delete(erased).where(erased.c.digest == barred))
             await session.execute(insert(erased).values(digest=barred))

@@ -1,14 +1,20 @@
 import asyncio
+import os
+import signal
+import time
 
 import pytest
 from alembic import command
-from sqlalchemy import func, insert, select
+from pydantic import SecretStr
+from sqlalchemy import func, insert, select, text
 
+from eightcount_advice.tables import metadata as advice_tables
 from eightcount_api.catalog import GRPC_SERVICES
 from eightcount_api.errors import NotFoundError, UnavailableError
 from eightcount_api.ids import new_id
 from eightcount_service import migrations
 from eightcount_service.blobs import member_folder
+from eightcount_service.database import Database
 from tests.services.stack import Stack
 
 
@@ -74,3 +80,25 @@ async def test_blobs_come_back_whole_or_in_part_and_go_by_folder(either_stack):
     for read in (blobs.get, blobs.size):
         with pytest.raises(NotFoundError):
             await read(f"{mine}/a/large.bin")
+
+
+async def test_a_connection_that_dies_in_a_session_is_an_outage_and_spoils_no_finished_read(stack, postgres):
+    settings = stack.settings.model_copy(update={"database_url": SecretStr(postgres.new_database())})
+    database = Database("advice", advice_tables, settings)
+
+    async def read(turns, *, again):
+        async with database.reading() as session:
+            os.kill(await session.scalar(text("SELECT pg_backend_pid()")), signal.SIGTERM)
+            time.sleep(0.05)
+            # The driver fails differently before the server's last words, after them, and after it hangs up.
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            if again:
+                await session.execute(text("SELECT 1"))
+
+    for turns in range(8):
+        await read(turns, again=False)
+        with pytest.raises(UnavailableError):
+            await read(turns, again=True)
+    assert not database.engine.pool.checkedout()
+    await database.engine.dispose()
