@@ -66,15 +66,18 @@ function signedOutPage(section: string) {
   return section === "code" ? <DeviceSignIn /> : <SignIn />;
 }
 
-function signedInPage(me: Me, section: string, [id, dancerId]: string[]) {
+function signedInPage(me: Me, section: string, ids: string[]) {
+  const [id, dancerId] = ids;
+  const missing = <Page title={words.missing.title} back={{ href: "#/", label: words.missing.home }} />;
+  if (ids.some((each) => !/^([0-9a-f]{32})?$/.test(each))) return missing;
   if (me.role === "screen" && section !== "account") return <Dancers />;
-  if (id && section === "lessons") return <LessonPage lesson_id={id} dancer_id={dancerId ?? me.member_id} />;
+  if (id && section === "lessons") return <LessonPage lesson_id={id} dancer_id={dancerId || me.member_id} />;
   if (id && section === "dance") return <DancePage lesson_id={id} />;
   if (id && section === "takes") return <TakePage take_id={id} />;
   if (id && section === "members") return <MemberPage member_id={id} />;
   const pages = { studios: Studios, dancers: Dancers, family: Family, lessons: Lessons, members: Members, rigs: Rigs };
   const known = sectionsOf(me).find((each) => each === section);
-  if (!known) return <Page title={words.missing.title} back={{ href: "#/", label: words.missing.home }} />;
+  if (!known) return missing;
   const Shown = known === "account" ? Account : pages[known];
   return <Shown />;
 }

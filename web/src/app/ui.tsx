@@ -119,7 +119,7 @@ export function Form({ label, action, secondary, clears, children }: FormProps) 
         file: (name) => data.get(name) as File,
       });
       if (clears) form.reset();
-      setState({ result: result as ComponentChildren });
+      setState({ result: (result || null) as ComponentChildren });
     } catch (error) {
       setState({ failure: explain(error) });
     }

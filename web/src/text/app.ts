@@ -302,6 +302,8 @@ export const words = {
     offlineHint: "Check that its computer is on and connected.",
     unpaired: "Not paired",
     renew: "Get a pairing command",
+    remove: "Remove",
+    confirm: (rig: string) => `Remove ${rig}? Takes that it has not sent yet will be lost.`,
     add: "Add a rig",
     nameHint: "Dancers choose it by this name, such as its room's.",
     action: "Add the rig",

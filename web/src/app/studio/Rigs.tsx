@@ -20,7 +20,9 @@ export function Rigs() {
     <Page title={words.sections.rigs} lead={words.rigs.lead}>
       <div class="columns">
         <Card title={words.rigs.all}>
-          <Loaded load={load}>{(rigs) => <Rows empty={words.rigs.none}>{rigs.map(rigRow)}</Rows>}</Loaded>
+          <Loaded load={load}>
+            {(rigs) => <Rows empty={words.rigs.none}>{rigs.map((rig) => rigRow(rig, load.again))}</Rows>}
+          </Loaded>
         </Card>
         <Card title={words.rigs.add}>
           <Form clears label={words.rigs.action} action={({ text }) => add(text("name"))}>
@@ -32,12 +34,19 @@ export function Rigs() {
   );
 }
 
-function rigRow({ rig_id, name, paired, online, health }: Api["Rig"]) {
+function rigRow({ rig_id, name, paired, online, health }: Api["Rig"], onRemoved: () => void) {
+  const remove = async () =>
+    confirm(words.rigs.confirm(name)) && call("DELETE /api/rigs/{rig_id}", { rig_id }).then(onRemoved);
   const renew = () => call("POST /api/rigs/{rig_id}/code", { rig_id }).then(pairing);
   return (
     <Row key={rig_id} name={name} detail={online ? health?.alerts.join(" ") : paired ? words.rigs.offlineHint : ""}>
       <Tag good={online}>{online ? words.rigs.online : paired ? words.rigs.offline : words.rigs.unpaired}</Tag>
-      {!online && <Form secondary label={words.rigs.renew} action={renew} />}
+      {!online && (
+        <div class="buttons">
+          <Form secondary label={words.rigs.renew} action={renew} />
+          <Form secondary label={words.rigs.remove} action={remove} />
+        </div>
+      )}
     </Row>
   );
 }
