@@ -13,14 +13,25 @@ from eightcount_api.ids import new_id
 from eightcount_api.v1.bus_pb2 import HeadSamples
 from eightcount_edge import walk
 from eightcount_edge.cameras.choose import choose_cameras
-from eightcount_edge.hosted import reel
+from eightcount_edge.hosted import reel, screens
 from eightcount_edge.hosted.camera_floor import CameraFloor
-from eightcount_edge.hosted.screens import RAISE_A_HAND, WAIT_YOUR_TURN
+from eightcount_edge.hosted.screens import how_to_join
+from eightcount_edge.hosted.shapes import Shape
 from tests.edge import studio
 from tests.edge.desk import SHARED_AHEAD_S, joined, shared_now_s
+from tests.edge.known_signs import deal_first
 from tests.edge.stand_ins import ScriptedCamera, repeating
 from tests.rig.stage import make_rig
 from tests.services.stack import eventually, files_holding
+
+
+@pytest.fixture(scope="module")
+def sign_films(tmp_path_factory):
+    """A small child who makes a sign, and someone who only holds up a hand."""
+    steps = studio.joining(studio.CLASS_SIGN)
+    times_s = np.arange(round(sum(seconds for _, seconds in steps) * 30)) / 30
+    child_m, asker_m = 0.75 * studio.posing(steps, times_s), studio.posing([(Shape.HAND, 1)], times_s)
+    return studio.film(tmp_path_factory.mktemp("signs"), child_m - (0.7, 0, 0), asker_m + np.array((0.8, 0, 0)))
 
 
 def filmed(folder, lenses=None):
@@ -44,13 +55,15 @@ def last_notice(desk, screen_id):
     return desk.notices[screen_id][-1].text if desk.notices[screen_id] else None
 
 
-async def test_a_screen_gets_and_records_only_whoever_raised_a_hand(desk, class_films):
-    await start(desk, filmed(class_films))
-    own, other, teacher = new_id(), new_id(), new_id()
-    desk.keep_watching(own)
-    await eventually(lambda: "not calibrated" in (last_notice(desk, own) or ""))
+async def test_a_screen_gets_and_records_only_whoever_made_its_sign(desk, sign_films, monkeypatch):
+    deal_first(monkeypatch.setattr, studio.SOLO_SIGN, studio.CLASS_SIGN)
+    monkeypatch.setattr(screens, "LEASE_S", 60)
+    await start(desk, filmed(sign_films))
+    at_home, own, teacher = new_id(), new_id(), new_id()
+    desk.keep_watching(at_home)
+    await eventually(lambda: "not calibrated" in (last_notice(desk, at_home) or ""))
     assert "not calibrated" in await refusal_of_take(desk)
-    desk.keep_watching(other)
+    desk.keep_watching(own)
     desk.keep_watching(teacher, everyone=True)
     assert not await use(desk, 1)
     take_id = await desk.record(own)
@@ -60,16 +73,17 @@ async def test_a_screen_gets_and_records_only_whoever_raised_a_hand(desk, class_
     _, joints_m = joined(await desk.finish(take_id))
     assert np.nanmax(joints_m[:, 23:25, 0]) < -0.3
     assert all(np.nanmean(unpack_joints(pose.joints, 1)[0][..., 0]) < -0.3 for pose in desk.poses[own])
-    assert not desk.poses[other]
-    assert {RAISE_A_HAND, ""} <= {notice.text for notice in desk.notices[own]}
-    assert WAIT_YOUR_TURN in {notice.text for notice in desk.notices[other]}
+    assert not desk.poses[at_home]
+    assert {how_to_join(studio.CLASS_SIGN), ""} <= {notice.text for notice in desk.notices[own]}
+    assert how_to_join(studio.SOLO_SIGN) in {notice.text for notice in desk.notices[at_home]}
     await eventually(lambda: desk.healths[-1].calibration_version == 2)
 
 
-async def test_after_a_crash_the_take_finds_its_dancer_without_a_hand(desk, class_films, tmp_path, monkeypatch):
+async def test_after_a_crash_the_take_finds_its_dancer_without_a_sign(desk, sign_films, tmp_path, monkeypatch):
+    deal_first(monkeypatch.setattr, studio.CLASS_SIGN)
     monkeypatch.setattr(reel, "REFIND_S", 300)
-    hands_down = studio.film(tmp_path / "films", studio.hands_down(-0.7, 2), studio.hands_down(0.8, 2))
-    await start(desk, filmed(class_films))
+    hands_down = studio.film(tmp_path / "films", 0.75 * studio.hands_down(-0.93, 2), studio.hands_down(0.8, 2))
+    await start(desk, filmed(sign_films))
     await use(desk, 1)
     take_id = await desk.record(screen_id := new_id())
     await eventually((desk.folder / "spool" / take_id / "likeness").exists, 200)

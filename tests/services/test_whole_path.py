@@ -17,8 +17,8 @@ from eightcount.motion.files import write_npz
 from eightcount.motion.skeleton import Joint
 from eightcount.rig.camera_files import read_rig
 from eightcount_cli.main import main
-from eightcount_edge.hosted.screens import RAISE_A_HAND
-from tests.edge import studio
+from eightcount_edge.hosted.screens import how_to_join
+from tests.edge import known_signs, studio
 from tests.edge.process import connected
 from tests.services.cast import new_lesson, new_studio, sign_in
 from tests.services.screen import RefusedError, Screen
@@ -26,8 +26,8 @@ from tests.services.stack import eventually
 
 TRIES = 8
 LESSON_S = 8 * BEAT_S
-# A lap of the student's film: a raised hand, then the lesson.
-MUSIC_AT_S, LAP_S = 4.5, 10
+# A lap of the student's film: the lesson while the rig starts, then the sign, in time to dance in the next lap.
+MUSIC_AT_S, JOINS_AT_S, LAP_S = 0.6, 5.6, 14
 
 
 def lesson_motion():
@@ -39,8 +39,10 @@ def student_lap_m():
     """Every move is too small."""
     times_s = np.arange(LAP_S * FPS) / FPS
     dancing_m = faults.smaller(routine_at(FIRST_COUNT_S + times_s - MUSIC_AT_S), 0.6).joints_m
-    share = np.interp(times_s, (3, 3.6, LAP_S - 0.6, LAP_S), (0, 1, 1, 0))[:, None, None]
-    return share * dancing_m + (1 - share) * studio.hand_up(duration_s=LAP_S)
+    joining_m = studio.posing(studio.joining(studio.SOLO_SIGN), times_s - JOINS_AT_S)
+    share = np.interp(times_s, (JOINS_AT_S - 0.6, JOINS_AT_S), (0, 1))[:, None, None]
+    lap_m = share * joining_m + (1 - share) * dancing_m
+    return lap_m + np.interp(times_s, (LAP_S - 0.6, LAP_S), (0, 1))[:, None, None] * (lap_m[0] - lap_m)
 
 
 async def command_line(*arguments):
@@ -94,9 +96,10 @@ async def next_music_s(screen, lap_m):
     return music_s + LAP_S * np.ceil((screen.now_s() + 1 - music_s) / LAP_S)
 
 
-async def dance(screen, rig_id, lesson_id, lap_m):
+async def dance(screen, teacher, rig_id, lesson_id, lap_m):
+    await asyncio.wait_for(screen.poses.get(), 240)
     for _ in range(TRIES):
-        music_s = await next_music_s(screen, lap_m)
+        music_s = await next_music_s(teacher, lap_m)
         take_id = (await once_ready(lambda: screen.start(rig_id, lesson_id)))["take_id"]
         await asyncio.sleep(music_s - screen.now_s())
         await screen.mark(take_id, 0, clock_s=music_s)
@@ -132,10 +135,15 @@ async def test_films_become_a_calibration_a_review_a_tip_and_a_trend(stack, tmp_
     cameras = read_rig(tmp_path / "cameras.json", json.dumps(calibration["cameras"]).encode())
     assert studio.turn_between_cameras_rad(cameras) < 0.15
 
-    async with Screen(url, (await sign_in(stack, cast.child)).token) as child, connected(state, dance_films):
+    async with (
+        Screen(url, (await sign_in(stack, cast.teacher)).token) as teacher,
+        Screen(url, (await sign_in(stack, cast.child)).token) as child,
+        connected(state, dance_films, module=known_signs.__name__),
+    ):
+        await teacher.watch(rig_id, everyone=True)
         await child.watch(rig_id)
-        take = await dance(child, rig_id, lesson_id, lap_m)
-        assert RAISE_A_HAND in notices(child)
+        take = await dance(child, teacher, rig_id, lesson_id, lap_m)
+        assert how_to_join(studio.SOLO_SIGN) in notices(child)
         route = f"/api/takes/{take['take_id']}"
         (tmp_path / "student.npz").write_bytes(await child.call("GET", f"{route}/motion"))
         advice = await once_ready(lambda: child.call("GET", f"{route}/advice"))

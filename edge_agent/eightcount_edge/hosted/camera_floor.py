@@ -28,7 +28,8 @@ from eightcount_edge.cameras.feed import CameraStatus
 from eightcount_edge.cameras.source import CameraSource
 from eightcount_edge.hosted.floor import MAX_TEXT, Audience
 from eightcount_edge.hosted.reel import CameraReel
-from eightcount_edge.hosted.seats import Seat, Seating, in_line
+from eightcount_edge.hosted.seats import Seat, Seating
+from eightcount_edge.hosted.signs import Sign, Signs
 from eightcount_edge.walk import Walk
 
 # Only for the drafts that guide a walker whose headset will give the scale.
@@ -50,6 +51,7 @@ class CameraFloor:
         self._walk: Walk | None = None
         self._capture: LiveCapture | None = None
         self._seats: dict[str, Seat] = {}
+        self._signs = Signs[Seat]()  # outlives a capture, since screens go on showing them
         self._reels: tuple[CameraReel, ...] = ()
         self._noted_s = 0.0
         self._failure = ""
@@ -88,8 +90,8 @@ class CameraFloor:
     def attend(self, screen_ids: Sequence[str]) -> None:
         self._seats = {each: self._seats.get(each) or Seat(each) for each in screen_ids}
 
-    def waiting(self) -> Sequence[str]:
-        return [seat.screen_id for seat in in_line(self._seats.values())]
+    def waiting(self) -> Mapping[str, Sign]:
+        return {seat.screen_id: seat.sign for seat in self._seats.values() if seat.dancer_id is None}
 
     def add_head(self, screen_id: str, sample: bus_pb2.HeadSample) -> None:
         if capture := self._capture:
@@ -179,19 +181,20 @@ class CameraFloor:
         try:
             with Agent(self._bank, rig) as agent:
                 self._capture = agent.capture
-                agent.consumers.append(partial(self._after_step, agent.capture, Seating(agent.capture), audience))
+                seating = Seating(agent.capture, self._signs)
+                agent.consumers.append(partial(self._after_step, agent.capture, seating, audience))
                 agent.run(until=lambda: self._stopping.is_set() or self._walk is not None or self._rig is not rig)
         finally:
             # The next capture numbers its bodies afresh.
             self._capture = None
             for seat in self._seats.values():
-                seat.vacate()
+                seat.dancer_id, seat.sign = None, ()
 
     def _after_step(
         self, capture: LiveCapture, seating: Seating, audience: Audience, poses: Sequence[DancerPose]
     ) -> None:
         self._failure, seats = "", tuple(self._seats.values())
-        seating.update(seats)
+        seating.update(seats, poses, time.monotonic())
         reels = [(reel.seat.dancer_id, reel) for reel in self._reels if reel.seat.dancer_id]
         capture.witnesses = {one: [reel.trail.add for its, reel in reels if its == one] for one, _ in reels}
         if poses:

@@ -1,12 +1,13 @@
 """What the service's side of a rig needs from the dance floor. All times are true times on the rig's clock."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
 from eightcount.motion.motion import Motion
 from eightcount.rig.cameras import Rig
 from eightcount_api.v1 import bus_pb2
+from eightcount_edge.hosted.signs import Sign
 
 # Of a notice, a fault or an alert.
 MAX_TEXT = 500
@@ -48,8 +49,8 @@ class Floor(Protocol):
     def attend(self, screen_ids: Sequence[str]) -> None:
         """The screens that want a dancer. Any other loses theirs."""
 
-    def waiting(self) -> Sequence[str]:
-        """Those of them that have none, the longest waiting first."""
+    def waiting(self) -> Mapping[str, Sign]:
+        """Those of them that have none, each with the sign that it is to show. That is empty until one is free."""
 
     def add_head(self, screen_id: str, sample: bus_pb2.HeadSample) -> None: ...
 

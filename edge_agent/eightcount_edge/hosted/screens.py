@@ -10,12 +10,18 @@ from eightcount_api.link import Link
 from eightcount_api.subjects import RigSubjects
 from eightcount_api.v1.bus_pb2 import Notice, Pose
 from eightcount_edge.hosted.floor import Floor
+from eightcount_edge.hosted.shapes import Shape
+from eightcount_edge.hosted.signs import Sign
 
 LEASE_S = 6.0
 MAX_SCREENS = 64
-RAISE_A_HAND = "Step onto the floor and hold one hand still above your head. In a headset, just move about."
-WAIT_YOUR_TURN = "Another screen is waiting for its dancer, so keep your hand down. In a headset, just move about."
 _REVIEW_S = 0.2
+
+
+def how_to_join(sign: Sign) -> str:
+    steps = " ".join(f"{number}. {shape.value}." for number, shape in enumerate((Shape.HAND, *sign), 1))
+    ask = f"Step onto the floor. Hold each pose and count to three: {steps}" if sign else "Wait here for your poses."
+    return f"{ask} In a headset, just move about."
 
 
 class Screens:
@@ -98,8 +104,7 @@ class Screens:
         if notices and (obstacle := self._floor.obstacle()):
             notices = dict.fromkeys(notices, obstacle)
         else:
-            waiting = [each for each in self._floor.waiting() if each in notices]
-            notices |= dict.fromkeys(waiting, WAIT_YOUR_TURN) | dict.fromkeys(waiting[:1], RAISE_A_HAND)
+            notices |= {each: how_to_join(sign) for each, sign in self._floor.waiting().items() if each in notices}
         if self.walker:
             notices[self.walker] = self._floor.health().guidance
         # A screen that is gone from the list has its last notice taken back.

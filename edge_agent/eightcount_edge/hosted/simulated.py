@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +21,7 @@ from eightcount_api.conversions import pack_joints
 from eightcount_api.errors import NotNowError
 from eightcount_api.v1 import bus_pb2
 from eightcount_edge.hosted.floor import Audience
+from eightcount_edge.hosted.signs import Sign
 
 # From the start of a take to time 0 of the demo's music.
 LEAD_IN_S = 4 * BEAT_S
@@ -67,8 +68,8 @@ class SimulatedFloor:
         self._ahead.clear()
         self.take_started_s = {each: start_s for each, start_s in self.take_started_s.items() if each in screen_ids}
 
-    def waiting(self) -> Sequence[str]:
-        return ()
+    def waiting(self) -> Mapping[str, Sign]:
+        return {}
 
     def add_head(self, screen_id: str, sample: bus_pb2.HeadSample) -> None:
         """Each screen has its dancer already."""

@@ -138,11 +138,8 @@ class Claims:
     def _raised_hand(self, body: Body, time_s: float) -> tuple[float, FloatArray] | None:
         """Since when and where one hand has been held still over the head, with the other down."""
         joints_m = body.joints_at(time_s)
-        low, high = sorted(_WRISTS, key=lambda wrist: joints_m[wrist, 1])
-        head_m = joints_m[_HEAD, 1].mean()
-        upright = head_m - hips_m(joints_m)[1] > 0.8 * body.trunk_m
-        one_up = joints_m[low, 1] < head_m < joints_m[high, 1] - _ABOVE_HEAD_TRUNKS * body.trunk_m
-        if not (upright and one_up and body.confidence_at(time_s)[high]):
+        high = max(_WRISTS, key=lambda wrist: joints_m[wrist, 1])
+        if not (has_one_hand_up(joints_m, body.trunk_m) and body.confidence_at(time_s)[high]):
             return None
         raised = self._raised.get(body.id)
         return raised if raised and length(raised[1] - joints_m[high]) < _HELD_WITHIN_M else (time_s, joints_m[high])
@@ -170,6 +167,14 @@ class Claims:
             self.release(before)
         if body_id not in self.headsets.values() and self._claim(body_id):
             self.headsets[headset_id] = body_id
+
+
+def has_one_hand_up(joints_m: FloatArray, trunk_m: float) -> bool:
+    """Whether these (33, 3) joints are upright, with one hand over the head and the other below it."""
+    low_m, high_m = np.sort(joints_m[_WRISTS, 1])
+    head_m = joints_m[_HEAD, 1].mean()
+    upright = head_m - hips_m(joints_m)[1] > 0.8 * trunk_m
+    return bool(upright and low_m < head_m < high_m - _ABOVE_HEAD_TRUNKS * trunk_m)
 
 
 def _fit(path: FloatArray, head: Sequence[tuple[float, FloatArray]]) -> tuple[float, float]:
