@@ -3,12 +3,15 @@
 import asyncio
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from websockets.asyncio.client import ClientConnection
+from websockets.frames import Frame, Opcode
+from websockets.protocol import State
 
 from benchmarks.load.studios import FPS, Routine
 from eightcount.arrays import FloatArray
@@ -16,7 +19,7 @@ from eightcount.motion.motion import Motion
 from eightcount_api.conversions import pack_joints
 from eightcount_api.v1 import bus_pb2
 from eightcount_edge.hosted.simulated import SimulatedFloor
-from tests.services.screen import Pose, Screen
+from tests.services.screen import HEADER, Screen, open_socket
 
 COUNT_IN_S = 0.5
 _PATIENCE_S = 20
@@ -37,6 +40,25 @@ class Floor(SimulatedFloor):
         return bus_pb2.Pose(time_s=frame / FPS, body=body, joints=self.dancers[screen_id].pose(frame))
 
 
+class _LeanScreen(Screen):
+    """Takes each pose as it leaves the socket, without a queue and a task in between."""
+
+    def __init__(self, url: str, token: str, see: Callable[[float], None]) -> None:
+        class Connection(ClientConnection):
+            def process_event(self, event: Any) -> None:
+                if not (isinstance(event, Frame) and event.opcode is Opcode.BINARY):
+                    super().process_event(event)
+                    return
+                _, wants_ack, _, captured_s = HEADER.unpack_from(event.data)
+                see(captured_s)
+                if wants_ack and self.state is State.OPEN:
+                    self.protocol.send_text(b'{"type": "ack"}')
+                    self.send_data()
+
+        super().__init__(url, token, local_clock=time.time)
+        self._open = lambda: open_socket(url, token, create_connection=Connection)
+
+
 @dataclass(slots=True)
 class Take:
     id: str
@@ -50,7 +72,7 @@ class Take:
 class Dancer:
     def __init__(self, url: str, token: str, floor: Floor, routine: Routine, joints_m: FloatArray) -> None:
         self.floor, self.routine = floor, routine
-        self.screen = Screen(url, token, local_clock=time.time, on_pose=self._see)
+        self.screen = _LeanScreen(url, token, self._see)
         self.takes: list[Take] = []
         self.posed_s: dict[int, float] = {}  # by frame
         self.seen_s: dict[int, float] = {}
@@ -86,8 +108,8 @@ class Dancer:
                     await self.screen.outcome(take.id)
         self._read_messages()
 
-    def _see(self, pose: Pose) -> None:
-        self.seen_s.setdefault(round((pose.time_s - self.floor.zero_s) * FPS), pose.received_s)
+    def _see(self, captured_s: float) -> None:
+        self.seen_s.setdefault(round((captured_s - self.floor.zero_s) * FPS), time.time())
 
     def _read_messages(self) -> None:
         """A segment that says it was not scored is no score, and a review of part of a take is no review."""

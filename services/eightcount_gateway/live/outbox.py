@@ -17,7 +17,7 @@ from eightcount_gateway.live.messages import FromServer
 
 # The kind (1), whether to acknowledge, two spare bytes, the body, and the time on the shared clock.
 POSE_HEADER = struct.Struct("<B?xxId")
-ASK_EVERY_S, MAX_UNANSWERED = 0.1, 5
+ASK_EVERY_S, MAX_UNANSWERED = 0.2, 3
 MAX_BODIES = 64
 MAX_WAITING_TEXT = 4 * 2**20
 _POSE = 1
