@@ -1,6 +1,6 @@
 """How well the scorer tells faults, dances and lapses apart, on AIST++ motion with synthetic faults.
 
-python -m benchmarks.scoring [--every N] [PART...]
+python -m benchmarks.scoring [--every N] [--measures-alone] [PART...]
 """
 
 import argparse
@@ -16,6 +16,7 @@ from eightcount.motion.files import read_motion
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample_motion
 from eightcount.music.grid import CountGrid
+from eightcount.scoring.learned.scorer import DEFAULT_SCORER, MEASURES_ALONE, Scorer
 from eightcount.scoring.review import BodyPart, Criterion, Fault, Outcome
 from eightcount.scoring.take import score_take
 
@@ -29,6 +30,7 @@ class Clip:
     move: str
     bpm: float
     motion: Motion
+    scorer: Scorer
 
     @property
     def count_s(self):
@@ -36,13 +38,15 @@ class Clip:
 
     def review(self, student, offset_s=0.0):
         grid = CountGrid.steady(self.bpm, 0, self.motion.duration_s)
-        return score_take(self.motion, student, grid=grid, offset_s=offset_s)
+        return score_take(self.motion, student, grid=grid, offset_s=offset_s, scorer=self.scorer)
 
 
-def read_clips():
+def read_clips(scorer=DEFAULT_SCORER):
     with (AIST / "index.csv").open() as index:
         return [
-            Clip(row["file"], row["genre"], row["move_label"], float(row["bpm"]), read_motion(AIST / row["file"]))
+            Clip(
+                row["file"], row["genre"], row["move_label"], float(row["bpm"]), read_motion(AIST / row["file"]), scorer
+            )
             for row in csv.DictReader(index)
         ]
 
@@ -139,8 +143,8 @@ def print_lapses(clips):
         print("  {}: {:.1%} / {:.0%}".format(kind, *np.mean(outcomes, axis=0)), flush=True)
 
 
-def print_same_move():
-    clips = {clip.name: clip for clip in read_clips()}
+def print_same_move(scorer):
+    clips = {clip.name: clip for clip in read_clips(scorer)}
     with (AIST / "pairs.csv").open() as table:
         pairs = [(clips[row["file_a"]], clips[row["file_b"]]) for row in csv.DictReader(table)]
     random = np.random.default_rng(0)
@@ -174,13 +178,14 @@ def main():
         "located": print_located,
         "harmless": print_harmless,
         "lapses": print_lapses,
-        "same-move": lambda _: print_same_move(),
+        "same-move": lambda clips: print_same_move(clips[0].scorer),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--every", type=int, default=1, help="use every Nth clip")
+    parser.add_argument("--measures-alone", action="store_true", help="leave the networks out")
     arguments = parser.parse_args()
-    clips = read_clips()[:: arguments.every]
+    clips = read_clips(MEASURES_ALONE if arguments.measures_alone else DEFAULT_SCORER)[:: arguments.every]
     print(f"{len(clips)} clips")
     for part in arguments.parts:
         parts[part](clips)

@@ -65,20 +65,16 @@ class CaptureError:
         return motion_from(motion.times_s, true_m + strength * error_m, single_view=self.single_view)
 
 
-def film(dance: Dance, cameras: int, random: np.random.Generator) -> tuple[Motion, Motion]:
-    """The start of the dance as it was and as it was captured, in the same axes."""
-    truth = excerpt(dance.motion, 0, FILM_S)
-    truth = faults.placed(truth, turn_deg=random.uniform(-MAX_BEARING_DEG, MAX_BEARING_DEG))
-    return truth, filmed(truth, cameras, random)
-
-
-def filmed(motion: Motion, cameras: int, random: np.random.Generator) -> Motion:
+def film(motion: Motion, cameras: int, random: np.random.Generator) -> tuple[Motion, Motion]:
+    """The motion as it was and as it was captured, in the same axes."""
+    truth = faults.placed(motion, turn_deg=random.uniform(-MAX_BEARING_DEG, MAX_BEARING_DEG))
     half_deg = random.uniform(*RIG_APART_DEG) / 2
-    return captured(motion, [0] if cameras == 1 else [-half_deg, half_deg], LOOKS[random.integers(len(LOOKS))])
+    return truth, captured(truth, [0] if cameras == 1 else [-half_deg, half_deg], LOOKS[random.integers(len(LOOKS))])
 
 
 def measure_errors(dances: Sequence[Dance], films: int, random: np.random.Generator) -> list[CaptureError]:
     """Three films in five are by one camera, and the rest by two."""
     chosen = random.choice(len(dances), films, replace=films > len(dances))
-    takes = (film(dances[index], 1 + number % 5 % 2, random) for number, index in enumerate(chosen))
+    motions = (excerpt(dances[index].motion, 0, FILM_S) for index in chosen)
+    takes = (film(motion, 1 + number % 5 % 2, random) for number, motion in enumerate(motions))
     return [CaptureError.between(truth, seen) for truth, seen in takes if seen.seen[:, Joint.L_HIP].mean() > 0.5]

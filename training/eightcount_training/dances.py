@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 from eightcount.demo import faults
 from eightcount.errors import BadInputError
@@ -13,6 +14,7 @@ from eightcount.motion.files import read_motion
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample_motion
 from eightcount.motion.skeleton import Joint
+from eightcount_training.tree import links_of
 
 FPS = 30
 # The only sets whose licences let weights be shipped.
@@ -47,28 +49,45 @@ class Split:
     test: Sequence[Dance]  # only reported on
 
 
+class _Row(BaseModel):
+    file: str
+    subject: str
+    genre: str = ""
+    bpm: float = Field(UNTIMED_BPM, ge=40, le=240)
+    same_take_group: str = ""
+
+
 def read_split(folder: Path) -> Split:
     dances = [dance for name in SETS for dance in _read_set(folder, name)]
-    return Split(
+    split = Split(
         [dance for dance in dances if dance.genre not in (*TEST_GENRES, *VALIDATION_GENRES)],
         [dance for dance in dances if dance.genre in VALIDATION_GENRES],
         [dance for dance in dances if dance.genre in TEST_GENRES],
     )
+    if not (split.training and split.validation and split.test):
+        wanted = f"one of {', '.join(TEST_GENRES)}, one of {', '.join(VALIDATION_GENRES)} and one other"
+        raise BadInputError(folder, "it has too few genres to keep some out of training", f"Give it {wanted}")
+    return split
 
 
 def _read_set(folder: Path, name: str) -> Iterator[Dance]:
     index = folder / name / "index.csv"
     if not index.is_file():
         raise BadInputError(folder, f"it has no {name}/index.csv", f"Name the folder that holds {', '.join(SETS)}")
-    with index.open(encoding="utf-8") as rows:
-        for row in csv.DictReader(rows):
-            motion, bpm = read_motion(index.with_name(row["file"])), float(row.get("bpm", UNTIMED_BPM))
-            count_s = 60 / bpm
-            # Under an eight is too short to be a take.
-            for start_s in np.arange(0, motion.duration_s - 8 * count_s, MAX_COUNTS * count_s):
-                routine = f"{row.get('same_take_group', row['file'])} from {start_s:.0f} s"
-                part = facing_front(excerpt(motion, start_s, MAX_COUNTS * count_s))
-                yield Dance(part, bpm, row["subject"], row.get("genre", name), routine)
+    try:
+        rows = [_Row.model_validate(row) for row in csv.DictReader(index.read_text("utf-8-sig").splitlines())]
+    except ValueError as error:
+        remedy = "Give each row a file, a subject and, if there is such a column, a bpm from 40 to 240"
+        raise BadInputError(index, "it is not a comma-separated list of dances", remedy) from error
+    for row in rows:
+        motion, count_s = read_motion(index.parent / row.file), 60 / row.bpm
+        if np.isnan(links_of(motion)).any():
+            raise BadInputError(index.parent / row.file, "some joints are missing", "Take it out of index.csv")
+        # Under an eight is too short to be a take.
+        for start_s in np.arange(0, motion.duration_s - 8 * count_s, MAX_COUNTS * count_s):
+            part = facing_front(excerpt(motion, start_s, MAX_COUNTS * count_s))
+            routine = f"{row.same_take_group or row.file} from {start_s:.0f} s"
+            yield Dance(part, row.bpm, row.subject, row.genre or name, routine)
 
 
 def excerpt(motion: Motion, start_s: float, duration_s: float) -> Motion:

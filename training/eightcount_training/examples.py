@@ -1,7 +1,7 @@
 """Takes, put through scoring as far as the networks' inputs."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, fields
 
 import numpy as np
 
@@ -19,19 +19,24 @@ class Examples:
     student_m: FloatArray  # half precision, to fit in memory
     teacher_m: FloatArray
     features: FloatArray
-    measured: FloatArray
-    suspected: FloatArray  # with `measured` and `ceiling`, the head's leeway
-    ceiling: FloatArray
+    leeway: FloatArray  # (segments, 4, 6): the fields of `Leeway`
     labels: FloatArray
     weights: FloatArray  # (segments,)
     take: IntArray  # its place among the takes given; a take that was refused has no rows
+
+    @property
+    def measured(self) -> FloatArray:
+        return self.leeway[:, 0]
 
     def __len__(self) -> int:
         return len(self.take)
 
     @classmethod
     def of(cls, takes: Iterable[Take]) -> "Examples":
-        parts = [part for number, take in enumerate(takes) if (part := _examples_of(take, number))]
+        return cls.joined([part for number, take in enumerate(takes) if (part := _examples_of(take, number))])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
@@ -41,15 +46,13 @@ def _examples_of(take: Take, number: int) -> Examples | None:
     if refusal(reference.counts, comparison.attendance, offset_given=True):
         return None
     measured = Measured.of(reference, comparison)
-    scores, leeway = measured.scores, measured.leeway()
+    scores = measured.scores
     rows = np.minimum(np.arange(len(scores)), len(take.labels) - 1)
     return Examples(
-        measured.student_m().astype(np.float16),
+        measured.student_m.astype(np.float16),
         reference.segments.bones_m.astype(np.float16),
         measured.head_features(),
-        scores,
-        leeway.suspected,
-        leeway.ceiling,
+        np.stack(astuple(measured.leeway()), axis=1),
         take.labels[rows] + 0 * scores,
         measured.weights,
         np.full(len(scores), number),

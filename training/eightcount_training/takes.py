@@ -27,6 +27,8 @@ T = TypeVar("T")
 CRITERIA = list(Criterion)
 # How often a training take has 0, 1, 2 and 3 faults.
 FAULT_COUNT_SHARES = (0.08, 0.42, 0.32, 0.18)
+# By criterion. Power and snap are the hardest to see through noise.
+FAULT_SHARES = (0.26, 0.22, 0.16, 0.1, 0.13, 0.13)
 PASSAGE_SHARE = 0.25
 UNLADDERED_SHARE = 0.15
 # Per ladder step, before a dance that has no room for it is given up on.
@@ -123,7 +125,7 @@ class Stage:
     def _with_faults(self) -> Take:
         take = self._varied(self._duet(self._any(self.dances), styled=self.random.random() < 0.5))
         count = self.random.choice(len(FAULT_COUNT_SHARES), p=FAULT_COUNT_SHARES)
-        for column in np.sort(self.random.choice(len(CRITERIA), count, replace=False)):
+        for column in np.sort(self.random.choice(len(CRITERIA), count, replace=False, p=FAULT_SHARES)):
             criterion, step = CRITERIA[column], int(self.random.integers(1, STEPS))
             while (student := with_fault(take.student, criterion, step, self.random)) is None:
                 step -= 1

@@ -114,7 +114,7 @@ def score_segments(reference: Reference, comparison: Comparison, scorer: Scorer 
     student = teacher = np.empty((len(measured.weights), 0))
     corrected = measured.scores
     if scorer.networks:
-        student, teacher = reference.embeddings(measured.student_m(), scorer.networks)
+        student, teacher = reference.embeddings(measured.student_m, scorer.networks)
         inputs = {"student": student, "teacher": teacher, "features": measured.head_features()}
         corrected = measured.leeway().corrected(scorer.networks.run(HEAD, inputs)["scores"])
     evidence = Evidence(measured.named, student, teacher, measured.weights)
@@ -149,7 +149,9 @@ def _review(
     notes = [caveats.ALIGNED_BY_MOTION] * (aligned_by == "motion") + [caveats.NO_BEAT] * (not reference.grid)
     weights = segments.evidence.weights
     scores = {criterion: _rounded(seen_mean(each, weights=weights)) for criterion, each in by_segment.items()}
-    findings = find_faults(counts, attendance, measures, mirrored=alignment.mirrored)
+    findings = find_faults(
+        counts, attendance, measures, segments.measured, segments.unfitted, mirrored=alignment.mirrored
+    )
     return Review(
         outcome=Outcome.SCORED,
         scores=scores,

@@ -13,7 +13,7 @@ from eightcount.scoring.measures import Measures
 from eightcount.scoring.pair import Pair
 from eightcount.vectors import squared
 
-HEAD_FEATURE_COUNT = 288
+HEAD_FEATURE_COUNT = 352
 WHOLE_BODY = ("lateness_s", "size", "power", "sharpness", "sway_deg", "balance_m")
 # Squared metres, m/s and m/s² added to both dancers, so that the ratio of two tiny moves stays near 1.
 FLOORS = (0.02**2, 0.1**2, 1.0)
@@ -47,30 +47,27 @@ def named_features(pair: Pair, overlay: Overlay, measures: Measures) -> dict[str
 def segment_features(
     overlay: Overlay, measures: Measures, scores: FloatArray, named: Mapping[str, FloatArray]
 ) -> FloatArray:
-    """(segments, features), each of the order of 1. All NaN for a segment with none of the (segments, 6) scores."""
+    """(segments, features), each of the order of 1. `scores` are the measures', (segments, 6)."""
     scaled = [getattr(measures, name) for name in (*WHOLE_BODY, "angle_deg")]
     amounts = [each / measure.scale.worst for measure in scaled for each in (measure.raw, measure.lasting)]
     amounts += [np.abs(amounts[0]), measures.match]
     limb_sizes = np.sort(np.nan_to_num([each.lasting for each in measures.limb_size.values()]), axis=0)
     shapes_deg = np.sort(np.nan_to_num([named[f"{part}.shape_deg"] for part in PARTS]), axis=0)
     seen = np.isfinite(overlay.velocity[0][..., 0]).mean(axis=1).reshape(-1, 3, 4).mean(axis=2)
-    features = np.column_stack([(10 - scores) / 3, *amounts, *limb_sizes, *shapes_deg / 30, seen, overlay.patterns()])
-    return np.where(np.isfinite(scores).any(axis=1, keepdims=True), features, np.nan)
+    return np.column_stack([(10 - scores) / 3, *amounts, *limb_sizes, *shapes_deg / 30, seen, overlay.patterns()])
 
 
-def head_features(pair: Pair, scores: FloatArray, whole_take: FloatArray) -> FloatArray:
-    """(segments, HEAD_FEATURE_COUNT): the measures' six scores, the segment's features, its take's and the capture's.
-
-    `whole_take` holds the `segment_features` of the take so far, and ends with those of the pair's segments.
-    """
+def head_features(pair: Pair, scores: FloatArray, own: FloatArray) -> FloatArray:
+    """(segments, HEAD_FEATURE_COUNT): the six scores, the segment's `own` features, their mean and the capture's."""
     bodies = (pair.teacher, pair.student)
-    scored = np.isfinite(whole_take).any(axis=1).sum()
+    scored = np.isfinite(scores).any(axis=1)
+    own = np.where(scored[:, None], own, np.nan)
     capture = [
         *(float(body.single_view) for body in bodies),
         *(np.log1p(1e6 * np.median(body.tip_noise)) / 2 for body in bodies),
         pair.counts.count_s,
-        min(scored, MAX_CONTEXT_SEGMENTS) / MAX_CONTEXT_SEGMENTS,
+        min(scored.sum(), MAX_CONTEXT_SEGMENTS) / MAX_CONTEXT_SEGMENTS,
     ]
-    context = np.tile([*seen_mean(whole_take, axis=0), *capture], (len(scores), 1))
-    features = np.column_stack([np.nan_to_num(scores, nan=10), whole_take[-len(scores) :], context])
+    context = np.tile([*seen_mean(own, axis=0), *capture], (len(scores), 1))
+    features = np.column_stack([np.nan_to_num(scores, nan=10), own, context])
     return np.clip(np.nan_to_num(features), -10, 10).astype(np.float32)

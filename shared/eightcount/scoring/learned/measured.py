@@ -1,6 +1,7 @@
 """A comparison as the measures score it, and as the networks are given it. Training takes the same steps."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from eightcount.scoring.criteria import segment_scores
 from eightcount.scoring.learned.features import head_features, named_features, segment_features
 from eightcount.scoring.learned.leeway import Leeway
 from eightcount.scoring.learned.overlay import Overlay
+from eightcount.scoring.learned.pace import pace_patterns
 from eightcount.scoring.learned.reference import Reference
 from eightcount.scoring.measures import Measures, measure_take
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.review import Criterion
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Measured:
     reference: Reference
     comparison: Comparison
@@ -38,12 +40,14 @@ class Measured:
         named, weights = named_features(pair, overlay, measures), pair.counts.segment_sums(attendance.joined)
         return cls(reference, comparison, pair, overlay, measures, scores, named, weights)
 
+    @cached_property
     def student_m(self) -> FloatArray:
-        return self.reference.segments.of_student(self.pair)
+        return self.reference.segments.of_student(*self.overlay.bones_m)
 
     def head_features(self) -> FloatArray:
         own = segment_features(self.overlay, self.measures, self.scores, self.named)
-        return head_features(self.pair, self.scores, own)
+        pace = pace_patterns(self.reference.segments.bones_m, self.student_m, np.isfinite(self.overlay.bones_m[0]))
+        return head_features(self.pair, self.scores, np.column_stack([own, pace]))
 
     def leeway(self) -> Leeway:
         return Leeway.of(self.scores, self.measures, self.comparison.tolerances)

@@ -16,7 +16,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 # Raise this with every change of the weights.
 NETWORKS_VERSION = 1
 # An embedding is the contrastive encoder's vector, then the autoencoder's code.
-CONTRASTIVE_SIZE, CODE_SIZE = 32, 192
+CONTRASTIVE_SIZE, CODE_SIZE = 32, 216
 
 ENCODER, HEAD, NO_REFERENCE = "encoder", "head", "no_reference"
 

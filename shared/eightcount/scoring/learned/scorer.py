@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.scoring.learned.networks import NETWORKS_VERSION, NO_REFERENCE, Networks
+from eightcount.scoring.learned.networks import NETWORKS_VERSION, NO_REFERENCE, Networks, OnnxNetworks
 from eightcount.scoring.review import MEASURES_VERSION, Criterion
 
 
@@ -43,7 +43,7 @@ class Scorer:
 
 
 MEASURES_ALONE = Scorer(None)
-DEFAULT_SCORER = MEASURES_ALONE
+DEFAULT_SCORER = Scorer(OnnxNetworks())
 
 
 def no_reference_scores(evidence: Evidence, networks: Networks) -> dict[Criterion, FloatArray]:

@@ -40,9 +40,8 @@ class TeacherSegments:
         theirs = _between_frames(student, pair.student_frames[whole] + self.frames - whole)
         return ours + 0 * theirs, theirs + 0 * ours
 
-    def of_student(self, pair: Pair) -> FloatArray:
-        """The student at the same moments. Where either is unseen the teacher stands in, so it makes no difference."""
-        ours_m, theirs_m = self.sampled(pair, pair.teacher.bones_m, pair.student.bones_m)
+    def of_student(self, ours_m: FloatArray, theirs_m: FloatArray) -> FloatArray:
+        """From both dancers' `sampled` bones. Where either is unseen the teacher stands in, making no difference."""
         # Aligning may have turned the teacher too, and that turn is taken back.
         unturned_m = _turned(self.bones_m, self.to_front.transpose(0, 2, 1))
         back = nearest_rotation(np.nan_to_num(ours_m).reshape(-1, 3).T @ unturned_m.reshape(-1, 3) + 1e-6 * np.eye(3))
