@@ -96,7 +96,8 @@ def test_a_fault_that_the_head_excuses_is_not_told():
 
 
 def test_a_score_that_the_head_lowers_gets_a_finding():
-    student, reference = from_one_camera(faults.smaller(TEACHER, 0.88)), Reference.of(from_one_camera(TEACHER), GRID)
+    styled = faults.wrong_arm(faults.smaller(TEACHER, 0.88), faults.LEFT_ARM, *span_s(1, 32), degrees=13)
+    student, reference = from_one_camera(styled), Reference.of(from_one_camera(TEACHER), GRID)
     assert assessed(student, MEASURES_ALONE, reference).review.findings == ()
     review = assessed(student, Scorer(Scripted(4)), reference).review
     assert review.scores[Criterion.SCALABILITY] < 7.5

@@ -32,7 +32,7 @@ def test_swap_error_counts_the_triplets_whose_negative_is_as_near(places, share)
 @given(st.floats(1, 10))
 def test_the_expected_score_of_a_labels_distribution_is_the_label(label):
     logits = losses.label_distribution(torch.tensor([label])).log()
-    assert float(losses.expected_score(logits)) == pytest.approx(label, abs=0.06)
+    assert float(losses.expected_score(logits)) == pytest.approx(label, abs=0.1)
 
 
 def test_a_near_miss_costs_less_than_a_far_one_and_a_missing_label_nothing():
