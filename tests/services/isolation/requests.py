@@ -5,13 +5,16 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
 from eightcount.demo.routine import teacher_motion
+from eightcount.demo.tune import recorded_music
 from eightcount.motion.files.npz import npz_bytes
+from eightcount.music.audio import wav_bytes
 from eightcount_api.catalog import field_rule, fields_of
 from eightcount_api.ids import new_id
 from eightcount_api.link import make_seed, public_key
 from eightcount_api.v1.lessons_pb2 import LESSON_FILE_MOTION
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.validation import holds_ids
+from eightcount_studio.lessons.files import MUSIC, SLOW_MUSIC
 from tests.services.isolation.world import PASSWORD
 from tests.services.takes import import_take
 
@@ -205,14 +208,14 @@ async def _submitted_lesson(studio):
     return draft | {"submission": 1}
 
 
-@_for("DownloadLessonMusic")
+@_for("DownloadLessonMusic", "DownloadSlowMusic")
 async def _lesson_with_music(studio):
     lesson = {"lesson_id": (await _submitted_lesson(studio))["lesson_id"]}
-    await studio.world.stack.blobs.put(
-        (await studio.ask(studio.service, "GetLessonWork", **lesson)).music_key, b"music"
-    )
+    key = (await studio.ask(studio.service, "GetLessonWork", **lesson)).music_key
+    for name in (MUSIC, SLOW_MUSIC[0.5]):
+        await studio.world.stack.blobs.put(key.replace(MUSIC, name), b"music")
     await studio.ask(studio.service, "FinishLesson", **lesson, submission=1, prepared={"has_music": True})
-    return lesson
+    return lesson | {"speed": 0.5}
 
 
 @_for("DeleteTake", "SaveReview", "FailTake")
