@@ -96,7 +96,7 @@ class Autoencoder(nn.Module):
         return ((bones_m.flatten(1) - self.mean) @ self.to_code @ self.from_code + self.mean).reshape(bones_m.shape)
 
     def encode(self, bones_m: Tensor) -> Tensor:
-        nodes = (bones_m / _LENGTHS_M).unflatten(1, (self.steps, -1)).transpose(2, 3).flatten(3)
+        nodes = torch.unflatten(bones_m / _LENGTHS_M, 1, (self.steps, -1)).transpose(2, 3).flatten(3)
         _, (hidden, cell) = self.reader(self.graph(nodes).flatten(2))
         learnt: Tensor = self.coder(torch.cat([_last_states(hidden), _last_states(cell)], dim=1))
         return (bones_m.flatten(1) - self.mean) @ self.to_code + 0.1 * learnt
@@ -133,8 +133,8 @@ class ContrastiveEncoder(nn.Module):
         velocity = _changes(directions)
         sizes = torch.stack([offset, 5 * velocity, 20 * _changes(velocity)], dim=3).square().sum(dim=4)
         effort = 0.5 * torch.log(sizes + 0.003) + 1.5
-        poses = directions.unflatten(1, (self.steps, -1)).mean(dim=2).flatten(2)
-        read, _ = self.reader(torch.cat([poses, effort.unflatten(1, (self.steps, -1)).flatten(2)], dim=2))
+        poses = torch.unflatten(directions, 1, (self.steps, -1)).mean(dim=2).flatten(2)
+        read, _ = self.reader(torch.cat([poses, torch.unflatten(effort, 1, (self.steps, -1)).flatten(2)], dim=2))
         vector: Tensor = self.dense(read.mean(dim=1))
         return vector
 

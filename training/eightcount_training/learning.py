@@ -38,7 +38,7 @@ class Embedded:
 
 @torch.no_grad()
 def in_parts(network: Callable[[Tensor], Tensor], segments_m: np.ndarray) -> Tensor:
-    return torch.cat([network(part.float()) for part in torch.from_numpy(segments_m).split(_ROWS_AT_ONCE)])
+    return torch.cat([network(part.float()) for part in torch.split(torch.from_numpy(segments_m), _ROWS_AT_ONCE)])
 
 
 def train_autoencoder(examples: Examples, settings: AutoencoderSettings) -> Autoencoder:

@@ -68,13 +68,17 @@ def searched(preset: Preset, training: Examples, validation: Examples, trials: i
     return replace(preset, autoencoder=autoencoder, contrastive=contrastive, head=best(preset.head, space, head_error))
 
 
+def _by_text(values: list[Any]) -> dict[str, Any]:
+    return {str(each): each for each in values}
+
+
 def _around(size: int) -> list[int]:
     return [size // 2, size, 2 * size]
 
 
 def _best(settings: Settings, space: Space, error: Callable[[Settings], float], trials: int, seed: int) -> Settings:
     # Optuna stores only plain values, so a choice goes by its text.
-    named = {name: {str(each): each for each in [getattr(settings, name), *values]} for name, values in space.items()}
+    named = {name: _by_text([getattr(settings, name), *values]) for name, values in space.items()}
 
     def with_choices(choices: dict[str, str]) -> Settings:
         return replace(settings, **{name: named[name][choice] for name, choice in choices.items()})

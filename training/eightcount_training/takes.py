@@ -92,7 +92,7 @@ class Stage:
         return replace(take, teacher=seen(take.teacher), student=seen(take.student))
 
     def _any(self, choices: Sequence[T]) -> T:
-        return choices[self.random.integers(len(choices))]
+        return choices[int(self.random.integers(len(choices)))]
 
     def _duet(self, dance: Dance, *, styled: bool) -> Take:
         motions = [dance.motion, dance.motion]

@@ -60,7 +60,7 @@ def segment_features(
 def head_features(pair: Pair, scores: FloatArray, own: FloatArray) -> FloatArray:
     """(segments, HEAD_FEATURE_COUNT): the six scores, the segment's `own` features, their mean and the capture's."""
     bodies = (pair.teacher, pair.student)
-    scored = np.isfinite(scores).any(axis=1)
+    scored = np.isfinite(scores).max(axis=1)
     own = np.where(scored[:, None], own, np.nan)
     capture = [
         *(float(body.single_view) for body in bodies),
@@ -70,4 +70,4 @@ def head_features(pair: Pair, scores: FloatArray, own: FloatArray) -> FloatArray
     ]
     context = np.tile([*seen_mean(own, axis=0), *capture], (len(scores), 1))
     features = np.column_stack([np.nan_to_num(scores, nan=10), own, context])
-    return np.clip(np.nan_to_num(features), -10, 10).astype(np.float32)
+    return np.asarray(np.clip(np.nan_to_num(features), -10, 10), np.float32)
