@@ -28,4 +28,4 @@ await build({
   loader: { ".woff2": "file" },
 });
 cpSync("src/app/static", "dist/app", { recursive: true });
-writeFileSync("dist/app/licences.txt", licences("preact", "three", "fflate", FONT));
+writeFileSync("dist/app/licences.txt", licences("preact", "three", FONT));

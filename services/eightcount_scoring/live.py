@@ -14,6 +14,7 @@ from dataclasses import asdict
 from nats.aio.msg import Msg
 from prometheus_client import Histogram
 
+from eightcount.scoring.criteria import overall_score
 from eightcount.scoring.live import KEPT_POSES, LiveScorer, SegmentJob
 from eightcount_api import subjects
 from eightcount_api.conversions import timeline_of, unpack_joints
@@ -69,7 +70,12 @@ class LiveTakes:
         with suppress(UnavailableError):
             live = await asyncio.get_running_loop().run_in_executor(self._threads, job.run)
             segment = json.dumps(asdict(live.segment), allow_nan=False)
-            score = bus_pb2.LiveScore(segment=segment, end_s=live.end_s, last_pose_s=live.last_pose_s)
+            score = bus_pb2.LiveScore(
+                segment=segment,
+                overall=overall_score(live.segment.scores),
+                end_s=live.end_s,
+                last_pose_s=live.last_pose_s,
+            )
             await self._runtime.link.tell(subject, score.SerializeToString())
             SCORE_SECONDS.observe(time.time() - live.last_pose_s)
 

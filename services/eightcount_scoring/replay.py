@@ -1,4 +1,4 @@
-"""What the review screen shows of a take: the payload of the HTML report."""
+"""What the review screen shows of a take, and the dance screen of a lesson, by the HTML report's own functions."""
 
 import asyncio
 import json
@@ -13,10 +13,12 @@ from eightcount_api.conversions import review_of, timeline_of
 from eightcount_api.errors import NotFoundError, NotNowError, UnavailableError
 from eightcount_api.v1 import progress_pb2
 from eightcount_api.v1.advice_pb2_grpc import AdviceServiceStub
+from eightcount_api.v1.lessons_pb2 import Lesson, LessonRequest
+from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.members_pb2 import MemberRequest
 from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
 from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub, TakeWorkServiceStub
-from eightcount_api.v1.scoring_pb2 import Replay
+from eightcount_api.v1.scoring_pb2 import LessonStage, Replay
 from eightcount_scoring.references import References
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
@@ -47,11 +49,24 @@ class Replays:
             names = material.lesson.title, dancer.name
             return Replay(payload=await asyncio.to_thread(_payload, review, teacher, work, motion, sound, *names))
 
+    async def get_lesson_stage(self, request: LessonRequest, caller: Caller) -> LessonStage:
+        # Asked as the caller, so that the studio service decides who may see it.
+        lesson = await self._peers.stub(LessonServiceStub, caller).GetLesson(request)
+        material = await self._references.material(caller.studio_id, lesson.lesson_id, lesson.version)
+        async with self._turns:
+            return await asyncio.to_thread(_lesson_stage, material.lesson, await self._blobs.get(material.motion_key))
+
     async def _advice(self, request: progress_pb2.TakeRequest, caller: Caller) -> Advice | None:
         with suppress(NotFoundError, UnavailableError):
             advice = await self._peers.stub(AdviceServiceStub, caller).GetAdvice(request)
             return Advice(Criterion(advice.criterion), advice.text, advice.tip)
         return None
+
+
+def _lesson_stage(lesson: Lesson, motion: bytes) -> LessonStage:
+    from eightcount.report.payload import teacher_payload
+
+    return LessonStage(**teacher_payload(motion_from_npz_bytes(motion), lesson.start_s, lesson.end_s))
 
 
 def _payload(

@@ -1,6 +1,7 @@
 """The web app in Chromium at a phone's size, against `eightcount up --demo`. All the dancing is synthetic."""
 
 import re
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -27,7 +28,7 @@ window.WebSocket = class extends WebSocket {{
 }};
 window.playerAhead = () => {{
   const [mark] = sent.findLast((message) => message.type === "marks").marks;
-  return music.currentTime - (mark.music_s + mark.speed * (Date.now() / 1000 - mark.clock_s));
+  return music.currentTime * mark.speed - (mark.music_s + mark.speed * (Date.now() / 1000 - mark.clock_s));
 }};
 """
 
@@ -100,15 +101,21 @@ def test_a_slow_take_allows_for_the_sounds_delay_and_outlasts_a_pause_and_a_lost
         ahead_s.append(page.evaluate("playerAhead()"))
         page.wait_for_timeout(100)
     assert np.median(ahead_s) == pytest.approx(0.75 * OUTPUT_DELAY_S, abs=0.08)
+    slow_s = page.evaluate("music.duration")
 
     press(page, "Pause")
+    press(page, "1\N{MULTIPLICATION SIGN}")
     page.evaluate("socket.close()")
     told(page, "the rig is still recording")
     press(page, "Resume")
     expect(scores(page).last).to_contain_text("Counts 9")
+    assert page.evaluate("[music.playbackRate, music.duration]") == pytest.approx([1, 0.75 * slow_s], abs=0.1)
     press(page, "Stop")
     take = reviewed_take(page, demo)
     assert (take["whole"], take["review"]["outcome"]) == (False, "scored")
+    marks = page.evaluate("sent.findLast((message) => message.type === 'finish').marks")
+    paused, resumed = next(pair for pair in pairwise(marks) if not pair[0]["speed"])
+    assert (resumed["music_s"], resumed["speed"]) == pytest.approx((paused["music_s"], 1), abs=0.01)
     assert take["review"]["lateness_ms"] == pytest.approx(40, abs=30)
 
 

@@ -144,6 +144,7 @@ class ScoreMessage(FromServer):
     type: Literal["score"] = "score"
     take_id: str
     segment: Segment
+    overall: float | None = Field(description="Null where the segment was not scored")
     end_s: float
     last_pose_s: float
 

@@ -5,6 +5,8 @@ from eightcount_service.blobs import Blobs, member_folder
 from eightcount_studio.tables.lessons import LessonRow, LessonUploadRow, LessonVersionRow
 
 MOTION, SOUND, MUSIC, COUNTS = "motion.npz", "sound.wav", "music.mp3", "counts.txt"
+# By speed. Each is made when it is first asked for.
+SLOW_MUSIC = {0.5: "music-50.mp3", 0.75: "music-75.mp3"}
 MAX_UPLOAD_BYTES = {
     pb.LESSON_FILE_VIDEO: 2 * 10**9,
     pb.LESSON_FILE_MOTION: 250 * 10**6,

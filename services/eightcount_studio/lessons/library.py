@@ -1,15 +1,20 @@
 """Reading a studio's lessons."""
 
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
 from sqlalchemy import and_, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from eightcount_api.errors import NotFoundError
+from eightcount_api.errors import InvalidError, NotFoundError
 from eightcount_api.v1 import lessons_pb2 as pb
 from eightcount_api.v1.common_pb2 import CountGrid, Download
+from eightcount_service.blobs import member_folder
 from eightcount_service.identity import Caller
 from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
-from eightcount_studio.lessons.files import COUNTS, MOTION, MUSIC, SOUND, file_key
+from eightcount_studio.lessons.files import COUNTS, MOTION, MUSIC, SLOW_MUSIC, SOUND, file_key
 from eightcount_studio.tables.lessons import LessonRow, LessonVersionRow
 
 
@@ -18,6 +23,8 @@ class LessonLibrary:
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime, self.database = runtime, runtime.database
+        # One at a time, for memory, and so that a class that asks together waits for one file.
+        self._slowing = asyncio.Lock()
 
     async def get_lesson(self, request: pb.LessonRequest, caller: Caller) -> pb.Lesson:
         async with self.database.reading() as session:
@@ -62,10 +69,44 @@ class LessonLibrary:
         return Download(key=file_key(version, COUNTS), media_type="text/plain", file_name=COUNTS)
 
     async def download_lesson_music(self, request: pb.LessonRequest, caller: Caller) -> Download:
+        version = await self._with_music(request, caller)
+        return Download(key=file_key(version, MUSIC), media_type="audio/mpeg", file_name=MUSIC)
+
+    async def download_slow_music(self, request: pb.SlowMusicRequest, caller: Caller) -> Download:
+        if not (name := SLOW_MUSIC.get(request.speed)):
+            raise InvalidError(f"`speed` must be {' or '.join(map(str, SLOW_MUSIC))}.")
+        version = await self._with_music(pb.LessonRequest(lesson_id=request.lesson_id, version=request.version), caller)
+        key = file_key(version, name)
+        if not await self._is_stored(key):
+            # It goes on if the caller gives up, so that the next try finds the file.
+            await asyncio.shield(self._store_slowed(version, request.speed, key))
+        return Download(key=key, media_type="audio/mpeg", file_name=name)
+
+    async def _store_slowed(self, version: LessonVersionRow, speed: float, key: str) -> None:
+        blobs = self.runtime.blobs
+        async with self._slowing:
+            if await self._is_stored(key):
+                return
+            async with blobs.local_copy(file_key(version, SOUND)) as sound:
+                await blobs.put(key, await asyncio.to_thread(_slowed_mp3, sound, speed))
+        try:
+            async with self.database.writing(version.studio_id, version.teacher_id):
+                pass
+        except NotFoundError:
+            # An erasure may have been through this folder already.
+            await blobs.delete_folder(member_folder(version.studio_id, version.teacher_id))
+            raise
+
+    async def _is_stored(self, key: str) -> bool:
+        with suppress(NotFoundError):
+            return await self.runtime.blobs.size(key) > 0
+        return False
+
+    async def _with_music(self, request: pb.LessonRequest, caller: Caller) -> LessonVersionRow:
         _, version = await self._ready(request, caller)
         if not version.has_music:
             raise NotFoundError("This lesson has no music.")
-        return Download(key=file_key(version, MUSIC), media_type="audio/mpeg", file_name=MUSIC)
+        return version
 
     async def _ready(self, request: pb.LessonRequest, caller: Caller) -> tuple[LessonRow, LessonVersionRow]:
         async with self.database.reading() as session:
@@ -84,6 +125,14 @@ async def _find_version(session: AsyncSession, lesson: LessonRow, number: int) -
     if version := await session.get(LessonVersionRow, (lesson.lesson_id, number)):
         return version
     raise NotFoundError(f"This lesson has no version {number}." if number else "This lesson is not ready yet.")
+
+
+def _slowed_mp3(sound: Path, speed: float) -> bytes:
+    from eightcount.music.audio import encode_audio, read_music
+    from eightcount.music.stretch import slowed
+
+    music = slowed(read_music(sound), speed)
+    return encode_audio(music, 0, music.duration_s)
 
 
 def _to_lesson(

@@ -9,11 +9,12 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
 from eightcount.music.audio import ENCODED_MEDIA_TYPE, Audio, encode_audio
-from eightcount.report.staging import FPS, POINTS, stage
+from eightcount.report.staging import FPS, POINTS, stage, stage_alone
 from eightcount.scoring.review import Finding, Review, Segment
 
 STEP_M = 0.002
 UNSEEN = -32768
+_PACKING = {"fps": FPS, "points": POINTS, "step_m": STEP_M}
 
 
 def review_payload(
@@ -25,6 +26,11 @@ def review_payload(
         "review": review.to_json(),
         "replay": _replay(review, teacher, student, music),
     }
+
+
+def teacher_payload(teacher: Motion, start_s: float, end_s: float) -> dict[str, Any]:
+    """The part of a replay that draws the teacher, for dancing along."""
+    return {"start_s": start_s, **_PACKING, "teacher": _packed(stage_alone(teacher, start_s, end_s))}
 
 
 def _replay(review: Review, teacher: Motion, student: Motion, music: Audio | None) -> dict[str, Any] | None:
@@ -40,9 +46,7 @@ def _replay(review: Review, teacher: Motion, student: Motion, music: Audio | Non
         "start_s": start_s,
         "end_s": end_s,
         "opens_at_s": start_s + staged.first_frame_together / FPS,
-        "fps": FPS,
-        "points": POINTS,
-        "step_m": STEP_M,
+        **_PACKING,
         "framing": "upper_body" if staged.upper_body_only else "whole_body",
         "teacher": _packed(staged.teacher_m),
         "student": _packed(staged.student_m),

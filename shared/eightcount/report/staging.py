@@ -49,21 +49,35 @@ class Staged:
 
 
 def stage(review: Review, teacher: Motion, student: Motion, start_s: float, end_s: float) -> Staged:
-    times_s = start_s + np.arange(int(np.ceil((end_s - start_s) * FPS)) + 1) / FPS
+    times_s = _frames_s(start_s, end_s)
     teacher_m = _points_m(teacher, times_s)
     student_m = _points_m(
         student.mirrored() if review.mirrored else student, (times_s + (review.offset_s or 0.0)) / review.speed
     )
-    # One camera's depth is only an estimate, so its own point of view is the most faithful.
-    to_audience_rad = 0.0 if teacher.single_view else -_facing_rad(teacher_m)
+    to_audience_rad = _to_audience_rad(teacher_m, teacher.single_view)
     if review.overall is None:  # the two were never matched, so there is no turn between them
-        student_turn_rad = 0.0 if student.single_view else -_facing_rad(student_m)
+        student_turn_rad = _to_audience_rad(student_m, student.single_view)
     else:
         student_turn_rad = to_audience_rad + np.radians(review.turn_deg)
     return Staged(
         _placed(_turned(teacher_m, to_audience_rad), teacher.single_view),
         _placed(_turned(student_m, student_turn_rad), student.single_view),
     )
+
+
+def stage_alone(dancer: Motion, start_s: float, end_s: float) -> FloatArray:
+    """As `Staged.teacher_m`."""
+    points_m = _points_m(dancer, _frames_s(start_s, end_s))
+    return _placed(_turned(points_m, _to_audience_rad(points_m, dancer.single_view)), dancer.single_view)
+
+
+def _frames_s(start_s: float, end_s: float) -> FloatArray:
+    return start_s + np.arange(int(np.ceil((end_s - start_s) * FPS)) + 1) / FPS
+
+
+def _to_audience_rad(points_m: FloatArray, single_view: bool) -> float:
+    """One camera's depth is only an estimate, so its own point of view is the most faithful."""
+    return 0.0 if single_view else -_facing_rad(points_m)
 
 
 def _points_m(motion: Motion, times_s: FloatArray) -> FloatArray:

@@ -29,7 +29,7 @@ async def lesson_id(world):
 
 async def score_reaches(world, screen, take_id):
     """Sent until it does: subscribing takes a moment, and the live path stores nothing."""
-    score = LiveScore(segment='{"counts": [1, 4]}', end_s=2, last_pose_s=2.25).SerializeToString()
+    score = LiveScore(segment='{"counts": [1, 4]}', overall=7.5, end_s=2, last_pose_s=2.25).SerializeToString()
     while screen.scores.empty():
         await world.stack.link.tell(subjects.live_score(world.cast.studio_id, take_id), score)
         await asyncio.sleep(0.05)
@@ -43,6 +43,7 @@ async def test_a_take_goes_from_start_to_review_across_a_restart_of_the_gateway(
     take_id = (await screen.start(rig.id, lesson_id))["take_id"]
     score = await score_reaches(world, screen, take_id)
     assert (score["take_id"], score["segment"], score["last_pose_s"]) == (take_id, {"counts": [1, 4]}, 2.25)
+    assert score["overall"] == 7.5
     await world.stack.stop("gateway")
     marking = asyncio.create_task(screen.mark(take_id, 0, clock_s=start_s))
     await world.stack.start("gateway")

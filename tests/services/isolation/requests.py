@@ -14,7 +14,6 @@ from eightcount_api.link import make_seed, public_key
 from eightcount_api.v1.lessons_pb2 import LESSON_FILE_MOTION
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.validation import holds_ids
-from eightcount_studio.lessons.files import MUSIC, SLOW_MUSIC
 from tests.services.isolation.world import PASSWORD
 from tests.services.takes import import_take
 
@@ -211,9 +210,9 @@ async def _submitted_lesson(studio):
 @_for("DownloadLessonMusic", "DownloadSlowMusic")
 async def _lesson_with_music(studio):
     lesson = {"lesson_id": (await _submitted_lesson(studio))["lesson_id"]}
-    key = (await studio.ask(studio.service, "GetLessonWork", **lesson)).music_key
-    for name in (MUSIC, SLOW_MUSIC[0.5]):
-        await studio.world.stack.blobs.put(key.replace(MUSIC, name), b"music")
+    work = await studio.ask(studio.service, "GetLessonWork", **lesson)
+    await studio.world.stack.blobs.put(work.music_key, b"music")
+    await studio.world.stack.blobs.put(work.sound_key, wav_bytes(recorded_music(0, 2, seed=0)))
     await studio.ask(studio.service, "FinishLesson", **lesson, submission=1, prepared={"has_music": True})
     return lesson | {"speed": 0.5}
 

@@ -1,5 +1,7 @@
+import base64
 import json
 import time
+import zlib
 
 import numpy as np
 import pytest
@@ -7,12 +9,14 @@ from google.protobuf.empty_pb2 import Empty
 
 from eightcount.demo import faults
 from eightcount.demo.routine import count_grid, teacher_motion
+from eightcount.scoring.criteria import overall_score
 from eightcount.scoring.review import Criterion
 from eightcount.timing.timeline import Mark, Timeline
 from eightcount_api import subjects
 from eightcount_api.conversions import pack_joints, to_timeline
 from eightcount_api.errors import NotNowError
 from eightcount_api.v1 import bus_pb2, members_pb2, progress_pb2
+from eightcount_api.v1.lessons_pb2 import LessonRequest
 from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub
@@ -62,7 +66,8 @@ async def test_a_running_take_gets_a_score_for_each_segment_as_it_ends(stack, ca
     sent, start_s = 0, time.time() + 2
 
     async def hear(message):
-        scores.append(json.loads(bus_pb2.LiveScore.FromString(message.data).segment))
+        score = bus_pb2.LiveScore.FromString(message.data)
+        scores.append(json.loads(score.segment) | {"overall": score.overall if score.HasField("overall") else None})
 
     async def dance():
         nonlocal sent
@@ -81,6 +86,17 @@ async def test_a_running_take_gets_a_score_for_each_segment_as_it_ends(stack, ca
             await eventually(dance)
     assert [each["counts"] for each in scores[:3]] == [[1, 4], [5, 8], [9, 12]]
     assert scores[2]["scores"]["scalability"] < 7 < scores[2]["scores"]["timing"]
+    assert [each["overall"] for each in scores[:3]] == [overall_score(each["scores"]) for each in scores[:3]]
+
+
+async def test_a_lessons_stage_has_its_teacher_standing_on_the_floor_from_start_to_end(stack, cast, lesson):
+    scoring = stack.stub(ScoringServiceStub, cast.child)
+    stage = await scoring.GetLessonStage(LessonRequest(lesson_id=lesson.lesson_id))
+    steps = np.frombuffer(zlib.decompress(base64.b64decode(stage.teacher)), "<i2").cumsum(dtype=np.int16)
+    heights_m = dict(zip(stage.points, steps.reshape(len(stage.points), 3, -1)[:, 1] * stage.step_m, strict=True))
+    assert stage.start_s == lesson.start_s
+    assert stage.start_s + len(heights_m["head"]) / stage.fps == pytest.approx(lesson.end_s, abs=0.07)
+    assert np.median([heights_m["l_toe"], heights_m["l_shoulder"]], axis=1) == pytest.approx([0.035, 1.4], abs=0.1)
 
 
 async def test_a_fit_uses_only_consenting_dancers_rescores_old_takes_and_can_be_undone(stack, cast):

@@ -21,6 +21,8 @@ from eightcount_api.v1.upkeep_pb2 import EraseRequest
 from eightcount_api.v1.upkeep_pb2_grpc import UpkeepServiceStub
 from eightcount_service import consumer
 from eightcount_service.blobs import member_folder
+from eightcount_service.upkeep import Upkeep
+from eightcount_studio.lessons import library
 from eightcount_video import lessons
 from eightcount_video.preparing import prepare
 from eightcount_video.sources import LessonSources
@@ -59,6 +61,27 @@ async def test_a_music_file_sets_a_videos_clock(stack, cast, films):
     noise = Audio(np.random.default_rng(0).uniform(-0.3, 0.3, 8 * RATE).astype(np.float32), RATE)
     lesson = await draft.prepare(video=films / "teacher.mp4", music=("other.wav", wav_bytes(noise)))
     assert lesson.failure.startswith("teacher.mp4: the music file cannot be heard in it")
+
+
+async def test_slow_music_is_made_once_and_is_not_left_behind_by_an_erasure(stack, cast, monkeypatch):
+    lesson = await (await Draft.of(stack, cast.teacher)).prepare(motion=MOTION, music=MUSIC)
+    made, make = [], library._slowed_mp3
+    monkeypatch.setattr(library, "_slowed_mp3", lambda sound, speed: made.append(speed) or make(sound, speed))
+
+    async def ask(speed):
+        request = pb.SlowMusicRequest(lesson_id=lesson.lesson_id, speed=speed)
+        return await stack.stub(LessonServiceStub, cast.child).DownloadSlowMusic(request)
+
+    download, _ = await asyncio.gather(ask(0.5), ask(0.5))
+    async with stack.blobs.local_copy(download.key) as played:
+        assert (read_audio(played).duration_s, made) == (pytest.approx(24, abs=0.005), [0.5])
+    with pytest.raises(InvalidError, match=r"0\.5 or 0\.75"):
+        await ask(0.6)
+
+    await Upkeep(stack.runtimes["studio"].database, stack.blobs).bar(cast.studio_id, cast.teacher.member_id)
+    with pytest.raises(NotFoundError):
+        await ask(0.75)
+    assert not await stack.blobs.sizes(member_folder(cast.studio_id, cast.teacher.member_id))
 
 
 async def test_a_counts_file_comes_before_the_musics_own_beat(stack, cast):

@@ -40,7 +40,8 @@ export function StageView({ player, review }: { player: Player; review: Review }
   const [tracks, setTracks] = useState<[Track, Track]>();
 
   useEffect(() => {
-    Promise.all([Track.unpack(player.replay, "teacher"), Track.unpack(player.replay, "student")]).then(setTracks);
+    const { replay } = player;
+    Promise.all([Track.unpack(replay, replay.teacher), Track.unpack(replay, replay.student)]).then(setTracks);
   }, [player]);
 
   useEffect(() => {

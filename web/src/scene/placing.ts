@@ -1,5 +1,4 @@
 import { Vector3 } from "three";
-import type { Motion } from "./motion";
 import type { Pose } from "./track";
 
 const UP = new Vector3(0, 1, 0);
@@ -7,24 +6,12 @@ const [TRUNK_M, STANDING_SHOULDER_M, SOLE_M] = [0.52, 1.42, 0.035];
 const MAX_TRAVEL_M = 0.35;
 // Slow enough to leave steps and jumps in.
 const FOLLOW_S = 2;
-const SAMPLES = 100;
 
 /** Puts a dancer on the stage as poses come: the figure's size, on the floor, in the middle, facing the audience. */
 export class Placing {
   private readonly left = new Vector3();
   private trunk_m = 0;
   private origin?: Vector3;
-
-  /** One camera gives joints about the pelvis, and its own point of view is the most faithful. */
-  constructor(private readonly isSingleView = false) {}
-
-  static of(motion: Motion): Placing {
-    const placing = new Placing(motion.isSingleView);
-    const step = Math.ceil(motion.times_s.length / SAMPLES);
-    const times_s = motion.times_s.filter((_, frame) => frame % step === 0);
-    for (const [index, time_s] of times_s.entries()) placing.learn(motion.poseAt(time_s), 1 / (index + 1));
-    return placing;
-  }
 
   get hasLearnt(): boolean {
     return this.trunk_m > 0;
@@ -42,7 +29,7 @@ export class Placing {
   /** Moves the pose's own points. */
   place(pose: Pose, elapsed_s: number): Pose {
     const points = Object.values(pose).filter((point) => point !== undefined);
-    const turn_rad = this.isSingleView ? 0 : Math.atan2(this.left.z, this.left.x);
+    const turn_rad = Math.atan2(this.left.z, this.left.x);
     for (const point of points) point.applyAxisAngle(UP, turn_rad).multiplyScalar(TRUNK_M / (this.trunk_m || TRUNK_M));
     if (pose.l_shoulder && pose.r_shoulder) {
       const below = pose.l_shoulder.clone().lerp(pose.r_shoulder, 0.5);
@@ -58,7 +45,7 @@ export class Placing {
   private follow(below: Vector3, hasFeet: boolean, elapsed_s: number): void {
     const lag = (this.origin ?? below).clone().sub(below);
     lag.multiplyScalar(Math.exp(-elapsed_s / FOLLOW_S));
-    const lag_y = !hasFeet ? lag.y : this.isSingleView ? 0 : Math.min(lag.y, 0);
+    const lag_y = hasFeet ? Math.min(lag.y, 0) : lag.y;
     this.origin = below.add(lag.setY(0).clampLength(0, MAX_TRAVEL_M).setY(lag_y));
   }
 }

@@ -229,6 +229,7 @@ export const words = {
     stage: "The teacher and you, live, as in a mirror.",
     noWebGl: "This browser cannot draw the figures. You can still dance to the music and get your scores.",
     noRig: "Your studio has no rig yet. Go back to the lesson and hand in a clip instead.",
+    fetchingMusic: "Getting the music at this speed…",
     noSound: "The browser did not play the music. Press Resume, or try another browser.",
     rig: "Rig",
     start: "Start",

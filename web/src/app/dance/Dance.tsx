@@ -4,7 +4,7 @@ import { Icon } from "../../Icon";
 import { band } from "../../payload";
 import { usePlayer } from "../../replay/player";
 import { Counter } from "../../replay/ReplayPanel";
-import { Motion } from "../../scene/motion";
+import { Track } from "../../scene/track";
 import { text } from "../../text";
 import { words } from "../../text/app";
 import { moveOn } from "../address";
@@ -16,7 +16,6 @@ import { LiveStage } from "./LiveStage";
 import { Practice } from "./practice";
 
 const SPEEDS = [0.5, 0.75, 1];
-const MAX_OVERALL_ABOVE_ACCURACY = 2.5;
 const RIG_KEY = "eightcount.rig";
 
 type Material = Awaited<ReturnType<typeof loadMaterial>>;
@@ -25,12 +24,13 @@ type Material = Awaited<ReturnType<typeof loadMaterial>>;
 async function loadMaterial(lesson_id: string) {
   const lesson = await call("GET /api/lessons/{lesson_id}", { lesson_id });
   const version = { lesson_id, version: lesson.version };
-  const [motion, music, rigs] = await Promise.all([
-    download("GET /api/lessons/{lesson_id}/motion", version),
+  const [stage, music, rigs] = await Promise.all([
+    call("GET /api/lessons/{lesson_id}/stage", version),
     lesson.has_music ? download("GET /api/lessons/{lesson_id}/music", version) : null,
     loadRigs(),
   ]);
-  return { lesson, teacher: new Motion(await motion.arrayBuffer()), music, rigs: rigs.filter((rig) => rig.paired) };
+  const teacher = await Track.unpack(stage, stage.teacher);
+  return { lesson, teacher, music, rigs: rigs.filter((rig) => rig.paired) };
 }
 
 export function Dance({ lesson_id }: { lesson_id: string }) {
@@ -93,9 +93,12 @@ function Message({ practice }: { practice: Practice }) {
     if (practice.isConnected !== false) return practice.failure || practice.rig?.detail || practice.notice;
     return practice.phase === "ready" ? words.dance.offline : words.dance.offlineInTake;
   });
-  const status = usePlayer(practice, () =>
-    practice.phase === "ready" && !practice.canStart ? words.dance.connecting : words.dance.phases[practice.phase],
-  );
+  const status = usePlayer(practice, () => {
+    if (practice.awaitsMusic) return words.dance.fetchingMusic;
+    return practice.phase === "ready" && !practice.canStart
+      ? words.dance.connecting
+      : words.dance.phases[practice.phase];
+  });
   return (
     <p class={problem ? "caption lit" : "caption"} role="status">
       {problem || status}
@@ -134,7 +137,7 @@ function Controls({ practice, counts }: { practice: Practice; counts: Api["Count
               key={option}
               type="button"
               aria-pressed={option === speed}
-              onClick={() => (practice.speed = option)}
+              onClick={() => practice.chooseSpeed(option)}
             >
               {text.replay.times(option)}
             </button>
@@ -146,24 +149,14 @@ function Controls({ practice, counts }: { practice: Practice; counts: Api["Count
 }
 
 function Scores({ practice }: { practice: Practice }) {
-  const segments = usePlayer(practice, () => practice.segments);
+  const scores = usePlayer(practice, () => practice.scores);
   return (
     <div class="live-scores" role="log" aria-label={words.dance.scores}>
-      {segments.map(({ counts, scores }, index) => {
-        const score = overall(scores);
-        return (
-          <p key={index} class={score === null ? "none" : band(score)}>
-            <small>{text.counts(counts)}</small> {text.score(score)}
-          </p>
-        );
-      })}
+      {scores.map(({ segment, overall }, index) => (
+        <p key={index} class={overall === null ? "none" : band(overall)}>
+          <small>{text.counts(segment.counts)}</small> {text.score(overall)}
+        </p>
+      ))}
     </div>
   );
-}
-
-/** As `eightcount.scoring.criteria.overall_score`, since a segment comes without one. */
-function overall(scores: Api["ReviewSegment"]["scores"]): number | null {
-  const scored = Object.values(scores).filter((score) => score !== null);
-  const mean = scored.reduce((sum, score) => sum + score, 0) / scored.length;
-  return scored.length ? Math.min(mean, (scores.accuracy ?? 10) + MAX_OVERALL_ABOVE_ACCURACY) : null;
 }

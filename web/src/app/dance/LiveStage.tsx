@@ -1,15 +1,16 @@
 import { useEffect } from "preact/hooks";
 import { usePlayer } from "../../replay/player";
 import { Label, useStage } from "../../replay/StageView";
-import { livePose, type Motion } from "../../scene/motion";
+import { livePose } from "../../scene/live";
 import { Placing } from "../../scene/placing";
+import type { Track } from "../../scene/track";
 import { text } from "../../text";
 import { words } from "../../text/app";
 import { localNow_s } from "./clock";
 import type { Practice } from "./practice";
 
 /** The teacher and the dancer, both as in a studio's mirror. */
-export function LiveStage({ practice, teacher }: { practice: Practice; teacher: Motion }) {
+export function LiveStage({ practice, teacher }: { practice: Practice; teacher: Track }) {
   const { canvas, stage } = useStage("whole_body");
   const isOutOfView = usePlayer(practice, () => !practice.joints);
   const countdown = usePlayer(practice, () => practice.countdown);
@@ -17,7 +18,7 @@ export function LiveStage({ practice, teacher }: { practice: Practice; teacher: 
   useEffect(() => {
     if (!stage) return;
     stage.teacher.scale.x = stage.student.scale.x = -1;
-    const placings = { teacher: Placing.of(teacher), student: new Placing() };
+    const placing = new Placing();
     let drawn: { at_s: number; time_s?: number; joints?: Float32Array } = { at_s: 0 };
     let request = 0;
     const draw = () => {
@@ -28,11 +29,11 @@ export function LiveStage({ practice, teacher }: { practice: Practice; teacher: 
       drawn = { at_s, time_s, joints };
       const student = joints ? livePose(joints) : {};
       // The front is where the dancer faces while waiting for the music.
-      if (practice.phase !== "playing" || !placings.student.hasLearnt) {
-        placings.student.learn(student, Math.min(2 * elapsed_s, 1));
+      if (practice.phase !== "playing" || !placing.hasLearnt) {
+        placing.learn(student, Math.min(2 * elapsed_s, 1));
       }
-      stage.teacher.strike(placings.teacher.place(teacher.poseAt(time_s), elapsed_s));
-      stage.student.strike(placings.student.place(student, elapsed_s));
+      stage.teacher.strike(teacher.poseAt(time_s));
+      stage.student.strike(placing.place(student, elapsed_s));
       stage.draw();
     };
     draw();

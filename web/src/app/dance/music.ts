@@ -12,28 +12,36 @@ export interface Heard {
   speed: number;
 }
 
+/** A file that is already at that speed, since a browser's own slowing sounds ahead of the position that it reports. */
+export interface Sound {
+  file: Blob | null;
+  speed: number;
+}
+
 /**
  * A lesson's music as it reaches the dancer's ears. It is a clock that the sound corrects, so it runs on in silence
  * where there is no sound. The sound goes through an AudioContext, since only that tells the output's delay.
  */
 export class Music {
   private heard: Heard;
+  private speed: number;
   private readonly audio?: HTMLAudioElement;
   private context?: AudioContext;
   private timer = 0;
   private errors_s: number[] = [];
 
   constructor(
-    file: Blob | null,
+    { file, speed }: Sound,
     start_s: number,
     private readonly onHeard: (heard: Heard) => void,
     /** A call or a headset's button has stopped the sound. */
     onInterrupted: () => void,
   ) {
     this.heard = { local_s: 0, music_s: file ? Math.max(start_s, 0) : start_s, speed: 0 };
+    this.speed = speed;
     if (!file) return;
     const audio = new Audio(URL.createObjectURL(file));
-    audio.currentTime = this.heard.music_s;
+    audio.currentTime = this.heard.music_s / speed;
     audio.onpause = () => this.timer && audio.paused && !audio.ended && onInterrupted();
     this.audio = audio;
   }
@@ -56,14 +64,22 @@ export class Music {
     this.context.resume();
   }
 
+  /** While paused. The player stays, because it is the one that a press has unlocked. */
+  change({ file, speed }: Sound): void {
+    this.speed = speed;
+    if (!file || !this.audio || this.audio.ended) return;
+    URL.revokeObjectURL(this.audio.src);
+    this.audio.src = URL.createObjectURL(file);
+    this.audio.currentTime = this.heard.music_s / speed;
+  }
+
   /** Rejects if the browser refuses. */
-  async play(speed: number): Promise<void> {
-    const { audio } = this;
+  async play(): Promise<void> {
+    const { audio, speed } = this;
     if (!audio || audio.ended) return this.hear(localNow_s(), this.heard.music_s, speed);
-    const from_s = audio.currentTime;
+    const from_s = audio.currentTime * speed;
     this.errors_s = [];
     this.timer = setInterval(() => this.listen(audio, from_s, speed), LISTEN_EVERY_MS);
-    audio.playbackRate = speed;
     await audio.play();
   }
 
@@ -92,9 +108,9 @@ export class Music {
   }
 
   private listen(audio: HTMLAudioElement, from_s: number, speed: number): void {
-    if (audio.ended && !this.heard.speed) this.hear(localNow_s(), audio.currentTime, speed);
-    if (audio.paused || audio.currentTime <= from_s) return;
-    const [position_s, due_s] = [audio.currentTime, localNow_s() + this.delay_s];
+    const [position_s, due_s] = [audio.currentTime * speed, localNow_s() + this.delay_s];
+    if (audio.ended && !this.heard.speed) this.hear(localNow_s(), Math.max(position_s, from_s), speed);
+    if (audio.paused || position_s <= from_s) return;
     // Dated back to when its first sound was heard.
     if (!this.heard.speed) this.hear(due_s - (position_s - from_s) / speed, from_s, speed);
     this.errors_s.push(position_s - this.at(due_s));

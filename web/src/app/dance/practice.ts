@@ -1,7 +1,7 @@
 import { words } from "../../text/app";
-import { type Api, call, explain } from "../api";
+import { type Api, call, download, explain } from "../api";
 import { localNow_s, sleep } from "./clock";
-import { type Heard, Music } from "./music";
+import { type Heard, Music, type Sound } from "./music";
 import { type Listener, LiveSocket } from "./socket";
 
 // Time to walk from the screen to one's place.
@@ -23,12 +23,14 @@ export class Practice implements Listener {
   rig?: Api["RigMessage"];
   notice = "";
   failure = "";
-  segments: Api["ReviewSegment"][] = [];
+  scores: Api["ScoreMessage"][] = [];
   music: Music;
 
   private readonly socket = new LiveSocket(this);
   private readonly listeners = new Set<() => void>();
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
+  private readonly files = new Map<number, Blob | null>();
+  private sound: Sound;
   private take?: { take_id: string; marks: Required<Api["MarkInput"]>[] };
   private pose?: { joints: Float32Array; received_s: number };
   private playsAt_s = 0;
@@ -37,9 +39,11 @@ export class Practice implements Listener {
 
   constructor(
     private readonly lesson: Api["Lesson"],
-    private readonly musicFile: Blob | null,
+    musicFile: Blob | null,
     private readonly onFinished: (take_id: string) => void,
   ) {
+    this.files.set(1, musicFile);
+    this.sound = { file: musicFile, speed: 1 };
     this.music = this.newMusic();
   }
 
@@ -55,6 +59,10 @@ export class Practice implements Listener {
     return this.phase === "ready" && Boolean(this.isConnected && this.rig?.online);
   }
 
+  get awaitsMusic(): boolean {
+    return this.sound.speed !== this.speed;
+  }
+
   /** Called many times a second. */
   subscribe(listener: () => void): () => void {
     this.listeners.add(listener);
@@ -66,10 +74,28 @@ export class Practice implements Listener {
     if (this.isConnected) this.socket.ask({ type: "watch", rig_id }).catch(this.report);
   }
 
+  /** Only while the music is not playing. The countdown waits for the file. */
+  async chooseSpeed(speed: number): Promise<void> {
+    [this.speed, this.failure] = [speed, ""];
+    const isAwaited = () => this.speed === speed && this.awaitsMusic && !this.hasLeft;
+    try {
+      const file = this.files.get(speed) ?? (await this.slowMusic(speed));
+      this.files.set(speed, file);
+      if (!isAwaited()) return;
+      this.sound = { file, speed };
+      this.music.change(this.sound);
+    } catch (error) {
+      if (!isAwaited()) return;
+      this.speed = this.sound.speed;
+      this.pause();
+      this.report(error);
+    }
+  }
+
   async start(): Promise<void> {
     if (!this.canStart) return;
     this.music.unlock();
-    [this.phase, this.failure, this.segments] = ["starting", "", []];
+    [this.phase, this.failure, this.scores] = ["starting", "", []];
     try {
       const take = await this.socket.ask({ type: "start", rig_id: this.rigId, lesson_id: this.lesson.lesson_id });
       this.take = { take_id: take?.take_id ?? "", marks: [] };
@@ -117,7 +143,7 @@ export class Practice implements Listener {
     const isOfTake = (take_id: string | null) => take_id === this.take?.take_id;
     if (message.type === "rig" && message.rig_id === this.rigId) this.rig = message;
     if (message.type === "notice") this.notice = message.detail;
-    if (message.type === "score" && isOfTake(message.take_id)) this.segments = [...this.segments, message.segment];
+    if (message.type === "score" && isOfTake(message.take_id)) this.scores = [...this.scores, message];
     // The service has ended it: consent was withdrawn, or it was left paused.
     if (message.type === "take" && isOfTake(message.take.take_id) && message.take.state !== "open") this.stop();
     if (message.type !== "ended") return;
@@ -133,6 +159,7 @@ export class Practice implements Listener {
   private tick(): void {
     // A hidden page's timers are too slow to follow the music.
     if (document.hidden) this.pause();
+    if (this.awaitsMusic) this.playsAt_s = localNow_s() + COUNTDOWN_S;
     if (this.phase === "countdown" && localNow_s() >= this.playsAt_s) this.play();
     if (this.phase === "playing" && this.music.time_s >= this.lesson.end_s) this.stop();
     for (const listener of this.listeners) listener();
@@ -140,7 +167,7 @@ export class Practice implements Listener {
 
   private play(): void {
     this.phase = "playing";
-    this.music.play(this.speed).catch(() => {
+    this.music.play().catch(() => {
       if (this.phase !== "playing") return;
       this.pause();
       this.failure = words.dance.noSound;
@@ -184,8 +211,13 @@ export class Practice implements Listener {
     this.music = this.newMusic();
   }
 
+  private async slowMusic(speed: number): Promise<Blob | null> {
+    const { lesson_id, version, has_music } = this.lesson;
+    return has_music ? download("GET /api/lessons/{lesson_id}/slow-music", { lesson_id, version, speed }) : null;
+  }
+
   private newMusic(): Music {
-    return new Music(this.musicFile, this.lesson.start_s, this.mark.bind(this), this.pause.bind(this));
+    return new Music(this.sound, this.lesson.start_s, this.mark.bind(this), this.pause.bind(this));
   }
 
   private readonly report = (error: unknown): void => {
