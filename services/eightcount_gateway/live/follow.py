@@ -67,6 +67,7 @@ class Follow(Feed):
                 ScoreMessage.model_construct(
                     take_id=self._take.take_id,
                     segment=Json(score.segment),
+                    overall=score.overall if score.HasField("overall") else None,
                     end_s=score.end_s,
                     last_pose_s=score.last_pose_s,
                 )
