@@ -69,7 +69,7 @@ def print_speed():
 
 
 def print_unseen():
-    print("As recorded by the run of `eightcount train` that made the shipped weights.")
+    print("As recorded when the shipped weights were trained.")
     print(summary(json.loads((WEIGHTS / RESULTS_FILE).read_text())), flush=True)
 
 

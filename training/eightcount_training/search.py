@@ -78,7 +78,9 @@ def _around(size: int) -> list[int]:
 
 def _best(settings: Settings, space: Space, error: Callable[[Settings], float], trials: int, seed: int) -> Settings:
     # Optuna stores only plain values, so a choice goes by its text.
-    named = {name: _by_text([getattr(settings, name), *space[name]]) for name in space}
+    named: dict[str, dict[str, Any]] = {}
+    for name, values in space.items():
+        named[name] = _by_text([getattr(settings, name), *values])
 
     def with_choices(choices: dict[str, str]) -> Settings:
         return replace(settings, **{name: named[name][choice] for name, choice in choices.items()})
