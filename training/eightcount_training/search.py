@@ -20,7 +20,7 @@ from eightcount_training.presets import (
     Preset,
 )
 
-Settings = TypeVar("Settings", AutoencoderSettings, ContrastiveSettings, HeadSettings)
+Settings = TypeVar("Settings", bound=AutoencoderSettings | ContrastiveSettings | HeadSettings)
 # Per setting, the values to choose from. The vectors' sizes stay, since the served models' shapes are fixed.
 Space = dict[str, list[Any]]
 
@@ -78,9 +78,7 @@ def _around(size: int) -> list[int]:
 
 def _best(settings: Settings, space: Space, error: Callable[[Settings], float], trials: int, seed: int) -> Settings:
     # Optuna stores only plain values, so a choice goes by its text.
-    named: dict[str, dict[str, Any]] = {}
-    for name, values in space.items():
-        named[name] = _by_text([getattr(settings, name), *values])
+    named = {name: _by_text([getattr(settings, name), *values]) for name, values in space.items()}
 
     def with_choices(choices: dict[str, str]) -> Settings:
         return replace(settings, **{name: named[name][choice] for name, choice in choices.items()})
