@@ -21,14 +21,17 @@ OUTPUT_DELAY_S = 0.3
 SPY = f"""
 Object.defineProperty(AudioContext.prototype, "outputLatency", {{ value: {OUTPUT_DELAY_S} }});
 Object.defineProperty(AudioContext.prototype, "baseLatency", {{ value: 0 }});
-window.Audio = class extends Audio {{ constructor(url) {{ super(url); window.music = this; }} }};
+window.AudioBufferSourceNode = class extends AudioBufferSourceNode {{
+  start(at_s, from_s) {{ window.music = this; this.zero_s = at_s - from_s; super.start(at_s, from_s); }}
+}};
 window.sent = [];
 window.WebSocket = class extends WebSocket {{
   send(data) {{ window.socket = this; sent.push(JSON.parse(data)); super.send(data); }}
 }};
 window.playerAhead = () => {{
   const [mark] = sent.findLast((message) => message.type === "marks").marks;
-  return music.currentTime * mark.speed - (mark.music_s + mark.speed * (Date.now() / 1000 - mark.clock_s));
+  const position_s = (music.context.currentTime - music.zero_s) * mark.speed;
+  return position_s - (mark.music_s + mark.speed * (Date.now() / 1000 - mark.clock_s));
 }};
 """
 
@@ -101,7 +104,7 @@ def test_a_slow_take_allows_for_the_sounds_delay_and_outlasts_a_pause_and_a_lost
         ahead_s.append(page.evaluate("playerAhead()"))
         page.wait_for_timeout(100)
     assert np.median(ahead_s) == pytest.approx(0.75 * OUTPUT_DELAY_S, abs=0.08)
-    slow_s = page.evaluate("music.duration")
+    slow_s = page.evaluate("music.buffer.duration")
 
     press(page, "Pause")
     press(page, "1\N{MULTIPLICATION SIGN}")
@@ -109,7 +112,7 @@ def test_a_slow_take_allows_for_the_sounds_delay_and_outlasts_a_pause_and_a_lost
     told(page, "the rig is still recording")
     press(page, "Resume")
     expect(scores(page).last).to_contain_text("Counts 9")
-    assert page.evaluate("[music.playbackRate, music.duration]") == pytest.approx([1, 0.75 * slow_s], abs=0.1)
+    assert page.evaluate("music.buffer.duration") == pytest.approx(0.75 * slow_s, abs=0.01)
     press(page, "Stop")
     take = reviewed_take(page, demo)
     assert (take["whole"], take["review"]["outcome"]) == (False, "scored")

@@ -8,12 +8,12 @@ import { Track } from "../../scene/track";
 import { text } from "../../text";
 import { words } from "../../text/app";
 import { moveOn } from "../address";
-import { type Api, call, download } from "../api";
+import { type Api, call } from "../api";
 import { useLoad } from "../load";
 import { loadRigs } from "../studio/Rigs";
 import { Choice, Loaded, Page, Warning } from "../ui";
 import { LiveStage } from "./LiveStage";
-import { Practice } from "./practice";
+import { loadSound, Practice } from "./practice";
 
 const SPEEDS = [0.5, 0.75, 1];
 const RIG_KEY = "eightcount.rig";
@@ -23,10 +23,9 @@ type Material = Awaited<ReturnType<typeof loadMaterial>>;
 /** All of it comes first, so that a poor connection cannot stall the music. */
 async function loadMaterial(lesson_id: string) {
   const lesson = await call("GET /api/lessons/{lesson_id}", { lesson_id });
-  const version = { lesson_id, version: lesson.version };
   const [stage, music, rigs] = await Promise.all([
-    call("GET /api/lessons/{lesson_id}/stage", version),
-    lesson.has_music ? download("GET /api/lessons/{lesson_id}/music", version) : null,
+    call("GET /api/lessons/{lesson_id}/stage", { lesson_id, version: lesson.version }),
+    loadSound(lesson, 1),
     loadRigs(),
   ]);
   const teacher = await Track.unpack(stage, stage.teacher);

@@ -4,6 +4,9 @@ const LISTEN_EVERY_MS = 25;
 // A browser reports the position in steps, so it takes the middle one of several readings to move the clock.
 const READINGS = 9;
 const MAX_DRIFT_S = 0.015;
+// Sound that is booked ahead starts on its very sample.
+const LEAD_S = 0.1;
+const RATE = 44_100;
 
 /** From `local_s`, the dancer hears the music from `music_s`. Speed 0 is a pause. */
 export interface Heard {
@@ -12,38 +15,37 @@ export interface Heard {
   speed: number;
 }
 
-/** A file that is already at that speed, since a browser's own slowing sounds ahead of the position that it reports. */
+/** Already at that speed, since a browser's own slowing sounds ahead of the position that it reports. */
 export interface Sound {
-  file: Blob | null;
+  samples: AudioBuffer | null;
   speed: number;
+}
+
+/** Decoded whole, since a player that seeks in an MP3 may land a frame, 26 ms, from where it says. */
+export async function soundOf(file: Blob, speed: number): Promise<Sound> {
+  return { samples: await new OfflineAudioContext(1, 1, RATE).decodeAudioData(await file.arrayBuffer()), speed };
 }
 
 /**
  * A lesson's music as it reaches the dancer's ears. It is a clock that the sound corrects, so it runs on in silence
- * where there is no sound. The sound goes through an AudioContext, since only that tells the output's delay.
+ * where there is no sound.
  */
 export class Music {
   private heard: Heard;
-  private speed: number;
-  private readonly audio?: HTMLAudioElement;
   private context?: AudioContext;
+  private source?: AudioBufferSourceNode;
   private timer = 0;
   private errors_s: number[] = [];
 
   constructor(
-    { file, speed }: Sound,
+    /** A change is heard at the next `play`. */
+    public sound: Sound,
     start_s: number,
     private readonly onHeard: (heard: Heard) => void,
-    /** A call or a headset's button has stopped the sound. */
-    onInterrupted: () => void,
+    /** A call or another app has stopped the sound. */
+    private readonly onInterrupted: () => void,
   ) {
-    this.heard = { local_s: 0, music_s: file ? Math.max(start_s, 0) : start_s, speed: 0 };
-    this.speed = speed;
-    if (!file) return;
-    const audio = new Audio(URL.createObjectURL(file));
-    audio.currentTime = this.heard.music_s / speed;
-    audio.onpause = () => this.timer && audio.paused && !audio.ended && onInterrupted();
-    this.audio = audio;
+    this.heard = { local_s: 0, music_s: sound.samples ? Math.max(start_s, 0) : start_s, speed: 0 };
   }
 
   get time_s(): number {
@@ -52,50 +54,46 @@ export class Music {
 
   /** Call it within a press, since a browser lets only a press start sound. */
   unlock(): void {
-    if (!this.audio) return;
-    if (!this.context) {
-      this.context = new AudioContext();
-      this.context.createMediaElementSource(this.audio).connect(this.context.destination);
-      // An iPhone's silent switch would otherwise mute it.
-      if ("audioSession" in navigator) Object.assign(navigator.audioSession as object, { type: "playback" });
-      this.audio.play().catch(() => {});
-      this.audio.pause();
-    }
+    if (!this.sound.samples) return;
+    // An iPhone's silent switch would otherwise mute it.
+    if ("audioSession" in navigator) Object.assign(navigator.audioSession as object, { type: "playback" });
+    this.context ??= new AudioContext();
     this.context.resume();
   }
 
-  /** While paused. The player stays, because it is the one that a press has unlocked. */
-  change({ file, speed }: Sound): void {
-    this.speed = speed;
-    if (!file || !this.audio || this.audio.ended) return;
-    URL.revokeObjectURL(this.audio.src);
-    this.audio.src = URL.createObjectURL(file);
-    this.audio.currentTime = this.heard.music_s / speed;
-  }
-
-  /** Rejects if the browser refuses. */
-  async play(): Promise<void> {
-    const { audio, speed } = this;
-    if (!audio || audio.ended) return this.hear(localNow_s(), this.heard.music_s, speed);
-    const from_s = audio.currentTime * speed;
+  /** False if the browser refuses. */
+  play(): boolean {
+    const { context } = this;
+    const [{ samples, speed }, from_s] = [this.sound, this.heard.music_s];
+    if (!samples) {
+      this.hear(localNow_s(), from_s, speed);
+      return true;
+    }
+    if (context?.state !== "running") return false;
+    this.source = new AudioBufferSourceNode(context, { buffer: samples });
+    this.source.connect(context.destination);
+    const starts_s = context.currentTime + LEAD_S;
+    this.source.start(starts_s, from_s / speed);
     this.errors_s = [];
-    this.timer = setInterval(() => this.listen(audio, from_s, speed), LISTEN_EVERY_MS);
-    await audio.play();
+    this.timer = setInterval(() => {
+      if (context.state !== "running") this.onInterrupted();
+      else if (context.currentTime > starts_s) this.listen(context.currentTime - starts_s, from_s, speed);
+    }, LISTEN_EVERY_MS);
+    return true;
   }
 
   pause(): void {
     clearInterval(this.timer);
-    this.timer = 0;
     // What has left the player is still to be heard.
-    const silent_s = localNow_s() + (this.audio && !this.audio.ended ? this.delay_s : 0);
-    this.audio?.pause();
+    const silent_s = localNow_s() + this.delay_s;
+    this.source?.stop();
+    this.source = undefined;
     if (this.heard.speed) this.hear(silent_s, this.at(silent_s), 0);
   }
 
   dispose(): void {
     this.pause();
     this.context?.close();
-    if (this.audio) URL.revokeObjectURL(this.audio.src);
   }
 
   private get delay_s(): number {
@@ -107,12 +105,10 @@ export class Music {
     return this.heard.music_s + this.heard.speed * (local_s - this.heard.local_s);
   }
 
-  private listen(audio: HTMLAudioElement, from_s: number, speed: number): void {
-    const [position_s, due_s] = [audio.currentTime * speed, localNow_s() + this.delay_s];
-    if (audio.ended && !this.heard.speed) this.hear(localNow_s(), Math.max(position_s, from_s), speed);
-    if (audio.paused || position_s <= from_s) return;
+  private listen(played_s: number, from_s: number, speed: number): void {
+    const [position_s, due_s] = [from_s + played_s * speed, localNow_s() + this.delay_s];
     // Dated back to when its first sound was heard.
-    if (!this.heard.speed) this.hear(due_s - (position_s - from_s) / speed, from_s, speed);
+    if (!this.heard.speed) this.hear(due_s - played_s, from_s, speed);
     this.errors_s.push(position_s - this.at(due_s));
     if (this.errors_s.length < READINGS) return;
     const error_s = this.errors_s.splice(0).sort((a, b) => a - b)[Math.floor(READINGS / 2)] ?? 0;

@@ -1,7 +1,7 @@
 import { words } from "../../text/app";
 import { type Api, call, download, explain } from "../api";
 import { localNow_s, sleep } from "./clock";
-import { type Heard, Music, type Sound } from "./music";
+import { type Heard, Music, type Sound, soundOf } from "./music";
 import { type Listener, LiveSocket } from "./socket";
 
 // Time to walk from the screen to one's place.
@@ -12,6 +12,15 @@ const TICK_MS = 25;
 const POSE_LASTS_S = 1;
 
 export type Phase = "ready" | "starting" | "countdown" | "playing" | "paused" | "finishing";
+
+export async function loadSound({ lesson_id, version, has_music }: Api["Lesson"], speed: number): Promise<Sound> {
+  if (!has_music) return { samples: null, speed };
+  const file =
+    speed === 1
+      ? download("GET /api/lessons/{lesson_id}/music", { lesson_id, version })
+      : download("GET /api/lessons/{lesson_id}/slow-music", { lesson_id, version, speed });
+  return soundOf(await file, speed);
+}
 
 /** One visit to a rig: watching it, then a take with its music, marks and live scores. */
 export class Practice implements Listener {
@@ -29,8 +38,6 @@ export class Practice implements Listener {
   private readonly socket = new LiveSocket(this);
   private readonly listeners = new Set<() => void>();
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
-  private readonly files = new Map<number, Blob | null>();
-  private sound: Sound;
   private take?: { take_id: string; marks: Required<Api["MarkInput"]>[] };
   private pose?: { joints: Float32Array; received_s: number };
   private playsAt_s = 0;
@@ -39,12 +46,10 @@ export class Practice implements Listener {
 
   constructor(
     private readonly lesson: Api["Lesson"],
-    musicFile: Blob | null,
+    sound: Sound,
     private readonly onFinished: (take_id: string) => void,
   ) {
-    this.files.set(1, musicFile);
-    this.sound = { file: musicFile, speed: 1 };
-    this.music = this.newMusic();
+    this.music = this.newMusic(sound);
   }
 
   get joints(): Float32Array | undefined {
@@ -60,7 +65,7 @@ export class Practice implements Listener {
   }
 
   get awaitsMusic(): boolean {
-    return this.sound.speed !== this.speed;
+    return this.music.sound.speed !== this.speed;
   }
 
   /** Called many times a second. */
@@ -79,14 +84,12 @@ export class Practice implements Listener {
     [this.speed, this.failure] = [speed, ""];
     const isAwaited = () => this.speed === speed && this.awaitsMusic && !this.hasLeft;
     try {
-      const file = this.files.get(speed) ?? (await this.slowMusic(speed));
-      this.files.set(speed, file);
       if (!isAwaited()) return;
-      this.sound = { file, speed };
-      this.music.change(this.sound);
+      const sound = await loadSound(this.lesson, speed);
+      if (isAwaited()) this.music.sound = sound;
     } catch (error) {
       if (!isAwaited()) return;
-      this.speed = this.sound.speed;
+      this.speed = this.music.sound.speed;
       this.pause();
       this.report(error);
     }
@@ -167,11 +170,9 @@ export class Practice implements Listener {
 
   private play(): void {
     this.phase = "playing";
-    this.music.play().catch(() => {
-      if (this.phase !== "playing") return;
-      this.pause();
-      this.failure = words.dance.noSound;
-    });
+    if (this.music.play()) return;
+    this.pause();
+    this.failure = words.dance.noSound;
   }
 
   private mark({ local_s, music_s, speed }: Heard): void {
@@ -208,16 +209,11 @@ export class Practice implements Listener {
   private reset(): void {
     [this.take, this.phase] = [undefined, "ready"];
     this.music.dispose();
-    this.music = this.newMusic();
+    this.music = this.newMusic(this.music.sound);
   }
 
-  private async slowMusic(speed: number): Promise<Blob | null> {
-    const { lesson_id, version, has_music } = this.lesson;
-    return has_music ? download("GET /api/lessons/{lesson_id}/slow-music", { lesson_id, version, speed }) : null;
-  }
-
-  private newMusic(): Music {
-    return new Music(this.sound, this.lesson.start_s, this.mark.bind(this), this.pause.bind(this));
+  private newMusic(sound: Sound): Music {
+    return new Music(sound, this.lesson.start_s, this.mark.bind(this), this.pause.bind(this));
   }
 
   private readonly report = (error: unknown): void => {
