@@ -8,7 +8,7 @@ from nats.aio.msg import Msg
 from eightcount_api import subjects
 from eightcount_api.errors import RefusalError, UnavailableError
 from eightcount_api.v1.bus_pb2 import LiveScore
-from eightcount_api.v1.progress_pb2 import TAKE_STATE_RECORDED, TAKE_STATE_REVIEWED, Take, TakeRequest
+from eightcount_api.v1.progress_pb2 import TAKE_STATE_OPEN, TAKE_STATE_RECORDED, TAKE_STATE_REVIEWED, Take, TakeRequest
 from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub
 from eightcount_api.validation import parse
 from eightcount_gateway.encoding import Json
@@ -53,8 +53,10 @@ class Follow(Feed):
                     self.viewer.outbox.say(TakeMessage.model_construct(take=take))
                 if _is_final(take):
                     return
+            # Nobody loses the right to see their own take, and little can happen to it while they dance.
+            dancing = self._take.state == TAKE_STATE_OPEN and self._take.dancer_id == self.viewer.caller.member_id
             with suppress(TimeoutError):
-                async with asyncio.timeout(feed.RECHECK_S):
+                async with asyncio.timeout(feed.RECHECK_S * (4 if dancing else 1)):
                     await self._changed.wait()
 
     async def _on_event(self, message: Msg) -> None:
