@@ -95,13 +95,20 @@ def test_a_fault_that_the_head_excuses_is_not_told():
     assert [finding.fault for finding in assessed(clear, Scorer(Scripted(10))).review.findings] == [Fault.SWAY]
 
 
-def test_a_score_that_the_head_lowers_gets_a_finding():
+def test_a_score_that_the_head_lowers_gets_a_finding_only_with_an_amount_that_was_measured():
     styled = faults.wrong_arm(faults.smaller(TEACHER, 0.88), faults.LEFT_ARM, *span_s(1, 32), degrees=13)
     student, reference = from_one_camera(styled), Reference.of(from_one_camera(TEACHER), GRID)
     assert assessed(student, MEASURES_ALONE, reference).review.findings == ()
     review = assessed(student, Scorer(Scripted(4)), reference).review
     assert review.scores[Criterion.SCALABILITY] < 7.5
-    assert [finding.amount < 0 for finding in review.findings if finding.fault is Fault.SMALLER] == [True]
+    [smaller] = [finding for finding in review.findings if finding.fault is Fault.SMALLER]
+    assert smaller.amount == pytest.approx(review.measures["size_percent"], abs=2)
+    bigger = from_one_camera(
+        faults.wrong_arm(faults.smaller(TEACHER, 1.1), faults.LEFT_ARM, *span_s(1, 32), degrees=13)
+    )
+    assert Fault.SMALLER not in {
+        each.fault for each in assessed(bigger, Scorer(Scripted(4)), reference).review.findings
+    }
 
 
 def test_a_fit_has_the_last_word_and_a_place_in_the_version():

@@ -14,7 +14,6 @@ from eightcount.scoring.criteria import TOO_BIG_WEIGHT
 from eightcount.scoring.measures import Measure, Measures
 from eightcount.scoring.review import BodyPart, Criterion, Fault, Finding
 from eightcount.scoring.stretches import persistent, stretches
-from eightcount.scoring.tolerances import IN_3D
 
 MAX_FINDINGS = 10
 # A recording that is cut off by less than this is only noted.
@@ -102,12 +101,12 @@ def _uncovered(
     measured: Mapping[Criterion, FloatArray],
     corrected: Mapping[Criterion, FloatArray],
 ) -> Iterator[_Found]:
-    """Faults that noise hid from the measures, and that the head took points for. No low score goes unexplained."""
-    for fault, measure, clear_scale, sign in (
-        (Fault.WEAKER, measures.power, IN_3D.power, -1),
-        (Fault.SOFTER, measures.sharpness, IN_3D.sharpness, -1),
-        (Fault.SMALLER, measures.size, IN_3D.size, -1),
-        (Fault.SWAY, measures.sway_deg, IN_3D.sway_deg, 1),
+    """What the measures saw but put down to noise, and the head took points for. The amount is still as measured."""
+    for fault, measure, sign in (
+        (Fault.WEAKER, measures.power, -1),
+        (Fault.SOFTER, measures.sharpness, -1),
+        (Fault.SMALLER, measures.size, -1),
+        (Fault.SWAY, measures.sway_deg, 1),
     ):
         criterion = wording.PHRASES[fault].criterion
         lost = 10 - corrected[criterion]
@@ -115,12 +114,10 @@ def _uncovered(
         for each in told:
             if wording.PHRASES[each.fault].criterion is criterion:
                 evidence[counts.segment_of[each.rows]] = -10
-        if fault is Fault.SMALLER:
-            evidence[measure.raw > 0] = -10
         for segments in stretches(persistent(evidence, NOTABLE_POINTS / 2)):
-            points_lost = float(seen_mean(lost[segments]))
-            # Noise makes the measure itself too small, so the amount is the one that costs as much in clear 3D.
-            yield _Found(fault, counts.rows(segments), sign * points_lost / 9 * clear_scale.worst, points_lost)
+            amount = float(seen_mean(measure.raw[segments]))
+            if sign * amount > 0 and wording.PHRASES[fault].shown(amount):
+                yield _Found(fault, counts.rows(segments), amount, float(seen_mean(lost[segments])))
 
 
 def _lapses(attendance: Attendance) -> Iterator[_Found]:
