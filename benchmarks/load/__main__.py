@@ -70,7 +70,7 @@ async def _load(verdict: Verdict, system: System, folder: Path, arguments: argpa
         dancers = [dancer for dancer, _, _ in places]
         # Or the generator's own collections would be among the delays.
         gc.collect()
-        gc.freeze()
+        gc.disable()
         began_s = time.time()
         full_s, end_s = began_s + arguments.take_s, began_s + 2 * arguments.take_s + _SLACK_S
         async with asyncio.TaskGroup() as tasks:
@@ -92,6 +92,8 @@ async def _set_up(
     exits: AsyncExitStack, system: System, folder: Path, arguments: argparse.Namespace, random: np.random.Generator
 ) -> list[Place]:
     settings, places, rigs = Home(folder).settings(), [], []
+    # Real rigs have disks of their own, so their spools stay off the server's.
+    disks = exits.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm"))
     async with aclosing(Peers(settings)) as peers:
         for number, bpm in enumerate(np.linspace(*TEMPOS_BPM, arguments.studios)):
             studio, routine = await Studio.create(peers, number), Routine.of(arguments.take_s, bpm, 4 * number)
@@ -100,7 +102,7 @@ async def _set_up(
                 if seat % DANCERS_A_RIG == 0:
                     # Each rig has a clock of its own, and so a moment of its own within the frame.
                     pairing, floor = await studio.add_rig(settings.nats_url), Floor(time.time() - random.uniform(0, 99))
-                    rigs.append(ConnectedRig(pairing, folder.with_name(pairing.rig_id), floor))
+                    rigs.append(ConnectedRig(pairing, Path(disks, pairing.rig_id), floor))
                 signed_in = await studio.add_dancer()
                 dancer = Dancer(system.url, signed_in.token, floor, routine, routine.student_m(random))
                 floor.dancers[signed_in.identity.sign_in_id] = dancer

@@ -25,8 +25,11 @@ from eightcount_api.validation import read_pose
 from eightcount_scoring.fits import Fits
 from eightcount_scoring.references import References
 from eightcount_service.consumer import Delivery
+from eightcount_service.nats_accounts import NatsAccounts
 from eightcount_service.runtime import Runtime
 
+# Each pose that woke the event loop would take the GIL from a segment.
+_POSES_EVERY_S = 0.025
 _LOOK_EVERY_S = 1.0
 # The timeline comes by core NATS, which may drop it.
 _ASK_EVERY_S = 10.0
@@ -37,6 +40,7 @@ SCORE_SECONDS = Histogram("eightcount_live_score_seconds", "From a segment's las
 class LiveTakes:
     def __init__(self, runtime: Runtime, references: References, fits: Fits, threads: Executor) -> None:
         self._runtime, self._references, self._fits, self._threads = runtime, references, fits, threads
+        self._pose_link = runtime.open_link(NatsAccounts(runtime.settings).service_credential(), rest_s=_POSES_EVERY_S)
 
     async def follow(self, delivery: Delivery) -> None:
         link, studio_id, take_id = self._runtime.link, delivery.studio_id, delivery.item_id
@@ -47,7 +51,7 @@ class LiveTakes:
         take = _RunningTake(LiveScorer(reference, await self._fits.scorer_of(studio_id)))
         poses = subjects.RigSubjects(studio_id, work.take.rig_id).pose(work.screen_id)
         async with (
-            link.listening(poses, take.hear_pose),
+            self._pose_link.listening(poses, take.hear_pose),
             link.listening(subjects.timeline(studio_id, take_id), take.hear_timeline),
         ):
             asked_s = 0.0

@@ -21,7 +21,8 @@ _THREADS = 2
 async def start(runtime: Runtime) -> None:
     references, fits = References(runtime), Fits(runtime, await _standard_scorer(runtime))
     # Threads of their own, so that a live score never queues behind a review.
-    threads = ThreadPoolExecutor(_THREADS, "live")
+    # A second is of use only while the first waits for Triton. Otherwise they fight over the GIL.
+    threads = ThreadPoolExecutor(_THREADS if runtime.settings.triton_address else 1, "live")
     runtime.exits.push_async_callback(asyncio.to_thread, threads.shutdown)
     live, reviews = LiveTakes(runtime, references, fits, threads), Reviews(runtime, references, fits)
 

@@ -71,20 +71,30 @@ class _Interest:
 
 
 class Link:
-    """Keep `run` going in a task. Subscriptions outlive outages."""
+    """Keep `run` going in a task. Subscriptions outlive outages.
+
+    With `rest_s`, messages come in batches that far apart, which costs far less than waking for each.
+    """
 
     def __init__(
-        self, url: str, credential: Credential, *, inbox: str = "_INBOX", tls: ssl.SSLContext | None = None
+        self,
+        url: str,
+        credential: Credential,
+        *,
+        inbox: str = "_INBOX",
+        tls: ssl.SSLContext | None = None,
+        rest_s: float = 0,
     ) -> None:
         self.connected = asyncio.Event()
         self.last_error = ""
         self._url, self._credential, self._inbox, self._tls = url, credential, inbox, tls
         self._client = WaryClient()
+        self._rest_s = rest_s
         self._interests: list[_Interest] = []
 
     async def run(self) -> None:
         while True:
-            self._client = WaryClient()
+            self._client = WaryClient(self._rest_s)
             try:
                 with suppress(UnavailableError):
                     await self._stay_connected(self._client)

@@ -12,6 +12,9 @@ from eightcount_service.logs import log_as_json
 from eightcount_service.runtime import running
 from eightcount_service.settings import Settings
 
+# Python's 700 are used up by a single call.
+_COLLECT_AFTER_OBJECTS = 10_000
+
 
 def serve(name: str, settings: Settings) -> None:
     log_as_json(name)
@@ -29,4 +32,5 @@ async def _serve(name: str, settings: Settings) -> None:
     async with running(name, settings):
         # A full collection of everything imported would stall live poses for 50 ms.
         gc.freeze()
+        gc.set_threshold(_COLLECT_AFTER_OBJECTS)
         await asyncio.Event().wait()

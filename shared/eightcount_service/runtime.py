@@ -80,8 +80,8 @@ class Runtime:
         self._errands.add(task)
         task.add_done_callback(self._errands.discard)
 
-    def open_link(self, credential: Credential) -> Link:
-        link = Link(self.settings.nats_url, credential, tls=self.settings.nats_tls())
+    def open_link(self, credential: Credential, *, rest_s: float = 0) -> Link:
+        link = Link(self.settings.nats_url, credential, tls=self.settings.nats_tls(), rest_s=rest_s)
         self.exits.push_async_callback(_cancel, [asyncio.create_task(link.run())])
         return link
 

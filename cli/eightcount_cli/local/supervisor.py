@@ -63,14 +63,15 @@ class Supervisor:
     async def _run(self, program: Program) -> int:
         reader, writer = os.pipe()
         with os.fdopen(writer, "wb") as output:
-            # In a session of its own, so that Ctrl-C reaches only the supervisor, which stops them in order.
+            # In a group of its own, so that Ctrl-C reaches only the supervisor, which stops them in order.
+            # Not in a session of its own: Linux gives each of those an equal share, whatever its niceness.
             process = await asyncio.create_subprocess_exec(
                 *program.command,
                 env={**os.environ, **program.environment},
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=None if program.shows_output else output,
                 stderr=output,
-                start_new_session=True,
+                process_group=0,
                 preexec_fn=program.prepare,
             )
         await asyncio.get_running_loop().connect_read_pipe(lambda: _ToLog(self._log), os.fdopen(reader, "rb"))

@@ -25,7 +25,7 @@ from eightcount_service.settings import Settings
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 # Relaying poses comes before live scores, and those before tracking a video.
-_NICENESS = {"gateway": 0, "video": 15}
+_NICENESS = {"gateway": 0, "scoring": 2, "video": 15}
 _USUAL_NICENESS = 5
 _FAILURES_AT_START = 3
 _SLOW_START_S = 30
@@ -82,7 +82,7 @@ def _programs(home: Home, lasting: Lasting, options: Options) -> list[Program]:
         port = next(ports)
         shared["triton_address"] = f"{LOOPBACK}:{port}"
         command, environment = triton_command(options.triton, home.folder / "triton", port, next(ports))
-        programs.append(Program("triton", command, environment, _USUAL_NICENESS))
+        programs.append(Program("triton", command, environment, _NICENESS["scoring"]))
     home.publish(shared)
     for name in SERVICES:
         niceness = _NICENESS.get(name, _USUAL_NICENESS)
@@ -98,7 +98,8 @@ def _nats(settings: Settings, listen: str) -> Program:
         settings.folder / "nats", listen, tls_certificate=settings.tls_certificate
     )
     config.write_text(text, encoding="utf-8")
-    return Program("nats", [server, "--config", config])
+    # One thread is plenty here, and Go's idle ones spin.
+    return Program("nats", [server, "--config", config], {"GOMAXPROCS": "1"})
 
 
 def _eightcount(*arguments: str | Path) -> list[str | Path]:
