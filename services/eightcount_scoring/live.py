@@ -32,7 +32,7 @@ from eightcount_service.runtime import Runtime
 _POSES_EVERY_S = 0.025
 _LOOK_EVERY_S = 1.0
 # The timeline comes by core NATS, which may drop it.
-_ASK_EVERY_S = 10.0
+_ASK_EVERY_S = 20.0
 
 SCORE_SECONDS = Histogram("eightcount_live_score_seconds", "From a segment's last pose to its score")
 

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 from contextlib import suppress
 
 import uvloop
@@ -14,9 +15,12 @@ from eightcount_service.settings import Settings
 
 # Python's 700 are used up by a single call.
 _COLLECT_AFTER_OBJECTS = 10_000
+# While a thread computes, the event loop waits this long for the GIL after every read and write. Python's is 5 ms.
+_SWITCH_S = 0.001
 
 
 def serve(name: str, settings: Settings) -> None:
+    sys.setswitchinterval(_SWITCH_S)
     log_as_json(name)
     start_http_server(settings.metrics_port, settings.host)
     with suppress(asyncio.CancelledError):

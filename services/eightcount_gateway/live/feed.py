@@ -9,7 +9,7 @@ from eightcount_gateway.live.outbox import Outbox
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 
-RECHECK_S = 4.0
+RECHECK_S = 8.0
 
 log = logging.getLogger(__name__)
 

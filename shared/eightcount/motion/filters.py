@@ -40,7 +40,7 @@ def noise_density(values: FloatArray, fps: float) -> FloatArray:
     squares = np.diff(values, _DIFFERENCE_ORDER, axis=0) ** 2
     medians = or_zero(seen_median(squares.swapaxes(1, 2).reshape(-1, values.shape[1])))
     gain = _MEDIAN_OF_SQUARED_NORMAL * comb(2 * _DIFFERENCE_ORDER, _DIFFERENCE_ORDER)
-    return medians / (gain * fps)
+    return np.asarray(medians / (gain * fps))
 
 
 @cache

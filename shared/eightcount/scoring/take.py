@@ -111,7 +111,8 @@ def assess(
 def score_segments(reference: Reference, comparison: Comparison, scorer: Scorer = DEFAULT_SCORER) -> ScoredSegments:
     """The comparison must be with the reference's own `body` and `counts`. Runs the networks at most twice."""
     measured = Measured.of(reference, comparison)
-    student = teacher = np.empty((len(measured.weights), 0))
+    student: FloatArray = np.empty((len(measured.weights), 0))
+    teacher = student
     corrected = measured.scores
     if scorer.networks:
         student, teacher = reference.embeddings(measured.student_m, scorer.networks)
