@@ -111,6 +111,16 @@ def test_a_score_that_the_head_lowers_gets_a_finding_only_with_an_amount_that_wa
     }
 
 
+def test_no_head_can_excuse_both_arms_being_wrong_throughout():
+    student = TEACHER
+    for arm, degrees in ((faults.LEFT_ARM, 30), (faults.RIGHT_ARM, -30)):
+        student = faults.wrong_arm(student, arm, *span_s(1, 32), degrees=degrees)
+    for scorer in (DEFAULT_SCORER, Scorer(Scripted(10))):
+        review = assessed(student, scorer).review
+        assert review.scores[Criterion.ACCURACY] < 9
+        assert Fault.WRONG_SHAPE in {finding.fault for finding in review.findings}
+
+
 def test_a_fit_has_the_last_word_and_a_place_in_the_version():
     class Strict:
         version = "strict-2"

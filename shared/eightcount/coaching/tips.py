@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from eightcount.coaching.library import Tip, tip_library
 from eightcount.scoring.counts import COUNTS_PER_SEGMENT
@@ -50,9 +49,8 @@ def _best_tip(criterion: Criterion, finding: Finding | None, history: Sequence[G
     first = (finding.counts[0] - 1) // COUNTS_PER_SEGMENT % len(built_in) if finding else 0
     tips = [*suitable(own), *built_in[first:], *built_in[:first]]
     # A low score is partly bad luck, and tends to rise after any tip. So an untried tip starts from the usual change.
-    usual = fmean(
-        [given.change for given in history if given.criterion == criterion and given.change is not None] or [0]
-    )
+    changes = [given.change for given in history if given.criterion == criterion and given.change is not None]
+    usual = sum(changes) / (len(changes) + 1)
     return max(tips, key=lambda tip: _promise(tip, history, usual)).advice_for(finding)
 
 

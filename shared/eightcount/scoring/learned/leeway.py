@@ -12,8 +12,10 @@ from eightcount.scoring.review import Criterion
 from eightcount.scoring.tolerances import Tolerances
 
 MAX_CORRECTION = 6.0
-# Noise hardly fakes a fault of size or timing, and the head is apt to take a mild one for style.
-MAX_GIVEN_BACK = dict.fromkeys(Criterion, 4.0) | {Criterion.SCALABILITY: 0.5, Criterion.TIMING: 0.5}
+# Noise hardly fakes a fault of size, timing or shape, and the head takes one of a kind it has not met for style.
+MAX_GIVEN_BACK = dict.fromkeys(Criterion, 4.0) | dict.fromkeys(
+    (Criterion.SCALABILITY, Criterion.TIMING, Criterion.ACCURACY), 0.5
+)
 # The head may take off this many times the points that the measures would, were none of it put down to noise.
 SUSPICION_GAIN = 2.0
 # Less than this is rounding.
