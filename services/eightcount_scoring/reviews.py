@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from concurrent.futures import Executor
 
 from eightcount.coaching.coach import assess_played, counted_s
 from eightcount.fitting.summary import summarise
@@ -24,8 +25,10 @@ _WHOLE_SHARE = 0.8
 
 
 class Reviews:
-    def __init__(self, runtime: Runtime, references: References, fits: Fits) -> None:
-        self._runtime, self._references, self._fits = runtime, references, fits
+    def __init__(self, runtime: Runtime, references: References, fits: Fits, threads: Executor) -> None:
+        self._runtime, self._references, self._fits, self._threads = runtime, references, fits, threads
+        # Only one is in the threads' queue at a time, so that live scores pass between any two.
+        self._turn = asyncio.Lock()
 
     async def review(self, delivery: Delivery) -> None:
         progress = self._runtime.peers.stub(TakeWorkServiceStub, delivery.caller)
@@ -41,7 +44,10 @@ class Reviews:
                 await self._fail(delivery, "Its lesson has been erased, so it cannot be scored.")
                 return
             motion = await self._runtime.blobs.get(work.motion_key)
-            await progress.SaveReview(await asyncio.to_thread(_reviewed, work, reference, motion, scorer))
+            async with self._turn:
+                loop = asyncio.get_running_loop()
+                reviewed = await loop.run_in_executor(self._threads, _reviewed, work, reference, motion, scorer)
+            await progress.SaveReview(reviewed)
             saved_by = scorer.version
 
     async def review_again(self, delivery: Delivery) -> None:

@@ -15,22 +15,22 @@ from eightcount_service.consumer import Job
 from eightcount_service.runtime import Runtime
 
 _LIVE_TAKES = 100
+_REVIEWS = 4
 _THREADS = 2
 
 
 async def start(runtime: Runtime) -> None:
     references, fits = References(runtime), Fits(runtime, await _standard_scorer(runtime))
-    # Threads of their own, so that a live score never queues behind a review.
-    # A second is of use only while the first waits for Triton. Otherwise they fight over the GIL.
-    threads = ThreadPoolExecutor(_THREADS if runtime.settings.triton_address else 1, "live")
+    # A second thread is of use only while the first waits for Triton. Otherwise they fight over the GIL.
+    threads = ThreadPoolExecutor(_THREADS if runtime.settings.triton_address else 1, "scoring")
     runtime.exits.push_async_callback(asyncio.to_thread, threads.shutdown)
-    live, reviews = LiveTakes(runtime, references, fits, threads), Reviews(runtime, references, fits)
+    live, reviews = LiveTakes(runtime, references, fits, threads), Reviews(runtime, references, fits, threads)
 
     runtime.serve("ScoringService", Replays(runtime, references))
     runtime.serve("FitService", fits)
     runtime.consume(Job("scoring-live", subjects.event(ANY, Event.TAKE_STARTED, ANY), live.follow, _LIVE_TAKES))
     recorded, outdated = (subjects.event(ANY, kind, ANY) for kind in (Event.TAKE_RECORDED, Event.TAKE_OUTDATED))
-    runtime.consume(Job("scoring-reviews", recorded, reviews.review, _THREADS, reviews.give_up))
+    runtime.consume(Job("scoring-reviews", recorded, reviews.review, _REVIEWS, reviews.give_up))
     runtime.consume(Job("scoring-again", outdated, reviews.review_again))
     runtime.repeat(fits.queue_rescoring, every_s=2)
 
