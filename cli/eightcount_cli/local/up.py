@@ -61,7 +61,8 @@ def _programs(home: Home, lasting: Lasting, options: Options) -> list[Program]:
     lan, host = options.lan, EVERYWHERE if options.lan else LOOPBACK
     _check_free(host, options.port, "Stop what is using it, or give another with --port")
     _check_free(host, lasting.nats_port, "Stop what is using it: paired rigs expect NATS there")
-    ports = iter(free_ports(2 * len(SERVICES) + 2))
+    # The web port and NATS's are still free, and so may be among these.
+    ports = iter(set(free_ports(2 * len(SERVICES) + 4)) - {options.port, lasting.nats_port})
     own = {name: {"grpc_port": next(ports), "metrics_port": next(ports)} for name in SERVICES}
     shared: dict[str, Any] = {
         "secret": lasting.secret,
