@@ -8,10 +8,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from starlette.requests import Request
-from starlette.responses import StreamingResponse
+from starlette.responses import Response, StreamingResponse
 
 from eightcount_api.errors import InvalidError, NotFoundError, NotNowError, UnavailableError
-from eightcount_api.v1.common_pb2 import Download, UploadSlot
+from eightcount_api.v1.common_pb2 import Download, File, UploadSlot
 from eightcount_gateway.limits import Places
 from eightcount_gateway.refusals import HttpError
 from eightcount_gateway.routes import body_of
@@ -74,17 +74,19 @@ async def send_download(request: Request, download: Download, blobs: Blobs) -> S
     size = await blobs.size(download.key)
     span = _span_of(request, size)
     start, end = span or (0, size)
-    headers = {
-        "accept-ranges": "bytes",
-        "content-length": str(end - start),
-        "content-disposition": _disposition(download.file_name),
-        "content-type": download.media_type
-        if _MEDIA_TYPE.fullmatch(download.media_type)
-        else "application/octet-stream",
-    }
+    headers = {"accept-ranges": "bytes", "content-length": str(end - start), **_described(download)}
     if span:
         headers["content-range"] = f"bytes {start}-{end - 1}/{size}"
     return StreamingResponse(_pieces(blobs, download.key, start, end), 206 if span else 200, headers)
+
+
+def send_file(file: File) -> Response:
+    return Response(file.content, headers=_described(file))
+
+
+def _described(file: Download | File) -> dict[str, str]:
+    media_type = file.media_type if _MEDIA_TYPE.fullmatch(file.media_type) else "application/octet-stream"
+    return {"content-disposition": _disposition(file.file_name), "content-type": media_type}
 
 
 async def _pieces(blobs: Blobs, key: str, start: int, end: int) -> AsyncIterator[bytes]:

@@ -13,7 +13,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from eightcount.scoring.review import Review
 from eightcount_api.catalog import field_rule
-from eightcount_api.v1.common_pb2 import Download
+from eightcount_api.v1.common_pb2 import Download, File
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_gateway.door import COOKIE
 from eightcount_gateway.front import needs_sign_in
@@ -147,6 +147,8 @@ def _parameters(route: Route, shape: Schema) -> list[Schema]:
 def _special_replies(route: Route) -> Schema | None:
     if route.takes_file or route.call.response is Empty:
         return {"204": {"description": "Done"}}
+    if route.call.response is File:
+        return {"200": {"description": "The file", "content": {"*/*": _FILE}}}
     if route.call.response is Download:
         parts = {"200": "The file", "206": "The part that `Range` asked for"}
         return {status: {"description": text, "content": {"*/*": _FILE}} for status, text in parts.items()}

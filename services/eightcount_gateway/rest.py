@@ -7,11 +7,11 @@ from fastapi import Request, Response
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message
 
-from eightcount_api.v1.common_pb2 import Download
+from eightcount_api.v1.common_pb2 import Download, File
 from eightcount_api.v1.sign_ins_pb2 import SignedIn
 from eightcount_gateway.door import Door
 from eightcount_gateway.encoding import encode
-from eightcount_gateway.files import Uploads, send_download
+from eightcount_gateway.files import Uploads, send_download, send_file
 from eightcount_gateway.routes import Route
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
@@ -43,6 +43,8 @@ class Rest:
             return Response(status_code=204)
         if isinstance(reply, Download):
             return await send_download(request, reply, self._runtime.blobs)
+        if isinstance(reply, File):
+            return send_file(reply)
         if route.gives_picture:
             return Response(reply.jpeg, media_type="image/jpeg")
         response = Response(encode(reply), media_type="application/json")

@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from pydantic import TypeAdapter
 from starlette.requests import Request
 
-from eightcount_api.catalog import Call, calls
+from eightcount_api.catalog import Call, calls, field_rule
 from eightcount_api.v1.common_pb2 import UploadSlot
 from eightcount_gateway.refusals import HttpError
 from eightcount_gateway.shapes import request_shape
@@ -56,6 +56,12 @@ class Route:
     def body(self) -> TypeAdapter[dict[str, Any]]:
         return TypeAdapter(request_shape(f"{self.call.name}Body", self.body_fields))
 
+    @cached_property
+    def max_json_bytes(self) -> int:
+        """A small file may come in a field, as base64."""
+        files = [field for field in self.body_fields if field.type == field.TYPE_BYTES]
+        return MAX_JSON_BYTES + sum(field_rule(field).max_length * 4 // 3 for field in files)
+
     @property
     def _fields(self) -> Any:
         return self.call.request.DESCRIPTOR.fields
@@ -65,7 +71,7 @@ class Route:
         given = {name: query.getlist(name) if name in lists else query[name] for name in query}
         values = self.parameters.validate_python(given | request.path_params)
         if not self.takes_file:
-            body = b"".join([piece async for piece in body_of(request, MAX_JSON_BYTES)])
+            body = b"".join([piece async for piece in body_of(request, self.max_json_bytes)])
             values |= self.body.validate_json(body or b"{}", strict=True)
         return self.call.request(**values)
 

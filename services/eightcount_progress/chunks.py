@@ -17,7 +17,7 @@ from eightcount_api.v1.bus_pb2 import Chunk
 from eightcount_progress import deadlines, files, store
 from eightcount_progress.assembly import Assembly, assemble, read_chunk
 from eightcount_progress.studio import NO_CONSENT, Studio
-from eightcount_progress.tables import ChunkRow, TakeRow
+from eightcount_progress.tables.takes import ChunkRow, TakeRow
 from eightcount_progress.timelines import lacks_music, load_timeline
 from eightcount_service.consumer import Delivery
 from eightcount_service.runtime import Runtime

@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount_api.errors import NotFoundError
 from eightcount_progress import deadlines
-from eightcount_progress.tables import TakeRow, TidyingRow
+from eightcount_progress.tables.takes import TakeRow, TidyingRow
 from eightcount_service.blobs import member_folder, studio_folder
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now

@@ -7,7 +7,7 @@ from eightcount_api.v1.common_pb2 import UploadSlot
 from eightcount_progress import deadlines, files, store
 from eightcount_progress.chunks import still_consents
 from eightcount_progress.studio import NO_CONSENT, Studio
-from eightcount_progress.tables import TakeRow
+from eightcount_progress.tables.takes import TakeRow
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 

@@ -16,7 +16,7 @@ from eightcount_api.subjects import Event
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_progress import store
 from eightcount_progress.studio import Studio
-from eightcount_progress.tables import RatingRow, RescoringRow, ReviewRow, TakeRow
+from eightcount_progress.tables.takes import RatingRow, RescoringRow, ReviewRow, TakeRow
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 

@@ -16,7 +16,7 @@ from eightcount_api.v1.bus_pb2 import RigCommand
 from eightcount_progress import chunks, deadlines, store, timelines
 from eightcount_progress.rigs import stop
 from eightcount_progress.studio import Studio
-from eightcount_progress.tables import ChunkRow, TakeRow, TimelineRow
+from eightcount_progress.tables.takes import ChunkRow, TakeRow, TimelineRow
 from eightcount_service.identity import Caller
 from eightcount_service.rigs import command_rig, is_rid_of
 from eightcount_service.tables import now

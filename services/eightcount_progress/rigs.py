@@ -10,7 +10,7 @@ from eightcount_api.errors import NotNowError
 from eightcount_api.subjects import RigSubjects
 from eightcount_api.v1.bus_pb2 import RigCommand, RigHealth
 from eightcount_api.v1.progress_pb2 import TAKE_STATE_OPEN
-from eightcount_progress.tables import ForgettingRow, TakeRow
+from eightcount_progress.tables.takes import ForgettingRow, TakeRow
 from eightcount_service import streams
 from eightcount_service.rigs import command_rig, is_rid_of
 from eightcount_service.runtime import Runtime

@@ -3,11 +3,12 @@
 from functools import partial
 
 from eightcount_api.subjects import ANY, EVERY_RIG
+from eightcount_progress import classes, ratings
 from eightcount_progress.chunks import receive_chunk
 from eightcount_progress.files import tidy
 from eightcount_progress.rigs import chase_rigs, repeat_commands
 from eightcount_progress.sweep import sweep
-from eightcount_progress.tables import TakeRow, TidyingRow
+from eightcount_progress.tables.takes import TakeRow, TidyingRow
 from eightcount_progress.takes import Takes
 from eightcount_progress.trends import Progress
 from eightcount_progress.upkeep import TakeUpkeep
@@ -27,6 +28,8 @@ async def start(runtime: Runtime) -> None:
     runtime.serve("TakeWorkService", work)
     runtime.serve("ProgressService", Progress(runtime))
     runtime.serve("UpkeepService", TakeUpkeep(runtime))
+    for part in (classes, ratings):
+        await part.start(runtime)
     runtime.consume(Job("progress-chunks", EVERY_RIG.chunk(ANY), partial(receive_chunk, runtime), _CHUNKS_AT_ONCE))
     await check_health(runtime, repeat_commands, at_most_every_s=1)
     runtime.repeat(lambda: sweep(runtime.database, TakeRow, takes.attend), every_s=SWEEP_S)

@@ -15,7 +15,15 @@ from eightcount_api.subjects import Event, item_of
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.lessons_pb2 import Lesson
 from eightcount_progress.files import plan_tidying
-from eightcount_progress.tables import ChunkRow, ForgettingRow, RatingRow, ReviewRow, TakeRow, TidyingRow, TimelineRow
+from eightcount_progress.tables.takes import (
+    ChunkRow,
+    ForgettingRow,
+    RatingRow,
+    ReviewRow,
+    TakeRow,
+    TidyingRow,
+    TimelineRow,
+)
 from eightcount_service.database import Database
 from eightcount_service.identity import Caller
 from eightcount_service.paging import PageRequest, page

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from eightcount_api.errors import NotFoundError, UnavailableError
 from eightcount_progress import deadlines
-from eightcount_progress.tables import TakeRow, TidyingRow
+from eightcount_progress.tables.takes import TakeRow, TidyingRow
 from eightcount_service.database import Database
 from eightcount_service.tables import now
 

@@ -16,7 +16,7 @@ from eightcount_api.v1.common_pb2 import Download
 from eightcount_progress import files, store
 from eightcount_progress.homework import Homework
 from eightcount_progress.rig_takes import RigTakes
-from eightcount_progress.tables import RatingRow, TakeRow
+from eightcount_progress.tables.takes import RatingRow, TakeRow
 from eightcount_progress.timelines import load_timeline
 from eightcount_service.identity import Caller
 from eightcount_service.rigs import is_rid_of

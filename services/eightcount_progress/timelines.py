@@ -9,7 +9,7 @@ from eightcount.timing.timeline import MAX_MARKS, Mark, Timeline
 from eightcount_api.errors import InvalidError
 from eightcount_progress import deadlines
 from eightcount_progress.store import owned_like
-from eightcount_progress.tables import TakeRow, TimelineRow
+from eightcount_progress.tables.takes import TakeRow, TimelineRow
 from eightcount_service.tables import now
 
 # Far more than any two servers' clocks differ by, and far less than a screen that uses its own clock is out by.

@@ -9,7 +9,7 @@ from sqlalchemy.orm import aliased
 from eightcount_api.errors import NotFoundError
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_progress import store
-from eightcount_progress.tables import TakeRow
+from eightcount_progress.tables.takes import TakeRow
 from eightcount_service.identity import Caller
 
 _USUAL_PAGE, _LARGEST_PAGE = 50, 200

@@ -10,7 +10,7 @@ from eightcount_api.v1 import upkeep_pb2 as pb
 from eightcount_progress import files, store
 from eightcount_progress.rigs import chase_rigs
 from eightcount_progress.studio import Studio
-from eightcount_progress.tables import TakeRow
+from eightcount_progress.tables.takes import TakeRow
 from eightcount_service import streams
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime

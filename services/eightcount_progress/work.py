@@ -17,7 +17,7 @@ from eightcount_progress import files, store
 from eightcount_progress.chunks import still_consents
 from eightcount_progress.reviews import Reviews
 from eightcount_progress.studio import Studio
-from eightcount_progress.tables import TakeRow
+from eightcount_progress.tables.takes import TakeRow
 from eightcount_progress.timelines import load_timeline, save_timeline
 from eightcount_service.database import digest
 from eightcount_service.identity import Caller

@@ -14,30 +14,14 @@ from eightcount_api import v1
 from eightcount_api.v1 import options_pb2
 
 # Each of these also answers UpkeepService.
-GRPC_SERVICES = {
-    "studio": (
-        "StudioService",
-        "MemberService",
-        "SignInService",
-        "LinkService",
-        "DeviceService",
-        "RigService",
-        "LessonService",
-        "PrivacyService",
-    ),
-    "calibration": ("CalibrationService",),
-    "progress": ("TakeService", "TakeWorkService", "ProgressService"),
-    "video": (),
-    "scoring": ("ScoringService", "FitService"),
-    "advice": ("AdviceService",),
-}
+GRPC_SERVICES = ("studio", "calibration", "progress", "video", "scoring", "advice")
 SERVICES = ("gateway", *GRPC_SERVICES)
-HOSTS = {service: host for host, services in GRPC_SERVICES.items() for service in services}
 DEFAULT_DEADLINE_S = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    host: str  # empty where every one of GRPC_SERVICES answers
     service: str
     name: str
     path: str
@@ -72,4 +56,5 @@ def _call(method: MethodDescriptor) -> Call:
     service = method.containing_service
     request, response = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
     rule = cast(Any, method.GetOptions()).Extensions[options_pb2.call]
-    return Call(service.name, method.name, f"/{service.full_name}/{method.name}", request, response, rule)
+    host = cast(Any, service.GetOptions()).Extensions[options_pb2.host]
+    return Call(host, service.name, method.name, f"/{service.full_name}/{method.name}", request, response, rule)

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from prometheus_client import Histogram
 
 from eightcount_api import errors
-from eightcount_api.catalog import HOSTS, SERVICES, Call, calls
+from eightcount_api.catalog import SERVICES, Call, calls
 from eightcount_api.ids import is_id, new_id
 from eightcount_api.validation import parse
 from eightcount_service.identity import Caller
@@ -69,7 +69,7 @@ class Peers:
         return kind(cast(grpc.aio.Channel, _CallersChannel(self, caller, host)))
 
     async def call(self, call: Call, request: Message, caller: Caller, host: str | None = None) -> Message:
-        host = host or HOSTS[call.service]
+        host = host or call.host
         send: Any = self.channels[host].unary_unary(call.path, None, call.response.FromString)
         metadata = ((IDENTITY_HEADER, caller.signed(self._key, call.path)), (REQUEST_ID_HEADER, request_id.get()))
         try:

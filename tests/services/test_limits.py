@@ -8,7 +8,7 @@ import grpc
 import pytest
 
 from eightcount.demo.routine import teacher_motion
-from eightcount_api.catalog import GRPC_SERVICES, HOSTS, calls, field_rule, fields_of
+from eightcount_api.catalog import GRPC_SERVICES, calls, field_rule, fields_of
 from eightcount_api.errors import InvalidError
 from eightcount_api.ids import new_id
 from eightcount_api.subjects import MAX_RIG_MESSAGE_BYTES, RigSubjects
@@ -142,7 +142,7 @@ async def test_a_flood_of_nonsense_from_one_rig_is_dropped_and_another_studios_t
 async def test_every_call_refuses_text_over_its_limit_and_no_request_over_4_mib_is_read(stack, caplog):
     await stack.start(*GRPC_SERVICES)
     for call in calls().values():
-        caller, host = Caller(call.rule.roles[0], new_id(), new_id(), new_id()), HOSTS.get(call.service, "progress")
+        caller, host = Caller(call.rule.roles[0], new_id(), new_id(), new_id()), call.host or "progress"
         for field in (each for each in fields_of(call.request) if each.type == each.TYPE_STRING):
             text = "x" * ((field_rule(field).max_length or DEFAULT_MAX_LENGTH) + 1)
             request = call.request(**{field.name: [text] if field.is_repeated else text})

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.report.conftest import browser
 from tests.services.video.conftest import films
 from tests.test_up import EIGHTCOUNT, next_link, running_up, signed_in
-from tests.web.steps import NO_WEBGL
+from tests.web.steps import NO_WEBGL, PHONE
 
 __all__ = ["browser", "films"]
 
@@ -35,7 +35,7 @@ def demo(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, demo):
-    """Opens a link on a new phone. A script error, a CSP violation or a request to another host then fails the test."""
+    """Opens a link on a new device. A script error, a CSP violation or a request to another host fails the test."""
     contexts, problems = [], []
 
     def on_request(request):
@@ -48,8 +48,8 @@ def visit(browser, demo):
         if not refused and "GL Driver Message" not in message.text and "INTERNET_DISCONNECTED" not in message.text:
             problems.append(message.text)
 
-    def visit(link, *, init_script=NO_WEBGL):
-        contexts.append(browser.new_context(viewport={"width": 360, "height": 640}, reduced_motion="reduce"))
+    def visit(link, *, init_script=NO_WEBGL, viewport=PHONE, using=browser, **options):
+        contexts.append(using.new_context(viewport=viewport, **{"reduced_motion": "reduce"} | options))
         page = contexts[-1].new_page()
         page.on("request", on_request)
         page.on("console", on_console)

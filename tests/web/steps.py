@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+PHONE, LAPTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 # For tests that do not look at the figures, as software rendering is slow.
 NO_WEBGL = "HTMLCanvasElement.prototype.getContext = () => null"
 

@@ -1,8 +1,11 @@
 """A valid request for any call, aimed at one studio's child. A new call needs an entry only for what is new in it."""
 
+import importlib
 import time
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
 
 from eightcount.demo.routine import teacher_motion
 from eightcount.demo.tune import recorded_music
@@ -76,6 +79,7 @@ def usual_values(studio):
 
 
 async def fields_for(call, studio):
+    _load_aims()
     values = usual_values(studio)
     if call.name in _SPECIAL:
         values |= await _SPECIAL[call.name](studio)
@@ -88,7 +92,14 @@ async def fields_for(call, studio):
     return {name: value for name, value in values.items() if name in call.request.DESCRIPTOR.fields_by_name}
 
 
-def _for(*names):
+@cache
+def _load_aims():
+    """Each module in aims/ gives the values for one part of the product, with `special`."""
+    for path in Path(__file__).with_name("aims").glob("*.py"):
+        importlib.import_module(f"tests.services.isolation.aims.{path.stem}")
+
+
+def special(*names):
     def register(make):
         _SPECIAL.update(dict.fromkeys(names, make))
         return make
@@ -96,118 +107,118 @@ def _for(*names):
     return register
 
 
-@_for("AddMember")
+@special("AddMember")
 async def _student(studio):
     return {"role": Role.ROLE_STUDENT}
 
 
-@_for("RemoveMember", "EraseMember", "Erase", "ChangeMember", "InviteMember", "StartExport")
+@special("RemoveMember", "EraseMember", "Erase", "ChangeMember", "InviteMember", "StartExport")
 async def _sibling(studio):
     fields = {"name": f"Child {studio.tag}", "email": guess("email"), "guardian_ids": [studio.cast.guardian.member_id]}
     return {"member_id": (await studio.ask(studio.teacher, "AddMember", role=Role.ROLE_STUDENT, **fields)).member_id}
 
 
-@_for("RestoreMember")
+@special("RestoreMember")
 async def _removed_sibling(studio):
     await studio.ask(studio.teacher, "RemoveMember", **(sibling := await _sibling(studio)))
     return sibling
 
 
-@_for("CreatePasswordReset")
+@special("CreatePasswordReset")
 async def _guardian(studio):
     return {"member_id": studio.cast.guardian.member_id}
 
 
-@_for("GetErasure")
+@special("GetErasure")
 async def _erasure(studio):
     return {"erasure_id": (await studio.ask(studio.owner, "EraseMember", **await _sibling(studio))).erasure_id}
 
 
-@_for("Export")
+@special("Export")
 async def _new_folder(studio):
     """This id looks nothing up. It names a folder within the caller's own studio."""
     return {"export_id": new_id()}
 
 
-@_for("EraseStudio")
+@special("EraseStudio")
 async def _studios_name(studio):
     return {"name": (await studio.ask(studio.owner, "GetStudio")).name}
 
 
-@_for("InviteOwner")
+@special("InviteOwner")
 async def _unaccepted_studio(studio):
     fields = {"name": f"Studio {studio.tag}", "owner_name": "Words", "owner_email": guess("email")}
     return {"studio_id": (await studio.ask(studio.world.operator, "CreateStudio", **fields)).studio.studio_id}
 
 
-@_for("Authenticate")
+@special("Authenticate")
 async def _token(studio):
     return {"token": studio.guardian.token}
 
 
-@_for("SignInWithPassword", "ForgotPassword")
+@special("SignInWithPassword", "ForgotPassword")
 async def _address(studio):
     return {"email": f"guardian-{studio.tag}@example.org"}
 
 
-@_for("SignInWithLink")
+@special("SignInWithLink")
 async def _sign_in_link(studio):
     return {"token": (await studio.ask(studio.service, "CreateSignInLink", **await _guardian(studio))).token}
 
 
-@_for("DescribeLink", "ChoosePassword")
+@special("DescribeLink", "ChoosePassword")
 async def _invitation(studio):
     return {"token": (await studio.ask(studio.teacher, "InviteMember", **await _sibling(studio))).token}
 
 
-@_for("AnswerConsent")
+@special("AnswerConsent")
 async def _consent_request(studio):
     fields = {"member_id": studio.cast.child.member_id, "guardian_id": studio.cast.guardian.member_id}
     return {"token": (await studio.ask(studio.teacher, "RequestConsent", **fields)).token}
 
 
-@_for("RevokeSignIn")
+@special("RevokeSignIn")
 async def _sign_in(studio):
     return {"sign_in_id": (await studio.world.by_link(studio.cast.child)).identity.sign_in_id}
 
 
-@_for("ApproveDeviceCode")
+@special("ApproveDeviceCode")
 async def _device_code(studio):
     code = await studio.ask(studio.world.public, "CreateDeviceCode")
     return {"code": code.code, "secret": code.secret}
 
 
-@_for("SignInWithDeviceCode")
+@special("SignInWithDeviceCode")
 async def _approved_code(studio):
     await studio.ask(studio.guardian, "ApproveDeviceCode", code=(code := await _device_code(studio))["code"])
     return code
 
 
-@_for("PairRig", "RevokeRig", "RenewPairingCode")
+@special("PairRig", "RevokeRig", "RenewPairingCode")
 async def _spare_rig(studio):
     added = await studio.ask(studio.teacher, "AddRig", name=f"Rig {studio.tag}")
     return {"rig_id": added.rig.rig_id, "code": added.code}
 
 
-@_for("RemoveTip")
+@special("RemoveTip")
 async def _spare_tip(studio):
     return {"tip": (await studio.ask(studio.teacher, "AddTip", criterion="timing", text=f"Tip {studio.tag}")).tip}
 
 
-@_for("SubmitLesson")
+@special("SubmitLesson")
 async def _draft_and_teachers_take(studio):
     lesson = await studio.ask(studio.teacher, "CreateLesson", title=f"Lesson {studio.tag}")
     take = await import_take(studio.world.stack, studio.cast, studio.lesson, _MOTION, dancer=studio.cast.teacher)
     return {"lesson_id": lesson.lesson_id, "take_id": take.take_id}
 
 
-@_for("GetLessonWork", "FinishLesson")
+@special("GetLessonWork", "FinishLesson")
 async def _submitted_lesson(studio):
     await studio.ask(studio.teacher, "SubmitLesson", **(draft := await _draft_and_teachers_take(studio)))
     return draft | {"submission": 1}
 
 
-@_for("DownloadLessonMusic", "DownloadSlowMusic")
+@special("DownloadLessonMusic", "DownloadSlowMusic")
 async def _lesson_with_music(studio):
     lesson = {"lesson_id": (await _submitted_lesson(studio))["lesson_id"]}
     work = await studio.ask(studio.service, "GetLessonWork", **lesson)
@@ -217,7 +228,7 @@ async def _lesson_with_music(studio):
     return lesson | {"speed": 0.5}
 
 
-@_for("DeleteTake", "SaveReview", "FailTake")
+@special("DeleteTake", "SaveReview", "FailTake")
 async def _unreviewed_take(studio):
     return {
         "take_id": (await import_take(studio.world.stack, studio.cast, studio.lesson, _MOTION)).take_id,
@@ -225,20 +236,20 @@ async def _unreviewed_take(studio):
     }
 
 
-@_for("ReportTimeline")
+@special("ReportTimeline")
 async def running_take(studio):
     take = await studio.ask(studio.child, "StartTake", rig_id=studio.rig.rig_id, lesson_id=studio.lesson.lesson_id)
     return {"take_id": take.take_id, "timeline": {"marks": [{"clock_s": time.time(), "speed": 1}]}}
 
 
-@_for("UploadVideo", "HandIn")
+@special("UploadVideo", "HandIn")
 async def _uploaded_homework(studio):
     take = {"take_id": (await studio.ask(studio.child, "StartHomework", lesson_id=studio.lesson.lesson_id)).take_id}
     await studio.world.stack.blobs.put((await studio.ask(studio.child, "UploadVideo", **take)).key, b"a video")
     return take
 
 
-@_for("SaveMotion")
+@special("SaveMotion")
 async def _tracked_homework(studio):
     await studio.ask(studio.child, "HandIn", **(take := await _uploaded_homework(studio)))
     work = await studio.ask(studio.service, "GetTakeWork", **take)
@@ -246,7 +257,7 @@ async def _tracked_homework(studio):
     return take
 
 
-@_for("DownloadVideo")
+@special("DownloadVideo")
 async def _kept_video(studio):
     await studio.ask(studio.service, "SaveMotion", **(take := await _tracked_homework(studio)))
     return take

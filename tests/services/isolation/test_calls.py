@@ -10,7 +10,7 @@ import pytest
 from google.protobuf import text_format
 
 from eightcount_api import errors
-from eightcount_api.catalog import GRPC_SERVICES, HOSTS, calls
+from eightcount_api.catalog import GRPC_SERVICES, calls
 from eightcount_api.ids import new_id
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.v1.upkeep_pb2 import EraseRequest
@@ -57,7 +57,7 @@ class Grpc:
         """UpkeepService is asked of every service that has it."""
         texts = []
         try:
-            for host in [HOSTS[call.service]] if call.service in HOSTS else GRPC_SERVICES:
+            for host in [call.host] if call.host else GRPC_SERVICES:
                 texts.append(
                     text_format.MessageToString(await self.world.stack.peers.call(call, request, actor.caller, host))
                 )
@@ -218,6 +218,6 @@ async def test_every_call_refuses_an_identity_that_is_missing_forged_expired_or_
             jwt.encode(claims | {"exp": int(time.time()) - 1}, key),
             jwt.encode({name: value for name, value in claims.items() if name != "exp"}, key),
         ]
-        for host in [HOSTS[call.service]] if call.service in HOSTS else GRPC_SERVICES:
+        for host in [call.host] if call.host else GRPC_SERVICES:
             assert await status(call, host, jwt.encode(claims, key)) == grpc.StatusCode.INVALID_ARGUMENT
             assert {await status(call, host, token) for token in forged} == {grpc.StatusCode.UNAUTHENTICATED}, call.name

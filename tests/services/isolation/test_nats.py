@@ -13,7 +13,7 @@ from eightcount_api.subjects import Event, RigSubjects
 from eightcount_api.v1.bus_pb2 import RigCommand, WalkPart
 from eightcount_calibration.tables import WalkPartRow
 from eightcount_edge.hosted.simulated import SimulatedFloor
-from eightcount_progress.tables import ChunkRow
+from eightcount_progress.tables.takes import ChunkRow
 from eightcount_service import streams
 from eightcount_service.nats_accounts import UPDATE_CLAIMS, NatsAccounts
 from tests.edge.desk import Desk

@@ -20,7 +20,7 @@ from eightcount_api.v1.bus_pb2 import RigCommand, RigReply
 from eightcount_api.v1.progress_pb2_grpc import ProgressServiceStub, TakeServiceStub, TakeWorkServiceStub
 from eightcount_api.v1.studios_pb2 import ChangeStudioRequest
 from eightcount_api.v1.studios_pb2_grpc import StudioServiceStub
-from eightcount_progress.tables import TakeRow
+from eightcount_progress.tables.takes import TakeRow
 from eightcount_service import streams
 from eightcount_service.blobs import studio_folder
 from eightcount_service.tables import now

@@ -11,7 +11,7 @@ from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
 from eightcount_api.v1.studios_pb2 import StudioLookup
 from eightcount_api.v1.studios_pb2_grpc import StudioServiceStub
 from eightcount_progress import chunks
-from eightcount_progress.tables import ChunkRow, TakeRow
+from eightcount_progress.tables.takes import ChunkRow, TakeRow
 from tests.services.cast import OPERATOR, new_rig, new_studio
 from tests.services.progress.scene import CLOCK_ID, PlayedRig, a_few_sweeps, chunks_of, dance, named, played
 

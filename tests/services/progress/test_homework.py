@@ -3,7 +3,7 @@ import pytest
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.subjects import Event
 from eightcount_api.v1 import progress_pb2 as pb
-from eightcount_progress.tables import TakeRow
+from eightcount_progress.tables.takes import TakeRow
 from tests.services.cast import set_consent
 from tests.services.progress.scene import named
 from tests.services.stack import files_holding

@@ -10,7 +10,7 @@ from eightcount_api.errors import ForbiddenError, InvalidError, NotFoundError
 from eightcount_api.subjects import Event
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_progress import reviews
-from eightcount_progress.tables import RescoringRow
+from eightcount_progress.tables.takes import RescoringRow
 from tests.services.cast import new_studio, set_consent
 from tests.services.progress.scene import Scene, dance, named, played
 

@@ -18,7 +18,7 @@ from eightcount_api.v1 import common_pb2
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.bus_pb2 import RigHealth
 from eightcount_progress.store import MAX_OPEN_TAKES
-from eightcount_progress.tables import ChunkRow, TakeRow
+from eightcount_progress.tables.takes import ChunkRow, TakeRow
 from tests.services.cast import set_consent
 from tests.services.progress.scene import a_few_sweeps, chunks_of, dance, named, played
 from tests.services.stack import eventually

@@ -8,7 +8,7 @@ from eightcount_api.v1.rigs_pb2 import RigRequest
 from eightcount_api.v1.rigs_pb2_grpc import RigServiceStub
 from eightcount_api.v1.upkeep_pb2 import EraseRequest, ExpireRequest
 from eightcount_api.v1.upkeep_pb2_grpc import UpkeepServiceStub
-from eightcount_progress.tables import ChunkRow, ForgettingRow, RatingRow, ReviewRow, TimelineRow, metadata
+from eightcount_progress.tables.takes import ChunkRow, ForgettingRow, RatingRow, ReviewRow, TimelineRow, metadata
 from eightcount_service.tables import now
 from tests.services.cast import set_consent
 from tests.services.progress.scene import chunks_of, dance, named, played

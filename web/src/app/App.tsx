@@ -1,8 +1,10 @@
+import type { FunctionComponent } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Brand } from "../Icon";
 import { words } from "../text/app";
 import { type Address, useAddress } from "./address";
 import { call, signIn } from "./api";
+import { AREAS, type Area, type AreaProps } from "./areas";
 import { LessonPage } from "./lessons/Lesson";
 import { Lessons } from "./lessons/Lessons";
 import { TakePage } from "./lessons/Take";
@@ -12,11 +14,7 @@ import { Account } from "./people/Account";
 import { Dancers, Family, FinishButton } from "./people/Dancers";
 import { LinkPage } from "./people/Links";
 import { DeviceSignIn, Forgot, SignIn } from "./people/SignIn";
-import { MemberPage } from "./studio/Member";
-import { Members } from "./studio/Members";
-import { Rigs } from "./studio/Rigs";
-import { Studios } from "./studio/Studios";
-import { Loaded, Page, Warning } from "./ui";
+import { Loaded, Missing, Warning } from "./ui";
 
 export function App() {
   const address = useAddress();
@@ -57,7 +55,11 @@ function sectionsOf(me: Me): (keyof typeof words.sections)[] {
   if (me.role === "operator") return ["studios", "account"];
   if (me.role === "screen") return ["dancers", "account"];
   if (me.role === "guardian") return ["family", "account"];
-  if (me.teaches) return ["lessons", "members", "rigs", ...(me.children.length ? ["family" as const] : []), "account"];
+  if (me.teaches) {
+    const studio = me.role === "owner" ? ["studio" as const] : [];
+    const family = me.children.length ? ["family" as const] : [];
+    return ["lessons", "classes", "rate", "tips", "members", "rigs", ...studio, ...family, "account"];
+  }
   return me.kind === "screen" ? ["lessons"] : ["lessons", "account"];
 }
 
@@ -66,25 +68,27 @@ function signedOutPage(section: string) {
   return section === "code" ? <DeviceSignIn /> : <SignIn />;
 }
 
-function signedInPage(me: Me, section: string, ids: string[]) {
-  const [id, dancerId] = ids;
-  const missing = <Page title={words.missing.title} back={{ href: "#/", label: words.missing.home }} />;
-  if (ids.some((each) => !/^([0-9a-f]{32})?$/.test(each))) return missing;
+function signedInPage(me: Me, section: string, path: string[]) {
+  const [id, dancerId] = path;
+  if (path.some((each) => !/^[\w-]*$/.test(each))) return <Missing />;
   if (me.role === "screen" && section !== "account") return <Dancers />;
+  const area = AREAS.get(section);
+  if (area?.isFor(me)) return <AreaPage key={section} area={area} path={path} />;
   if (id && section === "lessons") return <LessonPage lesson_id={id} dancer_id={dancerId || me.member_id} />;
-  if (id && section === "dance") return <DancePage lesson_id={id} />;
   if (id && section === "takes") return <TakePage take_id={id} />;
-  if (id && section === "members") return <MemberPage member_id={id} />;
-  const pages = { studios: Studios, dancers: Dancers, family: Family, lessons: Lessons, members: Members, rigs: Rigs };
-  const known = sectionsOf(me).find((each) => each === section);
-  if (!known) return missing;
-  const Shown = known === "account" ? Account : pages[known];
-  return <Shown />;
+  const pages: Partial<Record<string, FunctionComponent>> = {
+    dancers: Dancers,
+    family: Family,
+    lessons: Lessons,
+    account: Account,
+  };
+  const Shown = sectionsOf(me).some((each) => each === section) && pages[section];
+  return Shown ? <Shown /> : <Missing />;
 }
 
-function DancePage({ lesson_id }: { lesson_id: string }) {
-  const load = useLoad(() => onDemand(import("./dance/Dance")));
-  return <Loaded load={load}>{({ Dance }) => <Dance lesson_id={lesson_id} />}</Loaded>;
+function AreaPage({ area, path }: AreaProps & { area: Area }) {
+  const load = useLoad(() => onDemand(area.load()));
+  return <Loaded load={load}>{({ default: Shown }) => <Shown path={path} />}</Loaded>;
 }
 
 function Masthead({ me, section }: { me?: Me | null; section?: string }) {

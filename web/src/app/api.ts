@@ -59,6 +59,16 @@ export async function download<R extends Route>(route: R, fields: Fields<R>): Pr
   return (await send(route, fields ?? {})).blob().catch(offline);
 }
 
+/** A small file, for a field of bytes. */
+export function base64Of(file: Blob): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(`${reader.result}`.split(",").at(-1) ?? "");
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
 /** Every page of a list. */
 export async function pages<R extends Route>(route: R, fields?: Fields<R>): Promise<Reply<R>[]> {
   const found: Reply<R>[] = [];

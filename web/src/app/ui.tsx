@@ -43,6 +43,10 @@ export function Page({ title, lead, back, narrow, children }: PageProps) {
   );
 }
 
+export function Missing() {
+  return <Page title={words.missing.title} back={{ href: "#/", label: words.missing.home }} />;
+}
+
 export function Card({ title, hint, children }: Parent & { title?: string; hint?: string }) {
   return (
     <section class="card stack">
@@ -219,4 +223,38 @@ export function Row({ href, name, detail, children }: Parent & { href?: string; 
 
 export function Tag({ good, children }: Parent & { good?: boolean }) {
   return <span class={good ? "tag good" : "tag"}>{children}</span>;
+}
+
+/** Its children are the rows. Where it is too wide, it scrolls and the page does not. */
+export function Table({ label, columns, children }: Parent & { label: string; columns: string[] }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section class="table" aria-label={label} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column} scope="col">
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </section>
+  );
+}
+
+/** The pages of one area. */
+export function Tabs({ label, tabs }: { label: string; tabs: [href: string, name: string][] }) {
+  return (
+    <nav aria-label={label}>
+      {tabs.map(([href, name]) => (
+        <a key={href} href={href} aria-current={href === location.hash ? "page" : undefined}>
+          {name}
+        </a>
+      ))}
+    </nav>
+  );
 }

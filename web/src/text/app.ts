@@ -4,8 +4,8 @@ import type { Api } from "../app/api";
 import { text } from ".";
 
 const list = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");
-const several = (count: number, thing: string) => `${count} ${thing}${count === 1 ? "" : "s"}`;
-const when = (options: Intl.DateTimeFormatOptions) => (time: string | number | null) =>
+export const several = (count: number, thing: string) => `${count} ${thing}${count === 1 ? "" : "s"}`;
+export const when = (options: Intl.DateTimeFormatOptions) => (time: string | number | null) =>
   time === null ? "" : new Date(time).toLocaleString(undefined, options);
 const timeOfDay = when({ timeStyle: "short" });
 
@@ -53,6 +53,10 @@ export const words = {
 
   sections: {
     lessons: "Lessons",
+    classes: "Classes",
+    rate: "Ratings",
+    tips: "Tips",
+    studio: "Studio",
     members: "Members",
     rigs: "Rigs",
     family: "Family",

@@ -9,6 +9,7 @@ import { text } from "../../text";
 import { words } from "../../text/app";
 import { moveOn } from "../address";
 import { type Api, call } from "../api";
+import type { AreaProps } from "../areas";
 import { useLoad } from "../load";
 import { loadRigs } from "../studio/Rigs";
 import { Choice, Loaded, Page, Warning } from "../ui";
@@ -32,7 +33,7 @@ async function loadMaterial(lesson_id: string) {
   return { lesson, teacher, music, rigs: rigs.filter((rig) => rig.paired) };
 }
 
-export function Dance({ lesson_id }: { lesson_id: string }) {
+export default function Dance({ path: [lesson_id = ""] }: AreaProps) {
   const load = useLoad(() => loadMaterial(lesson_id));
   return (
     <Loaded load={load}>

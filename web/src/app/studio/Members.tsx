@@ -1,16 +1,24 @@
 import { useState } from "preact/hooks";
 import { words } from "../../text/app";
 import { type Api, call, pages } from "../api";
+import type { AreaProps } from "../areas";
 import { useLoad } from "../load";
 import { useMe } from "../me";
-import { Card, Choice, type Entries, Field, Form, Loaded, Page, Row, Rows, Tag } from "../ui";
+import { Card, Choice, type Entries, Field, Form, Loaded, Missing, Page, Row, Rows, Tag } from "../ui";
+import { MemberPage } from "./Member";
 
 export async function loadMembers(): Promise<Api["Member"][]> {
   const members = (await pages("GET /api/members")).flatMap((page) => page.members);
   return members.sort((a, b) => a.name.localeCompare(b.name));
 }
 
-export function Members() {
+export default function Members({ path: [member_id] }: AreaProps) {
+  const me = useMe();
+  if (member_id) return <MemberPage member_id={member_id} />;
+  return me.teaches ? <Everyone /> : <Missing />;
+}
+
+function Everyone() {
   const load = useLoad(loadMembers);
   return (
     <Page title={words.sections.members}>

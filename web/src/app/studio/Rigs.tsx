@@ -7,7 +7,7 @@ export async function loadRigs(): Promise<Api["Rig"][]> {
   return (await pages("GET /api/rigs")).flatMap((page) => page.rigs);
 }
 
-export function Rigs() {
+export default function Rigs() {
   const load = useLoad(loadRigs, () => 5);
 
   async function add(name: string) {

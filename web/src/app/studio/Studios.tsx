@@ -4,7 +4,7 @@ import { useLoad } from "../load";
 import { Card, Copyable, type Entries, Field, Form, Loaded, Page, Row, Rows, Tag } from "../ui";
 
 /** The operator's page. */
-export function Studios() {
+export default function Studios() {
   const load = useLoad(async () => (await pages("GET /api/operator/studios")).flatMap((page) => page.accounts));
 
   async function create({ text }: Entries) {

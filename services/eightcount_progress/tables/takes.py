@@ -1,4 +1,4 @@
-"""The progress service's tables. What is large has a table of its own, so that lists and trends never read it."""
+"""Takes. What is large has a table of its own, so that lists and trends never read it."""
 
 from datetime import datetime
 from typing import Annotated
@@ -36,6 +36,7 @@ class TakeRow(Row):
     dancer_id: Mapped[Owner]
     lesson_id: Mapped[_PlainId]
     lesson_version: Mapped[_Number]
+    level: Mapped[int] = mapped_column(default=0, server_default="0")
     source: Mapped[int]
     state: Mapped[int]
     failure: Mapped[_Text]
@@ -77,20 +78,22 @@ class TakeRow(Row):
         return self.last_index is not None and self.chunk_count > self.last_index
 
 
-class _OfTake:
+class OfTake:
+    """A row that belongs to a take."""
+
     take_id: Mapped[Key] = mapped_column(sort_order=-2)
     studio_id: Mapped[Id] = mapped_column(sort_order=-1)
     dancer_id: Mapped[Owner] = mapped_column(sort_order=-1)
 
 
-class TimelineRow(_OfTake, Row):
+class TimelineRow(OfTake, Row):
     __tablename__ = "progress_timelines"
 
     end_s: Mapped[float | None]
     marks: Mapped[list[dict[str, float]]] = mapped_column(JSON)
 
 
-class ChunkRow(_OfTake, Row):
+class ChunkRow(OfTake, Row):
     """Kept until its take is settled."""
 
     __tablename__ = "progress_chunks"
@@ -99,14 +102,14 @@ class ChunkRow(_OfTake, Row):
     message: Mapped[bytes]
 
 
-class ReviewRow(_OfTake, Row):
+class ReviewRow(OfTake, Row):
     __tablename__ = "progress_reviews"
 
     summary: Mapped[str]
     review: Mapped[str]
 
 
-class RatingRow(_OfTake, Row):
+class RatingRow(OfTake, Row):
     __tablename__ = "progress_ratings"
 
     rating_id: Mapped[Key]
@@ -115,7 +118,7 @@ class RatingRow(_OfTake, Row):
     scores: Mapped[dict[str, float]] = mapped_column(JSON)
 
 
-class TidyingRow(_OfTake, Row):
+class TidyingRow(OfTake, Row):
     """A take's folder may hold blobs that are no longer wanted. It is tidied when due, and once more at `last_at`."""
 
     __tablename__ = "progress_tidyings"

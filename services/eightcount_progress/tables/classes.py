@@ -1,0 +1,1 @@
+"""Classes, homework, and what teachers say of a take."""

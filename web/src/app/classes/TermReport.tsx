@@ -1,0 +1,5 @@
+import { Missing } from "../ui";
+
+export default function TermReport() {
+  return <Missing />;
+}
