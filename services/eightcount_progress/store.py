@@ -15,10 +15,10 @@ from eightcount_api.subjects import Event, item_of
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.lessons_pb2 import Lesson
 from eightcount_progress.files import plan_tidying
+from eightcount_progress.tables import metadata
 from eightcount_progress.tables.takes import (
     ChunkRow,
     ForgettingRow,
-    RatingRow,
     ReviewRow,
     TakeRow,
     TidyingRow,
@@ -147,8 +147,10 @@ async def remove(database: Database, session: AsyncSession, takes: Sequence[Take
     for take in takes:
         if (_rig_may_hold(take) and not take.settled) or (take.rig_id and take.take_id in parked_ids):
             await _plan_forgetting(session, take)
-    for table in (TakeRow, TimelineRow, ChunkRow, ReviewRow, RatingRow):
-        await session.execute(delete(table).where(table.take_id.in_(ids)))
+    # Tidyings and forgettings are what clears up after a take.
+    for table in set(metadata.sorted_tables) - {TidyingRow.__table__, ForgettingRow.__table__}:
+        if "take_id" in table.c:
+            await session.execute(delete(table).where(table.c.take_id.in_(ids)))
 
 
 def _rig_may_hold(take: TakeRow) -> bool:
