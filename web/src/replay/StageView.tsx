@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { BodyPart, Finding, Replay, Review } from "../payload";
 import { Stage } from "../scene/stage";
-import { Track } from "../scene/track";
+import { isSeen, Track } from "../scene/track";
 import { text } from "../text";
 import { contains, type Player, usePlayer } from "./player";
 
@@ -81,7 +81,7 @@ export function StageView({ player, review }: { player: Player; review: Review }
 }
 
 function Half({ player, track, dancer, name }: { player: Player; track?: Track; dancer: string; name: string }) {
-  const isOutOfView = usePlayer(player, () => track && !Object.values(track.poseAt(player.time_s)).some(Boolean));
+  const isOutOfView = usePlayer(player, () => track && !isSeen(track.poseAt(player.time_s)));
   return <Label dancer={dancer} name={name} isOutOfView={isOutOfView} />;
 }
 

@@ -9,6 +9,9 @@ export interface Outfit {
   emblem: string;
 }
 
+export const TEACHER: Outfit = { top: "#f3eee6", trousers: "#aaa6bd", emblem: "#5d5f78" };
+export const STUDENT: Outfit = { top: "#6cbcff", trousers: "#3583ec", emblem: "#ffffff" };
+
 const HIGHLIGHT = "#ff9d1c";
 const FEATURES = "#1b1d3a";
 
@@ -30,6 +33,9 @@ const TOP: Outline = [
 
 /** A dancer's figure. A piece is drawn only while the points that it hangs on are seen. */
 export class Figure extends Group {
+  /** Off for first person. */
+  showsHead = true;
+
   private readonly paints: { part: BodyPart; colour: string; material: MeshStandardMaterial }[] = [];
   private readonly bones: { bone: Bone; from: Point; to: Point }[] = [];
   private readonly trunks: Trunk[];
@@ -49,6 +55,15 @@ export class Figure extends Group {
     this.addBone([0.052, 0.062, 0.068, 0.062, 0.052], top, "l_shoulder", "r_shoulder");
     this.addLimbs("l", this.paint("left_arm", outfit.top), this.paint("left_leg", outfit.trousers));
     this.addLimbs("r", this.paint("right_arm", outfit.top), this.paint("right_leg", outfit.trousers));
+  }
+
+  set isGhost(isGhost: boolean) {
+    for (const { material } of this.paints)
+      Object.assign(material, { transparent: isGhost, opacity: isGhost ? 0.4 : 1, needsUpdate: true });
+  }
+
+  dispose(): void {
+    this.traverse((piece) => piece instanceof Mesh && piece.geometry.dispose());
   }
 
   highlight(highlighted: BodyPart | null): void {
@@ -76,7 +91,7 @@ export class Figure extends Group {
   }
 
   private placeHead({ head, face }: Pose, shoulders: Girdle | undefined): void {
-    this.head.visible = Boolean(head);
+    this.head.visible = Boolean(head) && this.showsHead;
     this.face.visible = Boolean(face);
     if (!head) return;
     const up = shoulders ? head.clone().sub(shoulders.middle).normalize() : new Vector3(0, 1, 0);

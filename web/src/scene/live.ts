@@ -2,7 +2,8 @@
 
 import { Vector3 } from "three";
 import type { LimbJoint } from "../payload";
-import type { Pose } from "./track";
+import { Placing } from "./placing";
+import { isSeen, NOBODY, type Pose } from "./track";
 
 const [NOSE, LEFT_EAR] = [0, 7];
 // MediaPipe's numbers. The right one follows the left.
@@ -29,4 +30,43 @@ export function livePose(joints: Float32Array): Pose {
     pose[`r_${name}`] = seen(joint(index + 1));
   }
   return pose;
+}
+
+/** One dancer, from the socket's binary messages. */
+export class LiveDancer {
+  /** In the middle of the stage, at the figure's size, facing the audience. */
+  onStage = NOBODY;
+  /** Where the dancer stands in the rig's room, at their own size. */
+  inRoom = NOBODY;
+  /** Between the ears, in the rig's room. */
+  head_m: Vector3 | null = null;
+  seesFeet = false;
+  /** While on, the way the dancer faces becomes the stage's front. Turn it off while the music plays. */
+  learnsFront = true;
+
+  private readonly placing = new Placing();
+  private time_s = 0;
+
+  get isSeen(): boolean {
+    return isSeen(this.inRoom);
+  }
+
+  see(message: ArrayBuffer): void {
+    const joints = new Float32Array(message, 16, 33 * 4);
+    const time_s = new DataView(message).getFloat64(8, true);
+    const elapsed_s = Math.max(time_s - this.time_s, 0);
+    this.time_s = time_s;
+    this.inRoom = livePose(joints);
+    this.head_m = this.inRoom.head ?? null;
+    this.seesFeet = Boolean(this.inRoom.l_ankle && this.inRoom.r_ankle);
+    if (this.learnsFront || !this.placing.hasLearnt) this.placing.learn(this.inRoom, Math.min(2 * elapsed_s, 1));
+    this.onStage = this.placing.place(livePose(joints), elapsed_s);
+  }
+
+  /** For when poses have stopped coming. */
+  lose(): void {
+    this.onStage = this.inRoom = NOBODY;
+    this.head_m = null;
+    this.seesFeet = false;
+  }
 }

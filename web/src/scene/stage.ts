@@ -11,7 +11,8 @@ import {
   WebGLRenderer,
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import { Figure } from "./figure";
+import { Figure, STUDENT, TEACHER } from "./figure";
+import { Mover } from "./mover";
 
 const DISTANCE_M = 5.5;
 const EYE_FROM_ABOVE_RAD = 1.43;
@@ -22,12 +23,17 @@ const FRAMINGS = {
 };
 type Framing = (typeof FRAMINGS)[keyof typeof FRAMINGS];
 
-/** Two figures in two halves of a canvas, seen through one camera so that they stay comparable from any side. */
-export class Stage {
-  readonly teacher = new Figure({ top: "#f3eee6", trousers: "#aaa6bd", emblem: "#5d5f78" });
-  readonly student = new Figure({ top: "#6cbcff", trousers: "#3583ec", emblem: "#ffffff" });
+export type Layout = "side_by_side" | "overlaid" | "teacher";
 
-  private readonly scenes = [this.teacher, this.student].map(litScene);
+/** Two figures on a canvas, seen through one camera so that they stay comparable from any side. */
+export class Stage {
+  readonly teacher = new Figure(TEACHER);
+  readonly student = new Figure(STUDENT);
+
+  private readonly scene = litScene().add(this.teacher, this.student);
+  private readonly floor = floor();
+  private shown: Layout = "side_by_side";
+  private mover?: Mover;
   private readonly camera = new PerspectiveCamera(30, 1, 1, 12);
   private readonly renderer: WebGLRenderer;
   private readonly controls: OrbitControls;
@@ -44,7 +50,7 @@ export class Stage {
     context: WebGL2RenderingContext,
     private readonly framing: Framing,
   ) {
-    if (framing.hasFloor) for (const scene of this.scenes) scene.add(floor());
+    if (framing.hasFloor) this.scene.add(this.floor);
     this.renderer = new WebGLRenderer({ canvas, context, alpha: true });
     this.renderer.shadowMap.enabled = framing.hasFloor;
     this.renderer.setScissorTest(true);
@@ -62,6 +68,24 @@ export class Stage {
     this.viewFrom(0);
   }
 
+  set layout(layout: Layout) {
+    this.shown = layout;
+    this.teacher.isGhost = layout === "overlaid";
+    this.fit();
+  }
+
+  /** As in a studio's mirror. */
+  set mirrored(mirrored: boolean) {
+    this.teacher.scale.x = this.student.scale.x = mirrored ? -1 : 1;
+    this.draw();
+  }
+
+  /** From now on the teacher can be dragged, or moved by the arrow keys while the canvas has the focus. */
+  letTeacherMove(): void {
+    const widthShare = () => 1 / this.views.length;
+    this.mover ??= new Mover(this.canvas, this.camera, this.teacher, widthShare, () => this.draw());
+  }
+
   /** 0 is from the audience. */
   viewFrom(turn_rad: number): void {
     this.camera.position.setFromSpherical(new Spherical(DISTANCE_M, EYE_FROM_ABOVE_RAD, turn_rad));
@@ -70,24 +94,32 @@ export class Stage {
   }
 
   draw(): void {
-    const [width, height] = [this.canvas.clientWidth / 2, this.canvas.clientHeight];
-    this.scenes.forEach((scene, half) => {
-      this.renderer.setViewport(half * width, 0, width, height);
-      this.renderer.setScissor(half * width, 0, width, height);
-      this.renderer.render(scene, this.camera);
+    const [width, height] = [this.canvas.clientWidth / this.views.length, this.canvas.clientHeight];
+    this.views.forEach((figures, column) => {
+      for (const figure of [this.teacher, this.student]) figure.visible = figures.includes(figure);
+      this.floor.position.copy(figures[0].position).setY(-0.02);
+      this.renderer.setViewport(column * width, 0, width, height);
+      this.renderer.setScissor(column * width, 0, width, height);
+      this.renderer.render(this.scene, this.camera);
     });
   }
 
   dispose(): void {
     this.resizes.disconnect();
     this.controls.dispose();
+    this.mover?.dispose();
     this.renderer.dispose();
+  }
+
+  private get views(): [Figure, ...Figure[]][] {
+    if (this.shown === "side_by_side") return [[this.teacher], [this.student]];
+    return [this.shown === "overlaid" ? [this.student, this.teacher] : [this.teacher]];
   }
 
   private fit(): void {
     const { clientWidth, clientHeight } = this.canvas;
     this.renderer.setDrawingBufferSize(clientWidth, clientHeight, Math.min(devicePixelRatio, 2));
-    this.camera.aspect = clientWidth / 2 / clientHeight;
+    this.camera.aspect = clientWidth / this.views.length / clientHeight;
     const height_m = Math.max(this.framing.height_m, this.framing.width_m / this.camera.aspect);
     this.camera.fov = MathUtils.radToDeg(2 * Math.atan(height_m / 2 / DISTANCE_M));
     this.camera.updateProjectionMatrix();
@@ -95,7 +127,7 @@ export class Stage {
   }
 }
 
-function litScene(figure: Figure): Scene {
+function litScene(): Scene {
   const key = new DirectionalLight("#fff8ee", 2.2);
   key.position.set(1.5, 4, 3.6);
   key.castShadow = true;
@@ -103,12 +135,11 @@ function litScene(figure: Figure): Scene {
   Object.assign(key.shadow.camera, { left: -1.6, right: 1.6, top: 2, bottom: -1.4, near: 2, far: 8 });
   const back = new DirectionalLight("#c9d2ff", 1.6);
   back.position.set(-3, 2.5, -3);
-  return new Scene().add(new HemisphereLight("#ffffff", "#5a5690", 1.6), key, back, figure);
+  return new Scene().add(new HemisphereLight("#ffffff", "#5a5690", 1.6), key, back);
 }
 
 function floor(): Mesh {
   const disc = new Mesh(new CylinderGeometry(0.85, 0.85, 0.04, 64), new MeshLambertMaterial({ color: "#43477d" }));
-  disc.position.y = -0.02;
   disc.receiveShadow = true;
   return disc;
 }

@@ -6,6 +6,12 @@ const UNSEEN = -32768;
 /** The points that were seen, in metres: y up, the floor at 0, the audience at +z. */
 export type Pose = Partial<Record<Point, Vector3>>;
 
+export const NOBODY: Pose = {};
+
+export function isSeen(pose: Pose): boolean {
+  return Object.values(pose).some(Boolean);
+}
+
 type Packing = Pick<Replay, "start_s" | "fps" | "step_m"> & { points: string[] };
 
 /** One dancer's points through a replay or a lesson. */
@@ -17,6 +23,11 @@ export class Track {
     private readonly steps: Int16Array,
   ) {
     this.frames = steps.length / packing.points.length / 3;
+  }
+
+  /** From the reply of `GET /api/lessons/{id}/stage`. */
+  static ofLesson(stage: Packing & { teacher: string }): Promise<Track> {
+    return Track.unpack(stage, stage.teacher);
   }
 
   static async unpack(packing: Packing, packed: string): Promise<Track> {
