@@ -8,7 +8,6 @@ import numpy as np
 
 from eightcount.errors import BadInputError
 from eightcount.evaluation.plain_pickle import read_arrays
-from eightcount.evaluation.sheet import Cell, read_sheet
 from eightcount.evaluation.table import OPTIONAL, REQUIRED
 from eightcount.motion.files import write_npz
 from eightcount.motion.files.assemble import assemble
@@ -17,6 +16,7 @@ from eightcount.motion.files.space import Y_UP
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_NAMES
 from eightcount.scoring.review import Criterion
+from eightcount.sheets.rows import Cell, read_sheet
 
 FPS = 60
 BPM = 161

@@ -8,8 +8,8 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
-from eightcount.evaluation.sheet import Cell, key_of, read_sheet
 from eightcount.limits import MAX_DURATION_S
+from eightcount.sheets.rows import Cell, key_of, read_sheet
 
 REQUIRED = ("file", "dancer", "lesson", "is_reference")
 OPTIONAL = ("bpm", "offset_s")

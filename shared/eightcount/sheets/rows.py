@@ -1,7 +1,5 @@
-"""A spreadsheet saved as text, with whatever separator, title and empty rows."""
+"""A spreadsheet's rows by column, below whatever title it has."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -9,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eightcount.errors import BadInputError
+from eightcount.sheets.grids import MAX_BYTES, Line, read_grids
 
-MAX_MEGABYTES = 5
-_SEPARATORS = ",;\t|"
 _NO_VALUE = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"}
 _YES = {"1", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "vero", "ja", "oui"}
 _NO = {"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"}
@@ -61,17 +58,21 @@ class Cell:
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> list[dict[str, Cell]]:
+    with path.open("rb") as file:
+        return read_rows(str(path), file.read(MAX_BYTES + 1), required)
+
+
+def read_rows(source: str, content: bytes, required: Sequence[str]) -> list[dict[str, Cell]]:
     """The rows below the first line that has the required columns, by `key_of` their column. Unnamed columns go."""
-    text = _read_text(path)
     missing = list(required)
-    for separator in _SEPARATORS:
-        lines = _lines(path, text, separator)
+    for grid in read_grids(source, content):
+        lines = iter(grid.lines)
         for _, header in lines:
             keys = {key_of(name) for name in header}
             missing = min(missing, [name for name in required if key_of(name) not in keys], key=len)
             if not missing:
-                return _rows(path, header, lines)
-    raise BadInputError(path, f"it has no column `{missing[0]}`", f"Add a header row with {', '.join(required)}")
+                return _rows(f"{source}, sheet {grid.sheet}" if grid.sheet else source, header, lines)
+    raise BadInputError(source, f"it has no column `{missing[0]}`", f"Add a header row with {', '.join(required)}")
 
 
 def key_of(column: str) -> str:
@@ -79,35 +80,14 @@ def key_of(column: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", column).casefold())
 
 
-def _read_text(path: Path) -> str:
-    with path.open("rb") as file:
-        content = file.read(MAX_MEGABYTES * 10**6 + 1)
-    if len(content) > MAX_MEGABYTES * 10**6:
-        raise BadInputError(path, f"it is larger than the limit of {MAX_MEGABYTES} MB", "Give a table saved as CSV")
-    text = content.decode("utf-8-sig", errors="replace")
-    if "\0" in text or "\N{REPLACEMENT CHARACTER}" in text:
-        raise BadInputError(path, "it is not UTF-8 text", "Save the table as CSV UTF-8")
-    return text
-
-
-def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise BadInputError(path, f"line {reader.line_num} is not CSV ({error})", "Check its quotes") from error
-
-
-def _rows(path: Path, header: list[str], lines: Iterator[tuple[int, list[str]]]) -> list[dict[str, Cell]]:
+def _rows(source: str, header: list[str], lines: Iterator[Line]) -> list[dict[str, Cell]]:
     columns: dict[str, int] = {}
     for index, name in enumerate(header):
         if key_of(name) and columns.setdefault(key_of(name), index) != index:
-            raise BadInputError(path, f"two columns are called `{name}`", "Rename or delete one")
+            raise BadInputError(source, f"two columns are called `{name}`", "Rename or delete one")
     rows = []
     for number, cells in lines:
-        place = f"{path}, line {number}"
+        place = f"{source}, line {number}"
         if cells == header or (cells[0].startswith("#") and not any(cells[1:])):
             continue
         if any(cells[max(columns.values()) + 1 :]):
@@ -116,5 +96,5 @@ def _rows(path: Path, header: list[str], lines: Iterator[tuple[int, list[str]]])
         cells += [""] * (len(header) - len(cells))
         rows.append({key: Cell(place, header[index], cells[index]) for key, index in columns.items()})
     if not rows:
-        raise BadInputError(path, "it has no rows below its header", "Add one row for each take")
+        raise BadInputError(source, "it has no rows below its header", "Fill it in")
     return rows
