@@ -37,12 +37,12 @@ class LessonJob:
             async with AsyncExitStack() as copies:
                 await self._gather(sources, work, delivery.caller, copies)
                 prepared = await self._workshop.run(lambda progress: _prepare(sources, progress))
+                await self._store(prepared, work)
         except BadInputError as error:
             outcome.failure = in_words(error, sources.names.get(error.source, "The lesson"))
         except NotFoundError:
             outcome.failure = "The lesson's upload or take has been deleted. Upload or record it again."
         else:
-            await self._store(prepared, work)
             outcome.prepared.CopyFrom(prepared.facts)
         try:
             await lessons.FinishLesson(outcome)
@@ -85,14 +85,14 @@ class LessonJob:
             await fetch(_KINDS[upload.kind], upload.key, upload.file_name or f"The {_KINDS[upload.kind]} file")
 
     async def _store(self, prepared: Prepared, work: pb.LessonWork) -> None:
-        contents = (prepared.motion, prepared.sound, prepared.music, prepared.counts)
+        contents = (prepared.motion, prepared.sound, prepared.music, prepared.counts, prepared.front_video)
         for key, content in zip(_keys(work), contents, strict=True):
             if content:
                 await self._runtime.blobs.put(key, content)
 
 
 def _keys(work: pb.LessonWork) -> tuple[str, ...]:
-    return work.motion_key, work.sound_key, work.music_key, work.counts_key
+    return work.motion_key, work.sound_key, work.music_key, work.counts_key, work.front_video_key
 
 
 def _prepare(sources: LessonSources, progress: Progress) -> Prepared:

@@ -10,16 +10,17 @@ from eightcount.motion.files import read_motion
 from eightcount.motion.files.npz import npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount.music.align import music_offsets
-from eightcount.music.audio import Audio, encode_audio, read_music, wav_bytes
+from eightcount.music.audio import PLAYBACK_RATE, Audio, playback_mp3, read_music, wav_bytes
 from eightcount.music.grid import CountGrid
 from eightcount.music.labels import read_labels, write_labels
 from eightcount.progress import Progress
 from eightcount.scoring.take import Reference
 from eightcount.timing.timeline import Timeline
+from eightcount.vision.playable import write_playable
 from eightcount_api.catalog import field_rule
 from eightcount_api.conversions import count_grid_of, timeline_of, to_count_grid
 from eightcount_api.v1 import common_pb2
-from eightcount_api.v1.lessons_pb2 import PreparedLesson
+from eightcount_api.v1.lessons_pb2 import VIEWPOINT_FRONT, PreparedLesson
 from eightcount_video.sources import LessonSources, Prepared
 
 _MAX_COUNTS = field_rule(common_pb2.CountGrid.DESCRIPTOR.fields_by_name["beats_s"]).max_items
@@ -51,7 +52,12 @@ def prepare(sources: LessonSources, progress: Progress) -> Prepared:
         raise BadInputError(paths.get("counts", dance), f"it has over {_MAX_COUNTS:,} counts", "Trim it")
     if not Reference.of(teacher.motion, grid).usable:
         raise BadInputError(dance, "it shows too little dancing to score against", "Use one with the whole routine")
-    return _packed(teacher, grid, dance.parent)
+    prepared = _packed(teacher, grid, paths.get("music", dance))
+    if "video" not in paths:
+        return prepared
+    write_playable(dance, playable := dance.with_name("playable.mp4"), progress)
+    prepared.facts.videos.add(viewpoint=VIEWPOINT_FRONT, start_s=prepared.facts.start_s)
+    return replace(prepared, front_video=playable)
 
 
 def _from_video(path: Path, music: Audio | None, progress: Progress) -> Recording:
@@ -75,14 +81,15 @@ def _earlier(motion: Motion, by_s: float) -> Motion:
     return replace(motion, times_s=motion.times_s - by_s)
 
 
-def _packed(teacher: Recording, grid: CountGrid | None, scratch: Path) -> Prepared:
-    audio, times_s, labels = teacher.audio, teacher.motion.times_s, scratch / "labels.txt"
+def _packed(teacher: Recording, grid: CountGrid | None, sound: Path) -> Prepared:
+    audio, times_s, labels = teacher.audio, teacher.motion.times_s, sound.with_name("labels.txt")
     if grid:
         write_labels(grid, labels)
     return Prepared(
         PreparedLesson(start_s=times_s[0], end_s=times_s[-1], counts=to_count_grid(grid), has_music=audio is not None),
         motion=npz_bytes(teacher.motion),
         sound=wav_bytes(audio) if audio else b"",
-        music=encode_audio(audio, 0, audio.duration_s) if audio else b"",
+        music=playback_mp3(read_music(sound, PLAYBACK_RATE)) if audio else b"",
         counts=labels.read_bytes() if grid else b"",
+        front_video=None,
     )

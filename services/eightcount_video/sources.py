@@ -26,3 +26,4 @@ class Prepared:
     sound: bytes
     music: bytes
     counts: bytes
+    front_video: Path | None

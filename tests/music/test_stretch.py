@@ -5,7 +5,7 @@ from eightcount.demo.tune import RATE, recorded_music
 from eightcount.music.audio import Audio, read_audio
 from eightcount.music.stretch import slowed
 
-pytestmark = pytest.mark.parametrize("speed", [0.5, 0.75])
+pytestmark = pytest.mark.parametrize("speed", [0.5, 0.75, 1.25, 1.5])
 
 
 def lateness_ms(music, slow, speed):
@@ -38,7 +38,7 @@ def test_synthetic_drums_are_struck_on_time_from_first_to_last(speed):
     loud_s = np.flatnonzero(np.abs(slow.samples) > 0.2) / RATE * speed
     late_s = loud_s[loud_s.searchsorted(struck_s - 0.1)] - struck_s
     assert [half.mean() for half in np.array_split(late_s, 2)] == pytest.approx([0, 0], abs=0.008)
-    assert np.abs(late_s).max() < 0.02
+    assert np.abs(late_s).max() < 0.02 * max(speed, 1)  # at most 20 ms as it is heard
 
 
 def test_the_pitch_is_kept(speed):

@@ -6,7 +6,8 @@ from eightcount_studio.tables.lessons import LessonRow, LessonUploadRow, LessonV
 
 MOTION, SOUND, MUSIC, COUNTS = "motion.npz", "sound.wav", "music.mp3", "counts.txt"
 # By speed. Each is made when it is first asked for.
-SLOW_MUSIC = {0.5: "music-50.mp3", 0.75: "music-75.mp3"}
+SLOW_MUSIC = {0.5: "music-50.mp3", 0.75: "music-75.mp3", 1.25: "music-125.mp3", 1.5: "music-150.mp3"}
+VIDEOS = {pb.VIEWPOINT_FRONT: "front.mp4", pb.VIEWPOINT_BACK: "back.mp4"}
 MAX_UPLOAD_BYTES = {
     pb.LESSON_FILE_VIDEO: 2 * 10**9,
     pb.LESSON_FILE_MOTION: 250 * 10**6,

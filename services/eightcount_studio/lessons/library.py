@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
+from google.protobuf.json_format import ParseDict
 from sqlalchemy import and_, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
@@ -14,7 +15,7 @@ from eightcount_service.blobs import member_folder
 from eightcount_service.identity import Caller
 from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
-from eightcount_studio.lessons.files import COUNTS, MOTION, MUSIC, SLOW_MUSIC, SOUND, file_key
+from eightcount_studio.lessons.files import COUNTS, MOTION, MUSIC, SLOW_MUSIC, SOUND, VIDEOS, file_key
 from eightcount_studio.tables.lessons import LessonRow, LessonVersionRow
 
 
@@ -72,9 +73,16 @@ class LessonLibrary:
         version = await self._with_music(request, caller)
         return Download(key=file_key(version, MUSIC), media_type="audio/mpeg", file_name=MUSIC)
 
+    async def download_lesson_video(self, request: pb.LessonVideoRequest, caller: Caller) -> Download:
+        _, version = await self._ready(pb.LessonRequest(lesson_id=request.lesson_id, version=request.version), caller)
+        if all(video.viewpoint != request.viewpoint for video in _videos_of(version)):
+            raise NotFoundError("This lesson has no video from that side.")
+        name = VIDEOS[request.viewpoint]
+        return Download(key=file_key(version, name), media_type="video/mp4", file_name=name)
+
     async def download_slow_music(self, request: pb.SlowMusicRequest, caller: Caller) -> Download:
         if not (name := SLOW_MUSIC.get(request.speed)):
-            raise InvalidError(f"`speed` must be {' or '.join(map(str, SLOW_MUSIC))}.")
+            raise InvalidError(f"`speed` must be one of {', '.join(map(str, SLOW_MUSIC))}.")
         version = await self._with_music(pb.LessonRequest(lesson_id=request.lesson_id, version=request.version), caller)
         key = file_key(version, name)
         if not await self._is_stored(key):
@@ -87,7 +95,7 @@ class LessonLibrary:
         async with self._slowing:
             if await self._is_stored(key):
                 return
-            async with blobs.local_copy(file_key(version, SOUND)) as sound:
+            async with blobs.local_copy(file_key(version, MUSIC)) as sound:
                 await blobs.put(key, await asyncio.to_thread(_slowed_mp3, sound, speed))
         try:
             async with self.database.writing(version.studio_id, version.teacher_id):
@@ -128,11 +136,14 @@ async def _find_version(session: AsyncSession, lesson: LessonRow, number: int) -
 
 
 def _slowed_mp3(sound: Path, speed: float) -> bytes:
-    from eightcount.music.audio import encode_audio, read_music
+    from eightcount.music.audio import PLAYBACK_RATE, playback_mp3, read_music
     from eightcount.music.stretch import slowed
 
-    music = slowed(read_music(sound), speed)
-    return encode_audio(music, 0, music.duration_s)
+    return playback_mp3(slowed(read_music(sound, PLAYBACK_RATE), speed))
+
+
+def _videos_of(version: LessonVersionRow) -> list[pb.LessonVideo]:
+    return [ParseDict(video, pb.LessonVideo()) for video in version.videos or []]
 
 
 def _to_lesson(
@@ -151,6 +162,9 @@ def _to_lesson(
     if version:
         shown.version, shown.has_music = version.version, version.has_music
         shown.start_s, shown.end_s = version.start_s, version.end_s
+        shown.videos.extend(_videos_of(version))
+        if counts:
+            ParseDict(version.markings or {}, shown.markings).SetInParent()
         if counts and version.beats_s:
             shown.counts.CopyFrom(CountGrid(beats_s=version.beats_s, first_count=version.first_count))
     return shown

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from google.protobuf.empty_pb2 import Empty
+from google.protobuf.json_format import MessageToDict
 from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
@@ -92,6 +93,8 @@ class Lessons(LessonLibrary):
             sound_key=files.file_key(lesson, files.SOUND),
             music_key=files.file_key(lesson, files.MUSIC),
             counts_key=files.file_key(lesson, files.COUNTS),
+            front_video_key=files.file_key(lesson, files.VIDEOS[pb.VIEWPOINT_FRONT]),
+            back_video_key=files.file_key(lesson, files.VIDEOS[pb.VIEWPOINT_BACK]),
         )
         for upload in uploads:
             if upload.submitted:
@@ -191,4 +194,5 @@ def _version_row(lesson: LessonRow, prepared: pb.PreparedLesson) -> LessonVersio
         has_music=prepared.has_music,
         first_count=prepared.counts.first_count,
         beats_s=list(prepared.counts.beats_s),
+        videos=[MessageToDict(video) for video in prepared.videos],
     )

@@ -1,6 +1,7 @@
 """Lessons, their versions and their uploads. They are the teacher's movement, and so are erased with the teacher."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import JSON, String
 from sqlalchemy.orm import Mapped, mapped_column
@@ -41,6 +42,9 @@ class LessonVersionRow(Row):
     has_music: Mapped[bool]
     first_count: Mapped[int]
     beats_s: Mapped[list[float]] = mapped_column(JSON)
+    # As the messages of these names are in JSON.
+    markings: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    videos: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)
 
 
 class LessonUploadRow(Row):

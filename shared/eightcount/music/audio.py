@@ -19,7 +19,8 @@ from eightcount.music.spectrogram import band_levels, padded_span
 
 ENCODED_MEDIA_TYPE = "audio/mpeg"
 
-_RATE = 22_050
+# Sound is measured at the lower rate. A studio's speakers need the cymbals too, up to 16 kHz.
+_RATE, PLAYBACK_RATE = 22_050, 32_000
 _SILENT_PEAK = 3e-4  # -70 dB, above the dither of a muted 16-bit track
 _TIMESTAMP_JITTER_S = 0.015
 
@@ -46,7 +47,7 @@ class Audio:
         return band_levels(self.samples, self.rate)
 
 
-def read_audio(path: Path) -> Audio | None:
+def read_audio(path: Path, rate: int = _RATE) -> Audio | None:
     """The sound of a video or sound file; None where it has none, or only silence."""
     with open_media(path) as media:
         # Recent phones add a spatial track, which FFmpeg cannot decode.
@@ -54,26 +55,26 @@ def read_audio(path: Path) -> Audio | None:
         if stream is None:
             return None
         try:
-            samples = _joined(path, _pieces(media.decode(stream), media.zero_s))
+            samples = _joined(path, _pieces(media.decode(stream), media.zero_s, rate), rate)
         except av.FFmpegError as error:
             raise BadInputError(path, "its sound cannot be mixed to one channel", "Export it in stereo") from error
     is_silent = max(samples.max(initial=0), -samples.min(initial=0)) < _SILENT_PEAK
-    return None if is_silent else Audio(samples, _RATE)
+    return None if is_silent else Audio(samples, rate)
 
 
-def read_music(path: Path) -> Audio:
+def read_music(path: Path, rate: int = _RATE) -> Audio:
     """For a file that was given as the music, and so must have some."""
-    if (music := read_audio(path)) is None:
+    if (music := read_audio(path, rate)) is None:
         raise BadInputError(path, "it has no sound", "Use a file with the music in it")
     return music
 
 
-def _joined(path: Path, pieces: Iterable[tuple[float, FloatArray]]) -> FloatArray:
+def _joined(path: Path, pieces: Iterable[tuple[float, FloatArray]], rate: int) -> FloatArray:
     """Each piece at its own time, with silence between. The buffer grows in place, so the sound is held only once."""
     pcm = bytearray()
     for time_s, piece in pieces:
         check_duration(path, time_s)
-        start = round(time_s * _RATE)
+        start = round(time_s * rate)
         piece = np.nan_to_num(piece[max(-start, 0) :], posinf=0, neginf=0)
         first_byte = max(start, 0) * piece.itemsize
         pcm += bytes(max(0, first_byte - len(pcm)))
@@ -81,12 +82,12 @@ def _joined(path: Path, pieces: Iterable[tuple[float, FloatArray]]) -> FloatArra
     return np.frombuffer(pcm, np.float32)
 
 
-def _pieces(frames: Iterable[av.AudioFrame], zero_s: float) -> Iterator[tuple[float, FloatArray]]:
-    """Mono pieces at our rate, each with the time at which it starts."""
+def _pieces(frames: Iterable[av.AudioFrame], zero_s: float, rate: int) -> Iterator[tuple[float, FloatArray]]:
+    """Mono pieces at this rate, each with the time at which it starts."""
     for (time_s, _), run in groupby(_runs(frames, zero_s), itemgetter(0)):
-        for piece in _resampled(frame for _, frame in run):
+        for piece in _resampled((frame for _, frame in run), rate):
             yield time_s, piece.to_ndarray()[0].astype(np.float32, copy=False)
-            time_s += piece.samples / _RATE
+            time_s += piece.samples / rate
 
 
 def _runs(frames: Iterable[av.AudioFrame], zero_s: float) -> Iterator[tuple[tuple[float, str], av.AudioFrame]]:
@@ -101,8 +102,8 @@ def _runs(frames: Iterable[av.AudioFrame], zero_s: float) -> Iterator[tuple[tupl
         yield run, frame
 
 
-def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    resampler = av.AudioResampler("flt", "mono", _RATE, frame_size=_RATE)
+def _resampled(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[av.AudioFrame]:
+    resampler = av.AudioResampler("flt", "mono", rate, frame_size=rate)
     for frame in frames:
         frame.pts = None
         yield from resampler.resample(frame)
@@ -122,7 +123,12 @@ def wav_bytes(audio: Audio) -> bytes:
     return file.getvalue()
 
 
-def encode_audio(audio: Audio, start_s: float, end_s: float) -> bytes:
+def playback_mp3(audio: Audio) -> bytes:
+    """All of a sound that was read at PLAYBACK_RATE, to be danced to."""
+    return encode_audio(audio, 0, audio.duration_s, bits_per_s=96_000)
+
+
+def encode_audio(audio: Audio, start_s: float, end_s: float, *, bits_per_s: int = 56_000) -> bytes:
     """An MP3 whose time 0 is `start_s`, silent where the span lies outside the recording.
 
     Its header states the encoder's delay, which players skip, and its constant bit rate lets them seek exactly.
@@ -133,7 +139,7 @@ def encode_audio(audio: Audio, start_s: float, end_s: float) -> bytes:
     with av.open(file, "w", format="mp3") as container:
         stream = container.add_stream("libmp3lame", rate=44_100, layout="mono", options={"compression_level": "7"})
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = 56_000
+        stream.bit_rate = bits_per_s
         for first in range(start, end, audio.rate):
             piece = padded_span(audio.samples, first, min(first + audio.rate, end))
             frame = av.AudioFrame.from_ndarray(piece.clip(-1, 1).astype(np.float32)[None], "flt", "mono")

@@ -1,4 +1,4 @@
-"""Slows music for practice. A browser can do it too, but then misreports which part of the music is sounding."""
+"""Changes the speed of music. A browser can do it too, but then misreports which part of the music is sounding."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ _MAX_LEAD_STEPS = 50
 
 
 def slowed(audio: Audio, speed: float) -> Audio:
-    """With its pitch kept, and what sounded at time t at t / speed. `speed` is from 0.5 to 1."""
+    """With its pitch kept, and what sounded at time t at t / speed. `speed` is from 0.5 to 1.5."""
     samples = np.concatenate(list(_stretched(audio, speed)))
     # atempo brings onsets early by a part of its window that depends on the music, so that part is measured.
     edges = np.arange(0, audio.duration_s + 2 * _STEP_S, _STEP_S) * audio.rate

@@ -75,7 +75,7 @@ async def test_slow_music_is_made_once_and_is_not_left_behind_by_an_erasure(stac
     download, _ = await asyncio.gather(ask(0.5), ask(0.5))
     async with stack.blobs.local_copy(download.key) as played:
         assert (read_audio(played).duration_s, made) == (pytest.approx(24, abs=0.005), [0.5])
-    with pytest.raises(InvalidError, match=r"0\.5 or 0\.75"):
+    with pytest.raises(InvalidError, match=r"0\.5, 0\.75, 1\.25, 1\.5"):
         await ask(0.6)
 
     await Upkeep(stack.runtimes["studio"].database, stack.blobs).bar(cast.studio_id, cast.teacher.member_id)
