@@ -9,7 +9,7 @@ import time
 from collections import deque
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from nats.aio.msg import Msg
 from prometheus_client import Histogram
@@ -17,7 +17,7 @@ from prometheus_client import Histogram
 from eightcount.scoring.criteria import overall_score
 from eightcount.scoring.live import KEPT_POSES, LiveScorer, SegmentJob
 from eightcount_api import subjects
-from eightcount_api.conversions import timeline_of, unpack_joints
+from eightcount_api.conversions import level_of, timeline_of, unpack_joints
 from eightcount_api.errors import UnavailableError
 from eightcount_api.v1 import bus_pb2, common_pb2, progress_pb2
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
@@ -48,7 +48,8 @@ class LiveTakes:
         if work.take.state != progress_pb2.TAKE_STATE_OPEN:
             return
         reference = await self._references.of(studio_id, work.take)
-        take = _RunningTake(LiveScorer(reference, await self._fits.scorer_of(studio_id)))
+        scorer = replace(await self._fits.scorer_of(studio_id), level=level_of(work.take.level))
+        take = _RunningTake(LiveScorer(reference, scorer))
         poses = subjects.RigSubjects(studio_id, work.take.rig_id).pose(work.screen_id)
         async with (
             self._pose_link.listening(poses, take.hear_pose),

@@ -5,10 +5,9 @@ import asyncio
 from async_lru import alru_cache
 
 from eightcount.motion.files.npz import motion_from_npz_bytes
-from eightcount.music.grid import CountGrid
 from eightcount.scoring.take import Reference
 from eightcount_api.conversions import count_grid_of
-from eightcount_api.v1.lessons_pb2 import LessonMaterial, LessonRequest
+from eightcount_api.v1.lessons_pb2 import Lesson, LessonMaterial, LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.progress_pb2 import Take
 from eightcount_service.identity import Caller
@@ -38,11 +37,12 @@ class References:
     async def _load(self, studio_id: str, lesson_id: str, version: int) -> Reference:
         material = await self.material(studio_id, lesson_id, version)
         motion = await self._runtime.blobs.get(material.motion_key)
-        return await asyncio.to_thread(_reference, motion, count_grid_of(material.lesson.counts))
+        return await asyncio.to_thread(_reference, motion, material.lesson)
 
 
-def _reference(motion: bytes, grid: CountGrid | None) -> Reference:
-    reference = Reference.of(motion_from_npz_bytes(motion), grid)
+def _reference(motion: bytes, lesson: Lesson) -> Reference:
+    freestyle = tuple((each.first_count, each.last_count) for each in lesson.markings.freestyle)
+    reference = Reference.of(motion_from_npz_bytes(motion), count_grid_of(lesson.counts), freestyle)
     if reference.usable:
         # Worked out now, since a live take asks for it on the event loop.
         _ = reference.counts

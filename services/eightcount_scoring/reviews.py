@@ -4,14 +4,15 @@ import asyncio
 import json
 import time
 from concurrent.futures import Executor
+from dataclasses import replace
 
-from eightcount.coaching.coach import assess_played, counted_s
+from eightcount.coaching.coach import assess_played, plays_whole
 from eightcount.fitting.summary import summarise
 from eightcount.motion.files.npz import motion_from_npz_bytes
 from eightcount.scoring.learned.scorer import Scorer
 from eightcount.scoring.review import Fault
 from eightcount.scoring.take import Reference, assess
-from eightcount_api.conversions import timeline_of
+from eightcount_api.conversions import level_of, timeline_of
 from eightcount_api.errors import NotFoundError
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
@@ -74,10 +75,11 @@ def _needs_review(take: pb.Take, scorer: Scorer) -> bool:
 
 def _reviewed(work: pb.TakeWork, reference: Reference, motion: bytes, scorer: Scorer) -> pb.SaveReviewRequest:
     student = motion_from_npz_bytes(motion)
-    if work.take.source == pb.TAKE_SOURCE_RIG:
+    scorer = replace(scorer, level=level_of(work.take.level))
+    if work.take.source == pb.TAKE_SOURCE_RIG or work.timeline.marks:
         timeline = timeline_of(work.timeline)
         assessment = assess_played(reference, student, timeline, scorer=scorer)
-        played_whole = reference.usable and timeline.is_whole_at_full_speed(*counted_s(reference))
+        played_whole = plays_whole(reference, timeline)
     else:
         assessment = assess(reference, student, music_offsets_s=work.music_offsets_s, scorer=scorer)
         played_whole = assessment.review.speed == 1

@@ -11,6 +11,7 @@ from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.music.grid import CountGrid
+from eightcount.scoring.levels import Level
 from eightcount.scoring.review import Review
 from eightcount.timing.clock import RoundTrip
 from eightcount.timing.timeline import Mark, Timeline
@@ -90,6 +91,10 @@ def timeline_of(message: common_pb2.Timeline) -> Timeline:
         return Timeline(marks, message.end_s if message.HasField("end_s") else None)
     except ValueError as error:
         raise InvalidError(f"The timeline is wrong: {error}.") from None
+
+
+def level_of(level: common_pb2.Level.ValueType) -> Level:
+    return Level[common_pb2.Level.Name(level or common_pb2.LEVEL_ADVANCED).removeprefix("LEVEL_")]
 
 
 def review_of(text: str) -> Review:

@@ -30,6 +30,12 @@ def register(commands: Commands) -> None:
         type=number_between(-MAX_DURATION_S, MAX_DURATION_S),
         help="the student's clock minus the teacher's in seconds, if you know it",
     )
+    parser.add_argument(
+        "--level",
+        choices=("beginner", "intermediate", "advanced"),
+        default="advanced",
+        help="how strictly to score; it changes no measured amount (default: advanced)",
+    )
     parser.add_argument("--json", metavar="F", type=Path, help="write the review as JSON; - is standard output")
     parser.add_argument("--report", metavar="F.html", type=Path, help="write the review as one web page")
     add_tracking_options(parser)
@@ -40,6 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
     from eightcount.capture.sources import read_sources
     from eightcount.coaching.coach import review_take
     from eightcount.music.labels import read_labels
+    from eightcount.scoring.learned.scorer import DEFAULT_SCORER
+    from eightcount.scoring.levels import Level
     from eightcount_cli.bars import progress_bars
 
     inputs = (arguments.teacher, arguments.student, arguments.counts, arguments.music)
@@ -59,7 +67,8 @@ def run(arguments: argparse.Namespace) -> None:
             inputs[:2], every_frame=arguments.every_frame, pose=arguments.pose, add_progress=add_bar
         )
     teacher = replace(teacher, audio=music or teacher.audio)
-    review = review_take(teacher, student, grid=grid, bpm=arguments.bpm, offset_s=arguments.offset)
+    scorer = replace(DEFAULT_SCORER, level=Level(arguments.level))
+    review = review_take(teacher, student, grid=grid, bpm=arguments.bpm, offset_s=arguments.offset, scorer=scorer)
 
     as_json = json.dumps(review.to_json(), indent=2, allow_nan=False)
     if arguments.json == STANDARD_OUTPUT:

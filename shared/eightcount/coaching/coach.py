@@ -56,14 +56,18 @@ def assess_played(
     timeline = timeline.ended_with(student)
     if reference.usable and _played_counts(reference.counts, timeline) < min(MIN_DANCED_COUNTS, len(reference.counts)):
         review = unscored(Outcome.TOO_SHORT, TOO_LITTLE_PLAYED)
-        return Assessment(replace(review, speed=timeline.speed, scorer_version=scorer.version))
+        return Assessment(replace(review, speed=timeline.speed, scorer_version=scorer.version, level=scorer.level))
     motion = timeline.in_music_time(student)
     # Rounded as in a saved file, so that the take scores the same when it is exported.
     motion = replace(motion, joints_m=motion.joints_m.astype(np.float32).astype(float))
-    whole = reference.usable and timeline.is_whole_at_full_speed(*counted_s(reference))
+    whole = plays_whole(reference, timeline)
     played = Played(None if whole else [piece.danced_s for piece in timeline.pieces], timeline.speed)
     assessment = assess(reference, motion, offset_s=0.0, scorer=scorer, played=played)
     return replace(assessment, review=replace(assessment.review, speed=timeline.speed))
+
+
+def plays_whole(reference: Reference, timeline: Timeline) -> bool:
+    return reference.usable and timeline.is_whole_at_full_speed(*counted_s(reference))
 
 
 def counted_s(reference: Reference) -> tuple[float, float]:

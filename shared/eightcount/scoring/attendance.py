@@ -48,6 +48,7 @@ class State(IntEnum):
     STILL = 6
     OTHER_STEPS = 7
     NOT_PLAYED = 8  # the music was skipped, paused or stopped
+    FREESTYLE = 9  # the teacher has marked it as not scored
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -70,7 +71,7 @@ class Attendance:
     @property
     def due(self) -> BoolArray:
         """The counts on which there is something to dance."""
-        return ~self.where(State.NO_DANCE, State.TEACHER_UNSEEN, State.NOT_PLAYED)
+        return ~self.where(State.NO_DANCE, State.TEACHER_UNSEEN, State.NOT_PLAYED, State.FREESTYLE)
 
     @property
     def danced_share(self) -> float:
@@ -131,6 +132,7 @@ def take_attendance(
 
     recorded = (pair.student_frames >= 0) & (pair.student_frames < len(student))
     rules = {
+        State.FREESTYLE: counts.is_freestyle,
         State.TEACHER_UNSEEN: ~activity.seen,
         State.NO_DANCE: ~activity.in_dance,
         State.NOT_PLAYED: ~seen & (pair.played_share < 1),

@@ -22,12 +22,14 @@ ALIGNED_BY_MOTION = (
 )
 CAMERAS_FAR_APART = "The two cameras were far apart, so only timing and large differences in shape were judged."
 MIRRORED = "You danced as the teacher's mirror image, which costs nothing. Left and right here are your own."
+AT_LEVEL = "The scores are for the {} level. The amounts are as measured."
 NO_BEAT = "No beat was found or given, so each count is half a second."
 GAPS = {
     State.NOT_RECORDED: "your recording does not cover them",
     State.NOT_PLAYED: "the music was not played through them",
     State.UNSEEN: "you were out of view",
     State.TEACHER_UNSEEN: "the teacher was out of view",
+    State.FREESTYLE: "they are freestyle",
 }
 
 

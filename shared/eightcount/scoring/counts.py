@@ -5,12 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from eightcount.arrays import FloatArray, IntArray
+from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.motion.unseen import or_zero
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.body import FPS, Body
 
 COUNTS_PER_SEGMENT = 4
+
+# The first and last number of each.
+CountRanges = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,7 @@ class Counts:
     first: int
     edges_s: FloatArray  # (counts + 1,)
     edges: IntArray  # the same, as the teacher's frames
+    freestyle: CountRanges = ()
 
     @classmethod
     def over(cls, teacher: Body, grid: CountGrid) -> "Counts":
@@ -45,6 +49,13 @@ class Counts:
     def segment_edges(self) -> IntArray:
         """(segments + 1,) rows."""
         return np.searchsorted(self.segment_of, np.arange(self.segment_of[-1] + 2))
+
+    @cached_property
+    def is_freestyle(self) -> BoolArray:
+        """(counts,)"""
+        firsts, lasts = np.array(self.freestyle, int).reshape(-1, 2).T
+        numbers = self.first + np.arange(len(self))[:, None]
+        return np.asarray(((firsts <= numbers) & (numbers <= lasts)).any(axis=1))
 
     def numbers(self, rows: range) -> tuple[int, int]:
         return self.first + rows.start, self.first + rows.stop - 1

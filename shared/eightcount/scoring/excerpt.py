@@ -56,11 +56,11 @@ class _Excerpt(Reference):
         # Whole steps apart, so that being on time is among the shifts that are tried.
         start = max(frames.start + min(int(edges[0]) - frames.start, 0) // STEP * STEP, body.first_frame)
         stop = min(max(frames.stop, int(edges[-1])), body.first_frame + len(body))
-        excerpt = cls(whole.teacher, whole.grid)
+        excerpt, edges_s = cls(whole.teacher, whole.grid), counts.edges_s[rows.start : rows.stop + 1]
         # These two are cached properties, which are found here before they are worked out.
         vars(excerpt).update(
             body=body.during(range(start, stop)),
-            counts=Counts(counts.first + rows.start, counts.edges_s[rows.start : rows.stop + 1], edges - start),
+            counts=Counts(counts.first + rows.start, edges_s, edges - start, counts.freestyle),
         )
         return excerpt
 

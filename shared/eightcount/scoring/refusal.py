@@ -17,6 +17,7 @@ REASONS = {
 }
 TEACHER_STILL = "The teacher is standing still, or the picture is frozen, so there is no dance to compare with."
 TOO_LITTLE_PLAYED = "Too little of the music was played to score it. Dance to eight counts or more."
+ALL_FREESTYLE = "These counts are all freestyle, so there is nothing to score."
 CHECK_OFFSET = "Check the offset too: it is the student's clock minus the teacher's."
 
 
@@ -30,6 +31,8 @@ def refusal(counts: Counts, attendance: Attendance, *, offset_given: bool) -> Re
     danced = counts.segment_sums(attendance.where(State.DANCED))
     if attendance.same_dance and danced.sum() >= MIN_DANCED_COUNTS and danced.max() >= MIN_COUNTS_PER_SEGMENT:
         return None
+    if attendance.where(State.FREESTYLE).any() and not attendance.due.any():
+        return unscored(Outcome.TOO_SHORT, ALL_FREESTYLE)
     if attendance.where(State.TEACHER_UNSEEN).all():
         return unscored(Outcome.NO_TEACHER)
     if attendance.where(State.TEACHER_UNSEEN, State.NO_DANCE).all():

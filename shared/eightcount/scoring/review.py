@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
+from eightcount.scoring.levels import Level
+
 MEASURES_VERSION = "measures-1"
 
 
@@ -120,6 +122,7 @@ class Review:
     segments: tuple[Segment, ...] = ()
     measures: dict[str, float | None] = field(default_factory=dict)
     scorer_version: str = MEASURES_VERSION
+    level: Level = Level.ADVANCED
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

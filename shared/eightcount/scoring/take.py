@@ -20,6 +20,7 @@ from eightcount.scoring.learned.measured import Measured
 from eightcount.scoring.learned.networks import HEAD
 from eightcount.scoring.learned.reference import Reference
 from eightcount.scoring.learned.scorer import DEFAULT_SCORER, Evidence, Scorer
+from eightcount.scoring.levels import Level
 from eightcount.scoring.measures import Measures
 from eightcount.scoring.outline import angle_score, area_score
 from eightcount.scoring.refusal import MIN_DANCED_COUNTS, refusal, unscored
@@ -37,7 +38,7 @@ class ScoredSegments:
     evidence: Evidence
     measured: dict[Criterion, FloatArray]  # by the measures alone
     unfitted: dict[Criterion, FloatArray]  # corrected by the head
-    scores: dict[Criterion, FloatArray]  # and by the studio's fit
+    scores: dict[Criterion, FloatArray]  # and by the studio's fit, then judged at the dancer's level
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -100,12 +101,12 @@ def assess(
         comparison = compare(reference.body, reference.teacher.fps, student, reference.counts, offsets_s, played)
         refused = refusal(reference.counts, comparison.attendance, offset_given=offset_s is not None)
     if refused:
-        return Assessment(replace(refused, scorer_version=scorer.version))
+        return Assessment(replace(refused, scorer_version=scorer.version, level=scorer.level))
     aligned_by: AlignedBy = "given" if offset_s is not None else "music" if offsets_s else "motion"
     if aligned_by == "motion":
         comparison = _about_usual_lateness(comparison)
     segments = score_segments(reference, comparison, scorer)
-    return Assessment(_review(reference, comparison, segments, aligned_by, scorer.version), segments)
+    return Assessment(_review(reference, comparison, segments, aligned_by, scorer), segments)
 
 
 def score_segments(reference: Reference, comparison: Comparison, scorer: Scorer = DEFAULT_SCORER) -> ScoredSegments:
@@ -120,7 +121,8 @@ def score_segments(reference: Reference, comparison: Comparison, scorer: Scorer 
         corrected = measured.leeway().corrected(scorer.networks.run(HEAD, inputs)["scores"])
     evidence = Evidence(measured.named, student, teacher, measured.weights)
     alone, unfitted = (dict(zip(Criterion, each.T, strict=True)) for each in (measured.scores, corrected))
-    scores = scorer.fit.corrected(unfitted, evidence) if scorer.fit else unfitted
+    fitted = scorer.fit.corrected(unfitted, evidence) if scorer.fit else unfitted
+    scores = {criterion: scorer.level.judged(each) for criterion, each in fitted.items()}
     return ScoredSegments(measured.measures, evidence, alone, unfitted, scores)
 
 
@@ -143,11 +145,12 @@ def _about_usual_lateness(comparison: Comparison) -> Comparison:
 
 
 def _review(
-    reference: Reference, comparison: Comparison, segments: ScoredSegments, aligned_by: AlignedBy, version: str
+    reference: Reference, comparison: Comparison, segments: ScoredSegments, aligned_by: AlignedBy, scorer: Scorer
 ) -> Review:
     alignment, attendance, tolerances = comparison.alignment, comparison.attendance, comparison.tolerances
     counts, measures, by_segment = reference.counts, segments.measures, segments.scores
     notes = [caveats.ALIGNED_BY_MOTION] * (aligned_by == "motion") + [caveats.NO_BEAT] * (not reference.grid)
+    notes += [caveats.AT_LEVEL.format(scorer.level)] * (scorer.level is not Level.ADVANCED)
     weights = segments.evidence.weights
     scores = {criterion: _rounded(seen_mean(each, weights=weights)) for criterion, each in by_segment.items()}
     findings = find_faults(
@@ -175,7 +178,8 @@ def _review(
             "danced_share": round(attendance.danced_share, 2),
             "view_gap_deg": _rounded(alignment.view_gap_deg),
         },
-        scorer_version=version,
+        scorer_version=scorer.version,
+        level=scorer.level,
     )
 
 

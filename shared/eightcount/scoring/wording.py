@@ -57,6 +57,7 @@ OTHER_STEPS = "your steps did not match the teacher's, so you may have forgotten
 SEGMENT_NOT_SCORED = {
     State.DANCED: "Too few counts to score.",
     State.HELD: "Too few counts to score.",
+    State.FREESTYLE: "These counts are freestyle.",
     State.NO_DANCE: "The teacher is not dancing here.",
     State.TEACHER_UNSEEN: "The teacher was out of view.",
     State.NOT_RECORDED: "Your recording does not cover these counts.",

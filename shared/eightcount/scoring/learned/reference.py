@@ -1,6 +1,6 @@
 """All that scoring works out from the teacher alone."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.body import MIN_DURATION_S, Body, body_of
-from eightcount.scoring.counts import Counts
+from eightcount.scoring.counts import CountRanges, Counts
 from eightcount.scoring.learned.networks import ENCODER, Networks
 from eightcount.scoring.learned.segments import TeacherSegments
 
@@ -22,11 +22,12 @@ class Reference:
 
     teacher: Motion
     grid: CountGrid | None
+    freestyle: CountRanges = ()  # counts that are not scored
     _embedded: list[tuple[Networks, FloatArray]] = field(default_factory=list, repr=False)
 
     @classmethod
-    def of(cls, teacher: Motion, grid: CountGrid | None) -> "Reference":
-        return cls(teacher, grid)
+    def of(cls, teacher: Motion, grid: CountGrid | None, freestyle: CountRanges = ()) -> "Reference":
+        return cls(teacher, grid, freestyle)
 
     @cached_property
     def usable(self) -> bool:
@@ -35,7 +36,11 @@ class Reference:
 
     @cached_property
     def body(self) -> Body:
-        return body_of(self.teacher)
+        """Without the freestyle, so that it has no say in lining the two dancers up either."""
+        times_s, joints_m = self.teacher.times_s, self.teacher.joints_m.copy()
+        for first, last in self.freestyle:
+            joints_m[(self.counted_by.time_s(first) < times_s) & (times_s < self.counted_by.time_s(last + 1))] = np.nan
+        return body_of(replace(self.teacher, joints_m=joints_m))
 
     @cached_property
     def counted_by(self) -> CountGrid:
@@ -43,7 +48,7 @@ class Reference:
 
     @cached_property
     def counts(self) -> Counts:
-        return Counts.over(self.body, self.counted_by)
+        return replace(Counts.over(self.body, self.counted_by), freestyle=self.freestyle)
 
     @cached_property
     def segments(self) -> TeacherSegments:

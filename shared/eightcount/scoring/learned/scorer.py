@@ -8,6 +8,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.scoring.learned.networks import NETWORKS_VERSION, NO_REFERENCE, Networks, OnnxNetworks
+from eightcount.scoring.levels import Level
 from eightcount.scoring.review import MEASURES_VERSION, Criterion
 
 
@@ -35,6 +36,7 @@ class Fit(Protocol):
 class Scorer:
     networks: Networks | None  # with none, the measures score alone
     fit: Fit | None = None
+    level: Level = Level.ADVANCED  # the dancer's, so no part of the version
 
     @property
     def version(self) -> str:
