@@ -13,6 +13,7 @@ from starlette.responses import Response, StreamingResponse
 from eightcount_api.errors import InvalidError, NotFoundError, NotNowError, UnavailableError
 from eightcount_api.v1.common_pb2 import Download, File, UploadSlot
 from eightcount_gateway.limits import Places
+from eightcount_gateway.pieces import Piece, Pieces, pieces_folder
 from eightcount_gateway.refusals import HttpError
 from eightcount_gateway.routes import body_of
 from eightcount_service.blobs import Blobs
@@ -24,6 +25,8 @@ _PIECE_BYTES = 512 * 1024
 _RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 
+Ask = Callable[[], Awaitable[UploadSlot]]
+
 
 class Uploads:
     def __init__(self, blobs: Blobs) -> None:
@@ -33,22 +36,50 @@ class Uploads:
             Places(most, busy) for most in (UPLOADS_PER_SIGN_IN, UPLOADS_PER_STUDIO, UPLOADS)
         )
 
-    async def store(self, request: Request, caller: Caller, ask: Callable[[], Awaitable[UploadSlot]]) -> None:
+    async def store(self, request: Request, caller: Caller, ask: Ask) -> Response:
+        """The body is the whole file, or the piece that its `Content-Range` names."""
         with (
             self._of_sign_in.taking(caller.sign_in_id),
             self._of_studio.taking(caller.studio_id),
             self._of_all.taking(),
             self._blobs.scratch_folder() as folder,
         ):
-            path = folder / "upload"
+            path, slot = folder / "upload", await ask()
             try:
-                await _receive(request, path, (await ask()).max_bytes)
+                if piece := Piece.of(request, slot.max_bytes):
+                    return await self._store_piece(request, ask, Pieces(self._blobs, slot.key, piece.file), piece, path)
+                if not await _write(body_of(request, slot.max_bytes), path):
+                    raise InvalidError("The file is empty. Send its bytes as the request's body.")
                 # That may have taken minutes, in which the take was handed in or consent was withdrawn.
                 key = (await ask()).key
-                await self._blobs.put(key, path)
+                await self._keep(ask, key, path)
+                await self._blobs.delete_folder(pieces_folder(key))
+                return Response(status_code=204)
             finally:
                 # Deleting a gigabyte on the event loop would hold up live poses.
                 await asyncio.to_thread(path.unlink, missing_ok=True)
+
+    async def _store_piece(self, request: Request, ask: Ask, pieces: Pieces, piece: Piece, path: Path) -> Response:
+        if await _write(body_of(request, piece.size), path) != piece.size:
+            raise InvalidError("The body is shorter than its `Content-Range` says. Send that piece again.")
+        if await pieces.were_joined():
+            return Response(status_code=204)
+        held = await pieces.held_bytes()
+        if piece.size and piece.start == held:
+            await _check_unmoved(ask, pieces)
+            await self._keep(ask, pieces.key_of(piece), path)
+            held += piece.size
+        if held < piece.file.size:
+            return Response(status_code=202, headers={"upload-offset": str(held)})
+        await _write(pieces.joined(), path)
+        await _check_unmoved(ask, pieces)
+        await self._keep(ask, pieces.slot_key, path)
+        await self._keep(ask, pieces.receipt_key, b"")
+        await pieces.clear()
+        return Response(status_code=204)
+
+    async def _keep(self, ask: Ask, key: str, content: Path | bytes) -> None:
+        await self._blobs.put(key, content)
         try:
             # This very file may have filled the studio's storage, and is kept all the same.
             with suppress(NotNowError):
@@ -59,13 +90,17 @@ class Uploads:
             raise
 
 
-async def _receive(request: Request, path: Path, max_bytes: int) -> None:
+async def _check_unmoved(ask: Ask, pieces: Pieces) -> None:
+    if (await ask()).key != pieces.slot_key:
+        raise NotNowError("What this file was for has changed meanwhile. Upload it again.")
+
+
+async def _write(content: AsyncIterator[bytes], path: Path) -> int:
     try:
         with path.open("wb") as file:
-            async for piece in body_of(request, max_bytes):
-                await asyncio.to_thread(file.write, piece)
-            if not file.tell():
-                raise InvalidError("The file is empty. Send its bytes as the request's body.")
+            async for part in content:
+                await asyncio.to_thread(file.write, part)
+            return file.tell()
     except OSError:
         raise UnavailableError("The server has no room for the file. Try again later.") from None
 

@@ -38,6 +38,7 @@ _ERRORS = {
     429: "Too many requests. `Retry-After` gives the seconds to wait",
     503: "A part of the system is down. The same request will work later",
 }
+_PIECE_TAKEN = "For a piece sent with `Content-Range` and `Upload-Id`: go on from the byte that `Upload-Offset` gives"
 _DESCRIPTION = (
     "Everything under /api/ needs a sign-in, and the public steps are under /auth/. "
     "The WebSocket at /api/live takes a `ScreenMessage`, and sends a `ServerMessage` or a binary pose."
@@ -145,7 +146,9 @@ def _parameters(route: Route, shape: Schema) -> list[Schema]:
 
 
 def _special_replies(route: Route) -> Schema | None:
-    if route.takes_file or route.call.response is Empty:
+    if route.takes_file:
+        return {"202": {"description": _PIECE_TAKEN}, "204": {"description": "The whole file is stored"}}
+    if route.call.response is Empty:
         return {"204": {"description": "Done"}}
     if route.call.response is File:
         return {"200": {"description": "The file", "content": {"*/*": _FILE}}}

@@ -36,8 +36,7 @@ class Rest:
             return await self._runtime.peers.call(route.call, message, caller)
 
         if route.takes_file:
-            await self._uploads.store(request, caller, ask)
-            return Response(status_code=204)
+            return await self._uploads.store(request, caller, ask)
         reply = await ask()
         if isinstance(reply, Empty):
             return Response(status_code=204)

@@ -84,9 +84,8 @@ def routes() -> list[Route]:
 
 
 async def body_of(request: Request, max_bytes: int) -> AsyncIterator[bytes]:
-    too_large = HttpError(413, f"That is over the limit of {_size_text(max_bytes)}. Send something smaller.")
     if int(request.headers.get("content-length", 0)) > max_bytes:
-        raise too_large
+        raise too_large(max_bytes)
     pieces, received, clock = request.stream(), 0, asyncio.get_running_loop().time
     started_s = clock()
     while True:
@@ -99,8 +98,12 @@ async def body_of(request: Request, max_bytes: int) -> AsyncIterator[bytes]:
         if piece is None:
             return
         if (received := received + len(piece)) > max_bytes:
-            raise too_large
+            raise too_large(max_bytes)
         yield piece
+
+
+def too_large(max_bytes: int) -> HttpError:
+    return HttpError(413, f"That is over the limit of {_size_text(max_bytes)}. Send something smaller.")
 
 
 def _size_text(size: int) -> str:

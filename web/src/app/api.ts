@@ -2,6 +2,7 @@
 
 import type { components, paths } from "../../build/openapi";
 import { words } from "../text/app";
+import { type OnSent, sendInPieces } from "./pieces";
 
 export type Api = components["schemas"];
 
@@ -81,18 +82,17 @@ export async function pages<R extends Route>(route: R, fields?: Fields<R>): Prom
   return found;
 }
 
-/** By XMLHttpRequest, since fetch tells nothing of an upload's progress. */
-export function upload<R extends Route>(route: R, fields: Fields<R>, file: File, onSent: (share: number) => void) {
+/** Sends the file in pieces, and waits out a lost connection. Called again for the same file, it carries on. */
+export async function upload<R extends Route>(
+  route: R,
+  fields: Fields<R>,
+  file: File,
+  onSent: OnSent,
+  signal?: AbortSignal,
+): Promise<void> {
   const { method, path, rest } = parts(route, fields ?? {});
-  return new Promise<void>((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    request.open(method, path + query(rest));
-    request.responseType = "json";
-    request.upload.onprogress = ({ loaded, total }) => onSent(loaded / (total || 1));
-    request.onloadend = () =>
-      request.status === 204 ? resolve() : reject(refusal(route, request.status, request.response));
-    request.send(file);
-  });
+  const refused = await sendInPieces({ method, url: path + query(rest), file, onSent, signal });
+  if (refused) throw refusal(route, refused.status, refused.body);
 }
 
 async function send(route: Route, fields: object): Promise<Response> {
@@ -121,7 +121,7 @@ function query(fields: Record<string, string>): string {
   return `?${new URLSearchParams(fields)}`.replace(/\?$/, "");
 }
 
-function refusal(route: Route, status: number, body: Api["Error"] | null): Refusal {
+function refusal(route: Route, status: number, body: { detail: string } | null): Refusal {
   if (status === 401 && route.includes(" /api/") && route !== "GET /api/me") signInChanged();
   // A proxy's own refusal has no `detail`.
   return new Refusal(status, body?.detail ?? words.failures.offline);
