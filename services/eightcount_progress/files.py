@@ -8,9 +8,19 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from eightcount_api.errors import NotFoundError
 from eightcount_progress import deadlines
 from eightcount_progress.tables.takes import TakeRow, TidyingRow
-from eightcount_service.blobs import member_folder, studio_folder
+from eightcount_service.blobs import Blobs, member_folder, studio_folder
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
+
+_HEAD_BYTES = 64
+# The first sign that is found holds.
+_VIDEO_TYPES = {
+    b"ftypqt": ("video/quicktime", "mov"),
+    b"ftyp": ("video/mp4", "mp4"),
+    b"webm": ("video/webm", "webm"),
+    b"matroska": ("video/x-matroska", "mkv"),
+    b"AVI LIST": ("video/x-msvideo", "avi"),
+}
 
 
 def folder_of(take: TakeRow | TidyingRow) -> str:
@@ -23,6 +33,18 @@ def motion_key(take: TakeRow, number: int, name: str = "motion") -> str:
 
 def video_key(take: TakeRow) -> str:
     return f"{_video_folder(take)}/upload"
+
+
+async def video_type(blobs: Blobs, take: TakeRow) -> tuple[str, str]:
+    """Its media type and suffix, by its first bytes."""
+    key = video_key(take)
+    head = b"".join([piece async for piece in blobs.pieces(key, (0, min(_HEAD_BYTES, await blobs.size(key))))])
+    return next((found for sign, found in _VIDEO_TYPES.items() if sign in head), ("application/octet-stream", "video"))
+
+
+async def delete_pieces(blobs: Blobs, take: TakeRow) -> None:
+    """What an upload that was never finished has left beside the video."""
+    await blobs.delete(*(await blobs.sizes(_video_folder(take))).keys() - {video_key(take)})
 
 
 async def plan_tidying(session: AsyncSession, take: TakeRow) -> TidyingRow:
@@ -41,6 +63,8 @@ async def tidy(runtime: Runtime, tidying: TidyingRow) -> None:
     elif take.motion_number is not None:
         if not take.video_kept:
             await runtime.blobs.delete_folder(_video_folder(take))
+        else:
+            await delete_pieces(runtime.blobs, take)
         keys = await runtime.blobs.sizes(folder_of(take))
         await runtime.blobs.delete(*(key for key in keys if _is_stale(key, take.motion_number, take.settled)))
     same = TidyingRow.take_id == tidying.take_id, TidyingRow.last_at == tidying.last_at

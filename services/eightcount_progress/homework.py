@@ -1,6 +1,13 @@
 """A take from a phone's video, until the video is handed in."""
 
-from eightcount_api.errors import NotFoundError, NotNowError
+from contextlib import suppress
+
+from sqlalchemy import select
+
+from eightcount.limits import MAX_DURATION_S
+from eightcount.timing.timeline import Timeline
+from eightcount_api.conversions import timeline_of
+from eightcount_api.errors import InvalidError, NotFoundError, NotNowError
 from eightcount_api.subjects import Event
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.common_pb2 import UploadSlot
@@ -8,6 +15,7 @@ from eightcount_progress import deadlines, files, store
 from eightcount_progress.chunks import still_consents
 from eightcount_progress.studio import NO_CONSENT, Studio
 from eightcount_progress.tables.takes import TakeRow
+from eightcount_progress.timelines import save_timeline
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 
@@ -29,14 +37,33 @@ class Homework(store.Servicer):
         return store.to_take(take)
 
     async def upload_video(self, request: pb.TakeRequest, caller: Caller) -> UploadSlot:
-        take = await self._homework(request, caller)
+        take = await self._homework(request.take_id, caller)
         if take.state != pb.TAKE_STATE_OPEN:
             raise NotNowError("This take has been handed in. Start another for a new video.")
         await self._require_consent(take)
         return UploadSlot(key=files.video_key(take), max_bytes=MAX_VIDEO_BYTES)
 
     async def hand_in(self, request: pb.TakeRequest, caller: Caller) -> pb.Take:
-        take = await self._homework(request, caller)
+        return await self._hand_in(await self._homework(request.take_id, caller), None)
+
+    async def hand_in_recording(self, request: pb.TimelineReport, caller: Caller) -> pb.Take:
+        take, timeline = await self._homework(request.take_id, caller), timeline_of(request.timeline)
+        if not timeline.plays or timeline.end_s is None:
+            raise InvalidError("A recording's timeline needs a mark at which music plays, and `end_s`.")
+        if max(abs(timeline.marks[0].clock_s), abs(timeline.end_s)) > MAX_DURATION_S:
+            raise InvalidError("The timeline's times are far from the video's. Count seconds from its first frame.")
+        return await self._hand_in(take, timeline)
+
+    async def check_open_homework(self) -> None:
+        """What has been uploaded goes when consent does, even if its phone never comes back."""
+        query = select(TakeRow).filter_by(source=pb.TAKE_SOURCE_PHONE, state=pb.TAKE_STATE_OPEN)
+        async with self.database.reading() as session:
+            takes = (await session.scalars(query.where(TakeRow.due_at > now()))).all()
+        for take in takes:
+            with suppress(NotFoundError):
+                await still_consents(self.runtime, take)
+
+    async def _hand_in(self, take: TakeRow, timeline: Timeline | None) -> pb.Take:
         if take.state != pb.TAKE_STATE_OPEN:
             return store.to_take(take)
         await self._require_consent(take)
@@ -47,7 +74,10 @@ class Homework(store.Servicer):
         async with store.changing(self.database, take) as (session, take):
             if take.state == pb.TAKE_STATE_OPEN:
                 take.state, take.ended_at, take.due_at = pb.TAKE_STATE_CAPTURING, now(), now() + deadlines.TRACKING
+                if timeline:
+                    await save_timeline(session, take, timeline)
                 await self.database.announce(session, take.studio_id, Event.TAKE_UPLOADED, take.take_id)
+        await files.delete_pieces(self.blobs, take)
         return store.to_take(take)
 
     async def attend_to_homework(self, seen: TakeRow) -> None:
@@ -59,8 +89,8 @@ class Homework(store.Servicer):
             elif take.state == seen.state:
                 await store.give_up(self.database, session, take, _NOT_TRACKED)
 
-    async def _homework(self, request: pb.TakeRequest, caller: Caller) -> TakeRow:
-        take = await self.read(request.take_id, caller)
+    async def _homework(self, take_id: str, caller: Caller) -> TakeRow:
+        take = await self.read(take_id, caller)
         if take.source != pb.TAKE_SOURCE_PHONE:
             raise NotNowError("This take is from a rig, and has no video. Start homework to hand one in.")
         return take

@@ -5,6 +5,7 @@ from functools import partial
 from eightcount_api.subjects import ANY, EVERY_RIG
 from eightcount_progress import classes, ratings
 from eightcount_progress.chunks import receive_chunk
+from eightcount_progress.deadlines import CONSENT_CHECK
 from eightcount_progress.files import tidy
 from eightcount_progress.rigs import chase_rigs, repeat_commands
 from eightcount_progress.sweep import sweep
@@ -25,6 +26,7 @@ _CHUNKS_AT_ONCE = 8
 async def start(runtime: Runtime) -> None:
     takes, work = Takes(runtime), TakeWork(runtime)
     runtime.serve("TakeService", takes)
+    runtime.serve("RecordingService", takes)
     runtime.serve("TakeWorkService", work)
     runtime.serve("ProgressService", Progress(runtime))
     runtime.serve("UpkeepService", TakeUpkeep(runtime))
@@ -34,5 +36,6 @@ async def start(runtime: Runtime) -> None:
     await check_health(runtime, repeat_commands, at_most_every_s=1)
     runtime.repeat(lambda: sweep(runtime.database, TakeRow, takes.attend), every_s=SWEEP_S)
     runtime.repeat(lambda: sweep(runtime.database, TidyingRow, partial(tidy, runtime)), every_s=SWEEP_S)
+    runtime.repeat(takes.check_open_homework, every_s=CONSENT_CHECK.total_seconds())
     runtime.repeat(work.carry_on_rescoring, every_s=SWEEP_S)
     runtime.repeat(lambda: chase_rigs(runtime), every_s=_CHASE_S)

@@ -59,7 +59,8 @@ class Takes(RigTakes, Homework):
         take = await self.read(request.take_id, caller)
         if not take.video_kept:
             raise NotFoundError("No video of this take is kept.")
-        return Download(key=files.video_key(take), media_type="video/mp4", file_name=f"{_file_stem(take)}.mp4")
+        media_type, suffix = await files.video_type(self.blobs, take)
+        return Download(key=files.video_key(take), media_type=media_type, file_name=f"{_file_stem(take)}.{suffix}")
 
     async def download_motion(self, request: pb.TakeRequest, caller: Caller) -> Download:
         async with self.database.reading() as session:
@@ -68,7 +69,7 @@ class Takes(RigTakes, Homework):
         if take.motion_number is None:
             raise NotNowError(_NO_MOTION)
         key = files.motion_key(take, take.motion_number)
-        if take.source == pb.TAKE_SOURCE_RIG:
+        if take.source == pb.TAKE_SOURCE_RIG or timeline.marks:
             content = await asyncio.to_thread(_in_music_time, await self.blobs.get(key), timeline)
             key = files.motion_key(take, take.motion_number, "music-time")
             await self.blobs.put(key, content)

@@ -32,9 +32,9 @@ class TakeWork(Reviews):
         async with self.database.reading() as session:
             take = await store.find(session, request.take_id, caller)
             work = pb.TakeWork(take=await store.with_review(session, take), revision=take.revision)
+            work.timeline.CopyFrom(to_timeline(await load_timeline(session, take)))
             if take.source == pb.TAKE_SOURCE_RIG:
                 work.screen_id = take.screen_id
-                work.timeline.CopyFrom(to_timeline(await load_timeline(session, take)))
                 work.motion_key = "" if take.motion_number is None else files.motion_key(take, take.motion_number)
             else:
                 work.motion_key, work.video_key = files.motion_key(take, _ONLY_MOTION), files.video_key(take)

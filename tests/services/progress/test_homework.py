@@ -1,12 +1,16 @@
 import pytest
 
-from eightcount_api.errors import NotFoundError, NotNowError
+from eightcount_api.errors import InvalidError, NotFoundError, NotNowError
 from eightcount_api.subjects import Event
 from eightcount_api.v1 import progress_pb2 as pb
+from eightcount_api.v1.recording_pb2_grpc import RecordingServiceStub
+from eightcount_gateway.pieces import pieces_folder
+from eightcount_progress.homework import Homework
 from eightcount_progress.tables.takes import TakeRow
 from tests.services.cast import set_consent
 from tests.services.progress.scene import named
 from tests.services.stack import files_holding
+from tests.vision.films import quarters, write_video
 
 
 async def test_a_video_goes_once_its_motion_is_stored_unless_it_may_be_kept(either_scene):
@@ -63,3 +67,52 @@ async def test_withdrawn_consent_deletes_a_video_at_whichever_step_comes_next(sc
     assert not files_holding(scene.stack.settings.folder, b"a child's video")
     with pytest.raises(NotNowError):
         await scene.uploaded()
+
+
+async def test_an_unfinished_uploads_pieces_go_at_hand_in_or_with_consent_though_the_phone_is_gone(scene):
+    handed_in, left = await scene.uploaded(), await scene.uploaded()
+    keys = [(await scene.work_of(take)).video_key for take in (handed_in, left)]
+    for key in keys:
+        await scene.stack.blobs.put(f"{pieces_folder(key)}/piece", b"part of another video")
+    await scene.takes().HandIn(named(handed_in))
+    homework = Homework(scene.stack.runtimes["progress"])
+    await homework.check_open_homework()
+    assert (await scene.blobs(handed_in), len(await scene.blobs(left))) == (keys[:1], 2)
+    await set_consent(scene.stack, scene.cast.guardian, scene.cast.child, recording=False)
+    await homework.check_open_homework()
+    assert await scene.blobs(left) == []
+
+
+async def test_a_recordings_timeline_is_checked_and_passed_on_for_scoring(scene):
+    take, recordings = await scene.uploaded(), scene.stack.stub(RecordingServiceStub, scene.cast.child)
+
+    def report(clock_s=3.0, speed=1, **end):
+        return pb.TimelineReport(
+            take_id=take.take_id, timeline={"marks": [{"clock_s": clock_s, "speed": speed}], **end}
+        )
+
+    for wrong in (report(), report(speed=0, end_s=9), report(1.8e9, end_s=1.8e9 + 6)):
+        with pytest.raises(InvalidError):
+            await recordings.HandInRecording(wrong)
+    for clock_s in (3, 4):
+        assert (await recordings.HandInRecording(report(clock_s, end_s=9))).state == pb.TAKE_STATE_CAPTURING
+    await scene.track(take)
+    assert (await scene.work_of(take)).timeline == report(end_s=9).timeline
+
+
+async def test_a_kept_video_is_served_as_what_it_is(scene, tmp_path):
+    await scene.keep_videos()
+    take = await scene.tracked()
+    key = (await scene.work_of(take)).video_key
+    assert (await scene.takes().DownloadVideo(named(take))).media_type == "application/octet-stream"
+    for suffix, kind in {
+        "mp4": "mp4",
+        "mov": "quicktime",
+        "webm": "webm",
+        "mkv": "x-matroska",
+        "avi": "x-msvideo",
+    }.items():
+        codec = "libvpx" if suffix == "webm" else "libx264"
+        await scene.stack.blobs.put(key, write_video(tmp_path / f"a.{suffix}", [quarters()] * 2, codec=codec))
+        download = await scene.takes().DownloadVideo(named(take))
+        assert (download.media_type, download.file_name.rpartition(".")[2]) == (f"video/{kind}", suffix)
