@@ -15,6 +15,7 @@ from eightcount_api.subjects import Event, item_of
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.lessons_pb2 import Lesson
 from eightcount_progress.files import plan_tidying
+from eightcount_progress.levels import level_for
 from eightcount_progress.tables import metadata
 from eightcount_progress.tables.takes import (
     ChunkRow,
@@ -32,8 +33,11 @@ from eightcount_service.tables import now
 
 CRITERIA = tuple(map(str, Criterion))
 MAX_OPEN_TAKES = 5
+NO_SUCH_DANCER = "There is no such dancer."
 NO_SUCH_TAKE = "There is no such take. It may have been deleted."
-_SHOWN = [field.name for field in fields_of(pb.Take) if field.name not in ("scores", "review")]
+_SHOWN = [
+    field.name for field in fields_of(pb.Take) if field.name not in ("overall", "scores", "review", "teacher_score")
+]
 
 
 class Servicer:
@@ -43,6 +47,12 @@ class Servicer:
     async def read(self, take_id: str, caller: Caller) -> TakeRow:
         async with self.database.reading() as session:
             return await find(session, take_id, caller)
+
+
+def check_sees(caller: Caller, dancer_id: str) -> None:
+    """Staff pass with any id, so a query still has to name their studio."""
+    if not caller.may_see(caller.studio_id, dancer_id):
+        raise NotFoundError(NO_SUCH_DANCER)
 
 
 async def find(session: AsyncSession, take_id: str, caller: Caller) -> TakeRow:
@@ -81,6 +91,7 @@ async def add_open_take(database: Database, take: TakeRow) -> None:
         )
         if (await session.scalar(select(func.count()).where(*alike)) or 0) >= MAX_OPEN_TAKES:
             raise NotNowError(f"{MAX_OPEN_TAKES} takes are still unfinished. Finish or delete one first.")
+        take.level = await level_for(session, take)
         session.add(take)
 
 
@@ -89,12 +100,18 @@ def owned_like(take: TakeRow) -> dict[str, str]:
     return {"take_id": take.take_id, "studio_id": take.studio_id, "dancer_id": take.dancer_id}
 
 
-def scores_of(row: Any) -> dict[str, float]:
-    return {name: score for name in CRITERIA if (score := getattr(row, name)) is not None}
+def scores_of(take: Any) -> dict[str, float]:
+    """By criterion: the teacher's, or else the model's."""
+    models = {name: score for name in CRITERIA if (score := getattr(take, name)) is not None}
+    return models | (take.teacher_scores or {})
 
 
 def to_take(take: TakeRow) -> pb.Take:
-    return pb.Take(**{name: getattr(take, name) for name in _SHOWN}, scores=scores_of(take))
+    shown = {name: getattr(take, name) for name in _SHOWN}
+    if take.teacher_overall:
+        teachers = {"teacher_id": take.scored_by_id, "overall": take.teacher_overall, "scores": take.teacher_scores}
+        shown["teacher_score"] = teachers
+    return pb.Take(**shown, overall=take.teacher_overall or take.overall, scores=scores_of(take))
 
 
 async def with_review(session: AsyncSession, take: TakeRow) -> pb.Take:

@@ -1,10 +1,14 @@
 """What progress asks the studio service."""
 
+from collections.abc import Iterable
+
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.v1.lessons_pb2 import LESSON_STATE_READY, Lesson, LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.members_pb2 import Admission, Consent, MemberRequest
 from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
+from eightcount_api.v1.names_pb2 import Names, NamesRequest
+from eightcount_api.v1.names_pb2_grpc import NameServiceStub
 from eightcount_api.v1.rigs_pb2 import Rig, RigRequest
 from eightcount_api.v1.rigs_pb2_grpc import RigServiceStub
 from eightcount_service.identity import Caller
@@ -37,6 +41,10 @@ class Studio:
         if lesson.archived:
             raise NotNowError("Your teacher has put this lesson away. Choose another.")
         return lesson
+
+    async def names(self, member_ids: Iterable[str | None] = (), lesson_ids: Iterable[str] = ()) -> Names:
+        request = NamesRequest(member_ids=filter(None, set(member_ids)), lesson_ids=filter(None, set(lesson_ids)))
+        return await self._peers.stub(NameServiceStub, self._caller).GetNames(request)
 
     async def rig(self, rig_id: str) -> Rig:
         return await self._peers.stub(RigServiceStub, self._caller).GetRig(RigRequest(rig_id=rig_id))

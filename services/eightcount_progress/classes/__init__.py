@@ -1,7 +1,12 @@
 """Classes, homework, and what teachers say of a take."""
 
+from eightcount_progress.classes.assignments import Assignments
+from eightcount_progress.classes.notes import Notes
+from eightcount_progress.classes.roll import Roll
 from eightcount_service.runtime import Runtime
 
 
 async def start(runtime: Runtime) -> None:
-    pass
+    runtime.serve("ClassService", Roll(runtime))
+    runtime.serve("AssignmentService", Assignments(runtime))
+    runtime.serve("NoteService", Notes(runtime))

@@ -8,5 +8,79 @@ down_revision = "v1"
 
 
 def upgrade() -> None:
+    op.create_table(
+        "progress_assignments",
+        sa.Column("assignment_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("class_id", sa.String(length=32), nullable=False),
+        sa.Column("lesson_id", sa.String(length=32), nullable=False),
+        sa.Column("note", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("starts_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("due_on", sa.String(length=10), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("assignment_id", name=op.f("pk_progress_assignments")),
+    )
+    with op.batch_alter_table("progress_assignments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_progress_assignments_class_id"), ["class_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_progress_assignments_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
+        "progress_classes",
+        sa.Column("class_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("level", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("class_id", name=op.f("pk_progress_classes")),
+    )
+    with op.batch_alter_table("progress_classes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_progress_classes_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
+        "progress_comments",
+        sa.Column("take_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("dancer_id", sa.String(length=32), nullable=False),
+        sa.Column("comment_id", sa.String(length=32), nullable=False),
+        sa.Column("teacher_id", sa.String(length=32), nullable=True),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("written_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("read_by_dancer", sa.Boolean(), nullable=False),
+        sa.Column("read_by_guardian", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("take_id", "comment_id", name=op.f("pk_progress_comments")),
+    )
+    with op.batch_alter_table("progress_comments", schema=None) as batch_op:
+        batch_op.create_index("ix_progress_comments_comment_id", ["comment_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_progress_comments_dancer_id"), ["dancer_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_progress_comments_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
+        "progress_dancer_levels",
+        sa.Column("dancer_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("level", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("dancer_id", name=op.f("pk_progress_dancer_levels")),
+    )
+    with op.batch_alter_table("progress_dancer_levels", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_progress_dancer_levels_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
+        "progress_enrolments",
+        sa.Column("class_id", sa.String(length=32), nullable=False),
+        sa.Column("dancer_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("joined_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("class_id", "dancer_id", name=op.f("pk_progress_enrolments")),
+    )
+    with op.batch_alter_table("progress_enrolments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_progress_enrolments_dancer_id"), ["dancer_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_progress_enrolments_studio_id"), ["studio_id"], unique=False)
+
     with op.batch_alter_table("progress_takes", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("steps_version", sa.Integer(), nullable=True))
         batch_op.add_column(sa.Column("level", sa.Integer(), server_default="0", nullable=False))
+        batch_op.add_column(sa.Column("scored_by_id", sa.String(length=32), nullable=True))
+        batch_op.add_column(sa.Column("teacher_overall", sa.Double(), nullable=True))
+        batch_op.add_column(sa.Column("teacher_scores", sa.JSON(none_as_null=True), nullable=True))

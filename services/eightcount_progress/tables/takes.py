@@ -1,7 +1,7 @@
 """Takes. What is large has a table of its own, so that lists and trends never read it."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from sqlalchemy import JSON, Double, Index, String
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
@@ -36,6 +36,7 @@ class TakeRow(Row):
     dancer_id: Mapped[Owner]
     lesson_id: Mapped[_PlainId]
     lesson_version: Mapped[_Number]
+    steps_version: Mapped[int | None]  # the lesson's first version with these steps, where that is known
     level: Mapped[int] = mapped_column(default=0, server_default="0")
     source: Mapped[int]
     state: Mapped[int]
@@ -72,6 +73,11 @@ class TakeRow(Row):
     timing: Mapped[float | None]
     accuracy: Mapped[float | None]
     stability: Mapped[float | None]
+
+    # A teacher's own, which are shown and counted in place of the model's.
+    scored_by_id: Mapped[Mention]
+    teacher_overall: Mapped[float | None]
+    teacher_scores: Mapped[dict[str, float] | None] = mapped_column(JSON(none_as_null=True))
 
     @property
     def has_every_chunk(self) -> bool:
@@ -116,6 +122,7 @@ class RatingRow(OfTake, Row):
     teacher_id: Mapped[Mention]
     rated_at: Mapped[Time]
     scores: Mapped[dict[str, float]] = mapped_column(JSON)
+    marks: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)  # see ratings/marks.py
 
 
 class TidyingRow(OfTake, Row):
