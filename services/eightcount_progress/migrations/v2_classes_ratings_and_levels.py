@@ -78,6 +78,9 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_progress_enrolments_dancer_id"), ["dancer_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_progress_enrolments_studio_id"), ["studio_id"], unique=False)
 
+    with op.batch_alter_table("progress_ratings", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("marks", sa.JSON(), nullable=True))
+
     with op.batch_alter_table("progress_takes", schema=None) as batch_op:
         batch_op.add_column(sa.Column("steps_version", sa.Integer(), nullable=True))
         batch_op.add_column(sa.Column("level", sa.Integer(), server_default="0", nullable=False))
