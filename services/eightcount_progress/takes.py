@@ -60,7 +60,7 @@ class Takes(RigTakes, Homework):
         if not take.video_kept:
             raise NotFoundError("No video of this take is kept.")
         media_type, suffix = await files.video_type(self.blobs, take)
-        return Download(key=files.video_key(take), media_type=media_type, file_name=f"{_file_stem(take)}.{suffix}")
+        return Download(key=files.video_key(take), media_type=media_type, file_name=f"{file_stem(take)}.{suffix}")
 
     async def download_motion(self, request: pb.TakeRequest, caller: Caller) -> Download:
         async with self.database.reading() as session:
@@ -70,7 +70,7 @@ class Takes(RigTakes, Homework):
             raise NotNowError(_NO_MOTION)
         key = files.motion_key(take, take.motion_number)
         if take.source == pb.TAKE_SOURCE_RIG or timeline.marks:
-            content = await asyncio.to_thread(_in_music_time, await self.blobs.get(key), timeline)
+            content = await asyncio.to_thread(in_music_time, await self.blobs.get(key), timeline)
             key = files.motion_key(take, take.motion_number, "music-time")
             await self.blobs.put(key, content)
             try:
@@ -79,10 +79,10 @@ class Takes(RigTakes, Homework):
             except NotFoundError:
                 await files.delete_orphan(self.runtime, take)
                 raise
-        return Download(key=key, media_type="application/octet-stream", file_name=f"{_file_stem(take)}.npz")
+        return Download(key=key, media_type="application/octet-stream", file_name=f"{file_stem(take)}.npz")
 
 
-def _in_music_time(npz: bytes, timeline: Timeline) -> bytes:
+def in_music_time(npz: bytes, timeline: Timeline) -> bytes:
     """Where no music was played, time starts with the first frame."""
     motion = motion_from_npz_bytes(npz)
     if timeline.plays:
@@ -90,5 +90,5 @@ def _in_music_time(npz: bytes, timeline: Timeline) -> bytes:
     return npz_bytes(replace(motion, times_s=motion.times_s - motion.times_s[0]))
 
 
-def _file_stem(take: TakeRow) -> str:
+def file_stem(take: TakeRow) -> str:
     return f"take-{take.started_at:%Y-%m-%d-%H%M%S}"
