@@ -1,162 +1,189 @@
 import "./dance.css";
-import { useEffect, useState } from "preact/hooks";
-import { Icon } from "../../Icon";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { band } from "../../payload";
+import { showsNumbers, usePreference } from "../../preferences";
 import { usePlayer } from "../../replay/player";
-import { Counter } from "../../replay/ReplayPanel";
-import { Track } from "../../scene/track";
 import { text } from "../../text";
-import { words } from "../../text/app";
+import { danceWords as words } from "../../text/dance";
 import { moveOn } from "../address";
-import { type Api, call } from "../api";
+import type { Api } from "../api";
 import type { AreaProps } from "../areas";
 import { useLoad } from "../load";
-import { loadRigs } from "../studio/Rigs";
-import { Choice, Loaded, Page, Warning } from "../ui";
+import { useMe } from "../me";
+import { Loaded, Page } from "../ui";
+import { AudioDelay } from "./AudioDelay";
+import { Actions, Looks, Transport } from "./Controls";
+import { showsLiveScores } from "./choices";
+import { toggleFullScreen, useKeys } from "./keys";
 import { LiveStage } from "./LiveStage";
-import { loadSound, Practice } from "./practice";
+import { loadMaterial, type Material } from "./material";
+import { LessonPlayer, SPEEDS } from "./player";
+import { Practice } from "./practice";
+import { loadPairedRigs, usualRig } from "./rig";
+import { Strip } from "./Strip";
+import { useWakeLock } from "./wakeLock";
 
-const SPEEDS = [0.5, 0.75, 1];
-const RIG_KEY = "eightcount.rig";
+const SHOWN_SCORES = 4;
 
-type Material = Awaited<ReturnType<typeof loadMaterial>>;
+type Rigs = { rigs: Api["Rig"][] };
 
-/** All of it comes first, so that a poor connection cannot stall the music. */
-async function loadMaterial(lesson_id: string) {
-  const lesson = await call("GET /api/lessons/{lesson_id}", { lesson_id });
-  const [stage, music, rigs] = await Promise.all([
-    call("GET /api/lessons/{lesson_id}/stage", { lesson_id, version: lesson.version }),
-    loadSound(lesson, 1),
-    loadRigs(),
-  ]);
-  const teacher = await Track.unpack(stage, stage.teacher);
-  return { lesson, teacher, music, rigs: rigs.filter((rig) => rig.paired) };
-}
-
-export default function Dance({ path: [lesson_id = ""] }: AreaProps) {
-  const load = useLoad(() => loadMaterial(lesson_id));
+export default function Dance({ path: [lesson_id = "", counts = "", percent = ""] }: AreaProps) {
+  const me = useMe();
+  const load = useLoad(() => Promise.all([loadMaterial(lesson_id), me.dances ? loadPairedRigs() : []]));
   return (
     <Loaded load={load}>
-      {(material) => (
-        <Page title={material.lesson.title} back={{ href: `#/lessons/${lesson_id}`, label: words.take.back }}>
-          {material.rigs.length ? <Floor {...material} /> : <Warning>{words.dance.noRig}</Warning>}
+      {([material, rigs]) => (
+        <Page title={material.lesson.title} back={{ href: `#/lessons/${lesson_id}`, label: words.back }}>
+          <Floor {...material} rigs={rigs} counts={counts} percent={percent} />
         </Page>
       )}
     </Loaded>
   );
 }
 
-function Floor({ lesson, teacher, music, rigs }: Material) {
+/** An address with a loop in it plays at once, if it was reached by a press. */
+function followAddress(player: LessonPlayer, counts: string, percent: string): void {
+  const [, first, last] = counts.match(/^(\d+)-(\d+)$/) ?? [];
+  if (!first || !last) return;
+  player.setLoop({ first_count: Number(first), last_count: Number(last) });
+  player.setSpeed(SPEEDS.find((speed) => 100 * speed === Number(percent)) ?? 1);
+  if (navigator.userActivation?.hasBeenActive) player.play();
+}
+
+function Floor({
+  lesson,
+  teacher,
+  music,
+  rigs,
+  counts,
+  percent,
+}: Material & Rigs & { counts: string; percent: string }) {
   const [practice] = useState(() => {
-    const created = new Practice(lesson, music, (take_id) => moveOn(`#/takes/${take_id}`));
-    // A device tends to stay in one room.
-    const usual = rigs.find((rig) => rig.rig_id === localStorage.getItem(RIG_KEY));
-    created.watch((usual ?? rigs.find((rig) => rig.online) ?? rigs[0])?.rig_id ?? "");
-    return created;
+    const player = new LessonPlayer(lesson, music);
+    followAddress(player, counts, percent);
+    return new Practice(player, (take_id) => moveOn(`#/takes/${take_id}`));
   });
-  useEffect(() => () => void practice.leave(), [practice]);
-  const phase = usePlayer(practice, () => practice.phase);
-  useWakeLock(phase === "countdown" || phase === "playing");
+  const { player } = practice;
+  const [usual] = usePreference(usualRig);
+  const rig = rigs.find(({ rig_id }) => rig_id === usual);
+  useEffect(() => void practice.watch(rig?.rig_id ?? ""), [rig]);
+  useEffect(() => () => void practice.leave(), []);
+
+  const floor = useRef<HTMLElement>(null);
+  const isScored = usePlayer(practice, () => practice.mode === "scored");
+  useWakeLock(usePlayer(player, () => player.isPlaying));
+  useKeys(practice, floor);
+  // Somebody at home must not record whoever is in the studio.
+  const mustAsk = rigs.length > 0 && !rig && usual !== "";
   return (
     <>
-      <section class="replay floor" aria-label={words.dance.floor}>
-        <LiveStage practice={practice} teacher={teacher} />
-        <Message practice={practice} />
-        <Controls practice={practice} counts={lesson.counts} />
-        <Scores practice={practice} />
+      <section class="dance-floor" ref={floor} aria-label={words.floor}>
+        <div class="dance-scene">
+          <LiveStage practice={practice} teacher={teacher} />
+          <Scores practice={practice} />
+        </div>
+        {mustAsk ? <Place rigs={rigs} /> : <Status practice={practice} rigName={rig?.name} />}
+        {!isScored && <Strip player={player} />}
+        <div class="dance-bar">
+          <Transport practice={practice} />
+          <Looks practice={practice} onFullScreen={() => toggleFullScreen(floor.current)} />
+          {!mustAsk && <Actions practice={practice} />}
+        </div>
       </section>
-      {phase === "ready" && (
-        <Choice
-          label={words.dance.rig}
-          value={practice.rigId}
-          options={rigs.map((rig) => [rig.rig_id, rig.name])}
-          onChange={({ currentTarget: { value } }) => {
-            localStorage.setItem(RIG_KEY, value);
-            practice.watch(value);
-          }}
-        />
-      )}
+      {!isScored && <More player={player} rigs={mustAsk ? [] : rigs} />}
     </>
   );
 }
 
-/** Nobody touches the screen while dancing. */
-function useWakeLock(isWanted: boolean) {
-  useEffect(() => {
-    const lock = isWanted ? navigator.wakeLock?.request().catch(() => null) : null;
-    return () => void lock?.then((held) => held?.release());
-  }, [isWanted]);
-}
-
-function Message({ practice }: { practice: Practice }) {
-  const problem = usePlayer(practice, () => {
-    if (practice.isConnected !== false) return practice.failure || practice.rig?.detail || practice.notice;
-    return practice.phase === "ready" ? words.dance.offline : words.dance.offlineInTake;
-  });
-  const status = usePlayer(practice, () => {
-    if (practice.awaitsMusic) return words.dance.fetchingMusic;
-    return practice.phase === "ready" && !practice.canStart
-      ? words.dance.connecting
-      : words.dance.phases[practice.phase];
-  });
+function Place({ rigs }: Rigs) {
+  const [usual, choose] = usePreference(usualRig);
+  const places = [...rigs, { rig_id: "", name: words.elsewhere }];
   return (
-    <p class={problem ? "caption lit" : "caption"} role="status">
-      {problem || status}
-    </p>
-  );
-}
-
-function Controls({ practice, counts }: { practice: Practice; counts: Api["CountGrid"] | null }) {
-  const phase = usePlayer(practice, () => practice.phase);
-  const speed = usePlayer(practice, () => practice.speed);
-  const count = usePlayer(
-    practice,
-    () => counts && counts.beats_s.findLastIndex((beat_s) => beat_s <= practice.music.time_s) + 1 - counts.first_count,
-  );
-  const isRunning = phase === "countdown" || phase === "playing";
-  const hasTake = isRunning || phase === "paused";
-  const canPress = usePlayer(practice, () => hasTake || practice.canStart);
-  const press = () => (isRunning ? practice.pause() : hasTake ? practice.resume() : practice.start());
-  return (
-    <div class="controls">
-      <button type="button" class="go" aria-disabled={!canPress} onClick={press}>
-        <Icon name={isRunning ? "pause" : "play"} />
-        {isRunning ? text.replay.pause : hasTake ? words.dance.resume : words.dance.start}
-      </button>
-      {hasTake && (
-        <button type="button" class="stop" onClick={() => practice.stop()}>
-          <Icon name="stop" />
-          {words.dance.stop}
+    <fieldset class="dance-place">
+      <legend>{words.where}</legend>
+      {places.map(({ rig_id, name }) => (
+        <button key={rig_id} type="button" aria-pressed={rig_id === usual} onClick={() => choose(rig_id)}>
+          {name}
         </button>
-      )}
-      {hasTake && <div class="counter">{count !== null && <Counter count={Math.max(count, -8)} />}</div>}
-      {(phase === "ready" || phase === "paused") && (
-        <fieldset aria-label={text.replay.speed}>
-          {SPEEDS.map((option) => (
-            <button
-              key={option}
-              type="button"
-              aria-pressed={option === speed}
-              onClick={() => practice.chooseSpeed(option)}
-            >
-              {text.replay.times(option)}
-            </button>
-          ))}
-        </fieldset>
-      )}
-    </div>
+      ))}
+    </fieldset>
+  );
+}
+
+function Status({ practice, rigName = "" }: { practice: Practice; rigName?: string }) {
+  const problem = usePlayer(practice, () => practice.problem);
+  const isRecording = usePlayer(practice, () => practice.isRecording);
+  const status = usePlayer(practice, () => {
+    const { player, rig } = practice;
+    if (player.awaitsMusic) return words.fetchingMusic;
+    if (practice.mode === "scored") {
+      if (practice.isBusy) return words.starting;
+      return !player.isPlaying ? words.pausedTake : player.heard().speed ? words.scoring : words.takeYourPlace;
+    }
+    if (practice.isRecording) return words.recording(rigName);
+    if (!rig || rig.obstacle || (practice.problem && player.isPlaying && !practice.isBusy)) return words.unrecorded;
+    if (!rig.isReady) return words.connecting;
+    return practice.isBusy && !player.isPlaying ? words.saving : words.ready(rigName);
+  });
+  return (
+    <p class={isRecording ? "dance-status recording" : "dance-status"} role="status">
+      {problem && <strong>{problem} </strong>}
+      {!(problem && isRecording) && status}
+    </p>
   );
 }
 
 function Scores({ practice }: { practice: Practice }) {
   const scores = usePlayer(practice, () => practice.scores);
+  const [hasNumbers] = usePreference(showsNumbers);
+  if (!usePreference(showsLiveScores)[0]) return null;
   return (
-    <div class="live-scores" role="log" aria-label={words.dance.scores}>
-      {scores.map(({ segment, overall }, index) => (
-        <p key={index} class={overall === null ? "none" : band(overall)}>
-          <small>{text.counts(segment.counts)}</small> {text.score(overall)}
+    <div class="dance-scores" role="log" aria-label={words.scores}>
+      {scores.slice(-SHOWN_SCORES).map((score) => (
+        <p key={score} class={score.overall === null ? "none" : band(score.overall)}>
+          <small>{text.counts(score.segment.counts)}</small>{" "}
+          {hasNumbers && score.overall !== null
+            ? text.score(score.overall)
+            : words.bands[score.overall === null ? "none" : band(score.overall)]}
         </p>
       ))}
+    </div>
+  );
+}
+
+function More({ player, rigs }: Rigs & { player: LessonPlayer }) {
+  const me = useMe();
+  const hasHeadset = useLoad(
+    async () => (await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false)) ?? false,
+  );
+  return (
+    <div class="dance-more">
+      {me.dances && hasHeadset.value && (
+        <a class="button primary" href={`#/headset/${player.lesson.lesson_id}`}>
+          {words.headset}
+        </a>
+      )}
+      {rigs.length > 0 && (
+        <details class="card">
+          <summary>{words.rig}</summary>
+          <Place rigs={rigs} />
+        </details>
+      )}
+      <details class="card">
+        <summary>{words.delay.title}</summary>
+        <AudioDelay onStart={() => player.pause()} />
+      </details>
+      <details class="card">
+        <summary>{words.keys.title}</summary>
+        <dl class="dance-keys">
+          {words.keys.list.map(([keys, does]) => (
+            <div key={keys}>
+              <dt>{keys}</dt>
+              <dd>{does}</dd>
+            </div>
+          ))}
+        </dl>
+      </details>
     </div>
   );
 }

@@ -1,14 +1,9 @@
 import { localNow_s } from "./clock";
+import type { Speaker } from "./speaker";
 
-const LISTEN_EVERY_MS = 25;
-// A browser reports the position in steps, so it takes the middle one of several readings to move the clock.
-const READINGS = 9;
 const MAX_DRIFT_S = 0.015;
-// Sound that is booked ahead starts on its very sample.
-const LEAD_S = 0.1;
-const RATE = 44_100;
 
-/** From `local_s`, the dancer hears the music from `music_s`. Speed 0 is a pause. */
+/** From `local_s` on the page's clock, the dancer hears the music from `music_s`. Speed 0 is a pause. */
 export interface Heard {
   local_s: number;
   music_s: number;
@@ -21,102 +16,117 @@ export interface Sound {
   speed: number;
 }
 
-/** Decoded whole, since a player that seeks in an MP3 may land a frame, 26 ms, from where it says. */
-export async function soundOf(file: Blob, speed: number): Promise<Sound> {
-  return { samples: await new OfflineAudioContext(1, 1, RATE).decodeAudioData(await file.arrayBuffer()), speed };
+/** It lasts until the next. `at_s` is on the sound's clock. */
+interface Stretch {
+  at_s: number;
+  music_s: number;
+  speed: number;
+  cutOff?: (end_s: number) => void;
+  /** The `local_s` that the listener was given. */
+  told_s?: number;
 }
 
+const musicAt_s = ({ at_s, music_s, speed }: Stretch, sound_s: number) => music_s + speed * Math.max(sound_s - at_s, 0);
+
 /**
- * A lesson's music as it reaches the dancer's ears. It is a clock that the sound corrects, so it runs on in silence
- * where there is no sound.
+ * Stretches of music and of silence, booked ahead on the sound's clock. Each starts on the sample where the last ends,
+ * however busy the page is, and both the time shown and the marks are read from the same bookings.
  */
 export class Music {
-  private heard: Heard;
-  private context?: AudioContext;
-  private source?: AudioBufferSourceNode;
-  private timer = 0;
-  private errors_s: number[] = [];
+  private stretches: [Stretch, ...Stretch[]];
+  private clicks: { at_s: number; count: number; length_s: number; callOff: () => void }[] = [];
 
   constructor(
-    /** A change is heard at the next `play`. */
-    public sound: Sound,
-    start_s: number,
+    private readonly speaker: Speaker,
+    music_s: number,
     private readonly onHeard: (heard: Heard) => void,
-    /** A call or another app has stopped the sound. */
-    private readonly onInterrupted: () => void,
   ) {
-    this.heard = { local_s: 0, music_s: sound.samples ? Math.max(start_s, 0) : start_s, speed: 0 };
+    this.stretches = [{ at_s: 0, music_s, speed: 0, told_s: 0 }];
   }
 
-  get time_s(): number {
-    return this.at(localNow_s());
+  /** What is in the ears at that time on the page's clock. */
+  heard(local_s = localNow_s()): Heard {
+    const sound_s = local_s - this.speaker.heardAt_s(0);
+    const stretch = this.stretchAt(sound_s);
+    return { local_s, music_s: stretch.speed ? musicAt_s(stretch, sound_s) : stretch.music_s, speed: stretch.speed };
   }
 
-  /** Call it within a press, since a browser lets only a press start sound. */
-  unlock(): void {
-    if (!this.sound.samples) return;
-    // An iPhone's silent switch would otherwise mute it.
-    if ("audioSession" in navigator) Object.assign(navigator.audioSession as object, { type: "playback" });
-    this.context ??= new AudioContext();
-    this.context.resume();
+  /** The number of the click that was last heard, while its beat lasts. */
+  get countIn(): number | null {
+    const sound_s = localNow_s() - this.speaker.heardAt_s(0);
+    return this.clicks.findLast(({ at_s, length_s }) => at_s <= sound_s && sound_s < at_s + length_s)?.count ?? null;
   }
 
-  /** False if the browser refuses. */
-  play(): boolean {
-    const { context } = this;
-    const [{ samples, speed }, from_s] = [this.sound, this.heard.music_s];
-    if (!samples) {
-      this.hear(localNow_s(), from_s, speed);
-      return true;
+  /** Whether everything that was booked has been heard, and ended in silence. */
+  get isOver(): boolean {
+    return this.stretches.length === 1 && !this.stretches[0].speed;
+  }
+
+  /** Where the music will be at that time on the sound's clock. */
+  bookedAt(sound_s: number): { music_s: number; speed: number } {
+    const stretch = this.stretchAt(sound_s);
+    return { music_s: musicAt_s(stretch, sound_s), speed: stretch.speed };
+  }
+
+  /** In place of all that was booked from then on. Without a sound, it is a pause. */
+  book(at_s: number, music_s: number, sound?: Sound): void {
+    for (const stretch of this.stretches.slice(this.stretches.indexOf(this.stretchAt(at_s)))) stretch.cutOff?.(at_s);
+    const cutOff = sound?.samples ? this.speaker.play(sound.samples, at_s, music_s / sound.speed) : undefined;
+    const [first, ...rest] = this.stretches;
+    const kept = rest.filter((stretch) => stretch.at_s < at_s);
+    this.stretches = [first, ...kept, { at_s, music_s, speed: sound?.speed ?? 0, cutOff }];
+  }
+
+  bookClick(at_s: number, count: number, length_s: number): void {
+    this.clicks.push({ at_s, count, length_s, callOff: this.speaker.click(at_s, count === 8) });
+  }
+
+  callOffClicks(): void {
+    for (const click of this.clicks.splice(0)) click.callOff();
+  }
+
+  /** Moves a pause to another place in the music, at once. */
+  rest(music_s: number): void {
+    this.tell(Number.POSITIVE_INFINITY);
+    this.stretches = [{ at_s: 0, music_s, speed: 0, told_s: 0 }];
+  }
+
+  /** Call it many times a second. */
+  follow(): void {
+    this.tell(this.speaker.context.currentTime);
+    const sound_s = localNow_s() - this.speaker.heardAt_s(0);
+    const current = this.stretchAt(sound_s);
+    this.stretches.splice(0, this.stretches.indexOf(current));
+    this.clicks = this.clicks.filter(({ at_s, length_s }) => sound_s < at_s + length_s);
+    const start_s = this.speaker.heardAt_s(current.at_s);
+    const isNewest = current === this.stretches.findLast((stretch) => stretch.told_s !== undefined);
+    if (!current.speed || !isNewest || Math.abs(start_s - (current.told_s ?? 0)) < MAX_DRIFT_S) return;
+    current.told_s = start_s;
+    this.onHeard(this.heard());
+  }
+
+  /** Tells of the stretches that start by then, which can no longer be called off. */
+  tell(sound_s: number): void {
+    let wasPlaying = false;
+    for (const stretch of this.stretches) {
+      const { at_s, music_s, speed, told_s } = stretch;
+      if (told_s === undefined && at_s <= sound_s) {
+        stretch.told_s = this.speaker.heardAt_s(at_s);
+        if (speed || wasPlaying) this.onHeard({ local_s: stretch.told_s, music_s, speed });
+      }
+      wasPlaying = speed > 0;
     }
-    if (context?.state !== "running") return false;
-    this.source = new AudioBufferSourceNode(context, { buffer: samples });
-    this.source.connect(context.destination);
-    const starts_s = context.currentTime + LEAD_S;
-    this.source.start(starts_s, from_s / speed);
-    this.errors_s = [];
-    this.timer = setInterval(() => {
-      if (context.state !== "running") this.onInterrupted();
-      else if (context.currentTime > starts_s) this.listen(context.currentTime - starts_s, from_s, speed);
-    }, LISTEN_EVERY_MS);
-    return true;
   }
 
-  pause(): void {
-    clearInterval(this.timer);
-    // What has left the player is still to be heard.
-    const silent_s = localNow_s() + this.delay_s;
-    this.source?.stop();
-    this.source = undefined;
-    if (this.heard.speed) this.hear(silent_s, this.at(silent_s), 0);
+  tellAgain(): void {
+    const now = this.heard();
+    if (now.speed) this.onHeard(now);
+    for (const { told_s = 0, music_s, speed } of this.stretches) {
+      if (told_s > now.local_s) this.onHeard({ local_s: told_s, music_s, speed });
+    }
   }
 
-  dispose(): void {
-    this.pause();
-    this.context?.close();
-  }
-
-  private get delay_s(): number {
-    // Safari has `outputLatency` only from 18.4.
-    return (this.context?.baseLatency ?? 0) + (this.context?.outputLatency ?? 0);
-  }
-
-  private at(local_s: number): number {
-    return this.heard.music_s + this.heard.speed * (local_s - this.heard.local_s);
-  }
-
-  private listen(played_s: number, from_s: number, speed: number): void {
-    const [position_s, due_s] = [from_s + played_s * speed, localNow_s() + this.delay_s];
-    // Dated back to when its first sound was heard.
-    if (!this.heard.speed) this.hear(due_s - played_s, from_s, speed);
-    this.errors_s.push(position_s - this.at(due_s));
-    if (this.errors_s.length < READINGS) return;
-    const error_s = this.errors_s.splice(0).sort((a, b) => a - b)[Math.floor(READINGS / 2)] ?? 0;
-    if (Math.abs(error_s) > MAX_DRIFT_S) this.hear(due_s, this.at(due_s) + error_s, speed);
-  }
-
-  private hear(local_s: number, music_s: number, speed: number): void {
-    this.heard = { local_s, music_s, speed };
-    this.onHeard(this.heard);
+  private stretchAt(sound_s: number): Stretch {
+    return this.stretches.findLast((stretch) => stretch.at_s <= sound_s) ?? this.stretches[0];
   }
 }

@@ -8,7 +8,7 @@ const READY_ROUND_TRIPS = 10;
 const PING_EVERY_S = 2;
 const SILENCE_S = 10;
 const RETRY_S = 1;
-const POSE_HEADER_BYTES = 16;
+export const POSE_HEADER_BYTES = 16;
 
 type WithoutId<Message> = Message extends { id: number } ? Omit<Message, "id"> : never;
 type Request = WithoutId<Api["ScreenMessage"]>;
@@ -18,8 +18,8 @@ export interface Listener {
   /** Each new connection knows nothing of the last. */
   onConnection(isUp: boolean): void;
   onMessage(message: Api["ServerMessage"]): void;
-  /** 33 joints of x, y, z and confidence. */
-  onPose(joints: Float32Array): void;
+  /** The whole message: a header, then 33 joints of x, y, z and confidence. */
+  onPose(pose: ArrayBuffer): void;
 }
 
 /** The live socket. It keeps the shared clock, and reconnects until it is closed. */
@@ -53,13 +53,18 @@ export class LiveSocket {
     throw new Refusal(0, words.failures.offline);
   }
 
+  /** On the shared clock. They are dropped while there is no connection. */
+  sendHead(samples: Api["HeadMessage"]["samples"]): void {
+    if (this.isUp) this.send({ type: "head", samples });
+  }
+
   close(): void {
     this.isClosed = true;
     this.hangUp();
   }
 
   private connect(): void {
-    this.socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/live`);
+    this.socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/live?figures=1`);
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = () => this.ping();
     this.socket.onmessage = ({ data }) => (typeof data === "string" ? this.hear(JSON.parse(data)) : this.see(data));
@@ -89,7 +94,7 @@ export class LiveSocket {
   }
 
   private see(pose: ArrayBuffer): void {
-    this.listener.onPose(new Float32Array(pose, POSE_HEADER_BYTES));
+    this.listener.onPose(pose);
     if (new DataView(pose).getUint8(1)) this.send({ type: "ack" });
   }
 

@@ -1,0 +1,9 @@
+/** How this device likes the floor. */
+
+import { Preference } from "../../preferences";
+
+export const VIEWS = ["mirror", "front", "back"] as const;
+
+export const view = new Preference<(typeof VIEWS)[number]>("view", "mirror");
+export const showsVideo = new Preference("video", false);
+export const showsLiveScores = new Preference("live-scores", true);
