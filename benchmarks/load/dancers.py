@@ -15,6 +15,7 @@ from websockets.protocol import State
 
 from benchmarks.load.studios import FPS, Routine
 from eightcount.arrays import FloatArray
+from eightcount.avatar.solver import solve_track
 from eightcount.motion.motion import Motion
 from eightcount_api.conversions import pack_joints
 from eightcount_api.v1 import bus_pb2
@@ -37,7 +38,8 @@ class Floor(SimulatedFloor):
         return range(math.ceil((start_s - self.zero_s) * FPS), math.ceil((end_s - self.zero_s) * FPS))
 
     def _pose(self, screen_id: str, body: int, frame: int) -> bus_pb2.Pose:
-        return bus_pb2.Pose(time_s=frame / FPS, body=body, joints=self.dancers[screen_id].pose(frame))
+        joints, figure = self.dancers[screen_id].pose(frame)
+        return bus_pb2.Pose(time_s=frame / FPS, body=body, joints=joints, figure=figure)
 
 
 class _LeanScreen(Screen):
@@ -56,7 +58,7 @@ class _LeanScreen(Screen):
                     self.send_data()
 
         super().__init__(url, token, local_clock=time.time)
-        self._open = lambda: open_socket(url, token, create_connection=Connection)
+        self._open = lambda: open_socket(url, token, figures=True, create_connection=Connection)
 
 
 @dataclass(slots=True)
@@ -77,10 +79,12 @@ class Dancer:
         self.posed_s: dict[int, float] = {}  # by frame
         self.seen_s: dict[int, float] = {}
         self._joints_m = joints_m
-        self._packed = [pack_joints(pose_m, np.ones(len(pose_m))) for pose_m in joints_m]
+        # Worked out beforehand, since real rigs do it on machines of their own.
+        poses = zip(joints_m, solve_track(joints_m, FPS).astype("<f4"), strict=True)
+        self._packed = [(pack_joints(pose_m, np.ones(len(pose_m))), figure.tobytes()) for pose_m, figure in poses]
         self._first_frame = 0  # of the music
 
-    def pose(self, frame: int) -> bytes:
+    def pose(self, frame: int) -> tuple[bytes, bytes]:
         self.posed_s[frame] = time.time()
         return self._packed[min(max(frame - self._first_frame, 0), len(self._packed) - 1)]
 

@@ -2,9 +2,14 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
+
+from google.protobuf.empty_pb2 import Empty
 
 from eightcount.motion.files.npz import motion_from_npz_bytes
 from eightcount.motion.motion import Motion
@@ -13,17 +18,19 @@ from eightcount_api.conversions import review_of, timeline_of
 from eightcount_api.errors import NotFoundError, NotNowError, UnavailableError
 from eightcount_api.v1 import progress_pb2
 from eightcount_api.v1.advice_pb2_grpc import AdviceServiceStub
-from eightcount_api.v1.lessons_pb2 import Lesson, LessonRequest
+from eightcount_api.v1.lessons_pb2 import Lesson, LessonMaterial, LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.members_pb2 import MemberRequest
 from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
-from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub, TakeWorkServiceStub
+from eightcount_api.v1.progress_pb2_grpc import ProgressServiceStub, TakeServiceStub, TakeWorkServiceStub
 from eightcount_api.v1.scoring_pb2 import LessonStage, Replay
+from eightcount_scoring.history import history_of
 from eightcount_scoring.references import References
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 
 _AT_ONCE = 2
+_Payload = Callable[..., dict[str, Any]]
 
 
 class Replays:
@@ -32,22 +39,25 @@ class Replays:
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
     async def get_replay(self, request: progress_pb2.TakeRequest, caller: Caller) -> Replay:
-        # Asked as the caller, so that progress decides who may see it.
-        take = await self._peers.stub(TakeServiceStub, caller).GetTake(request)
-        if not take.review:
-            raise NotNowError(take.failure or "This take has no review yet. Try again in a moment.")
-        service = Caller.service(caller.studio_id)
-        work = await self._peers.stub(TakeWorkServiceStub, service).GetTakeWork(request)
+        from eightcount.report.payload import review_payload
+
+        take, service = await self._reviewed_take(request, caller), Caller.service(caller.studio_id)
         dancer = await self._peers.stub(MemberServiceStub, service).GetMember(MemberRequest(member_id=take.dancer_id))
         material = await self._references.material(caller.studio_id, take.lesson_id, take.lesson_version)
-        teacher = (await self._references.of(caller.studio_id, take)).teacher
         review = replace(review_of(take.review), advice=await self._advice(request, caller))
-        async with self._turns, AsyncExitStack() as files:
-            key = material.sound_key
-            sound = await files.enter_async_context(self._blobs.local_copy(key)) if key else None
-            motion = await self._blobs.get(work.motion_key)
-            names = material.lesson.title, dancer.name
-            return Replay(payload=await asyncio.to_thread(_payload, review, teacher, work, motion, sound, *names))
+        history = await history_of(take, review, self._peers.stub(ProgressServiceStub, caller))
+        payload = partial(review_payload, teacher_name=material.lesson.title, student_name=dancer.name, history=history)
+        return await self._replay(take, review, material, service, payload)
+
+    async def get_blind_replay(self, request: progress_pb2.TakeRequest, caller: Caller) -> Replay:
+        from eightcount.report.payload import blind_payload
+
+        take, service = await self._reviewed_take(request, caller), Caller.service(caller.studio_id)
+        material = await self._references.material(caller.studio_id, take.lesson_id, take.lesson_version)
+        return await self._replay(take, review_of(take.review), material, service, blind_payload)
+
+    async def get_sample_stage(self, request: Empty, caller: Caller) -> LessonStage:
+        return await asyncio.to_thread(_sample_stage)
 
     async def get_lesson_stage(self, request: LessonRequest, caller: Caller) -> LessonStage:
         # Asked as the caller, so that the studio service decides who may see it.
@@ -55,6 +65,25 @@ class Replays:
         material = await self._references.material(caller.studio_id, lesson.lesson_id, lesson.version)
         async with self._turns:
             return await asyncio.to_thread(_lesson_stage, material.lesson, await self._blobs.get(material.motion_key))
+
+    async def _reviewed_take(self, request: progress_pb2.TakeRequest, caller: Caller) -> progress_pb2.Take:
+        # Asked as the caller, so that progress decides who may see it.
+        take: progress_pb2.Take = await self._peers.stub(TakeServiceStub, caller).GetTake(request)
+        if not take.review:
+            raise NotNowError(take.failure or "This take has no review yet. Try again in a moment.")
+        return take
+
+    async def _replay(
+        self, take: progress_pb2.Take, review: Review, material: LessonMaterial, service: Caller, payload: _Payload
+    ) -> Replay:
+        request = progress_pb2.TakeRequest(take_id=take.take_id)
+        work = await self._peers.stub(TakeWorkServiceStub, service).GetTakeWork(request)
+        teacher = (await self._references.of(service.studio_id, take)).teacher
+        async with self._turns, AsyncExitStack() as files:
+            key = material.sound_key
+            sound = await files.enter_async_context(self._blobs.local_copy(key)) if key else None
+            motion = await self._blobs.get(work.motion_key)
+            return Replay(payload=await asyncio.to_thread(_as_json, payload, review, teacher, work, motion, sound))
 
     async def _advice(self, request: progress_pb2.TakeRequest, caller: Caller) -> Advice | None:
         with suppress(NotFoundError, UnavailableError):
@@ -69,22 +98,23 @@ def _lesson_stage(lesson: Lesson, motion: bytes) -> LessonStage:
     return LessonStage(**teacher_payload(motion_from_npz_bytes(motion), lesson.start_s, lesson.end_s))
 
 
-def _payload(
-    review: Review,
-    teacher: Motion,
-    work: progress_pb2.TakeWork,
-    motion: bytes,
-    sound: Path | None,
-    title: str,
-    name: str,
+@cache
+def _sample_stage() -> LessonStage:
+    from eightcount.demo.routine import COUNTS, count_grid, teacher_motion
+    from eightcount.report.payload import teacher_payload
+
+    grid = count_grid()
+    return LessonStage(**teacher_payload(teacher_motion(), grid.time_s(1), grid.time_s(COUNTS + 1)))
+
+
+def _as_json(
+    payload: _Payload, review: Review, teacher: Motion, work: progress_pb2.TakeWork, motion: bytes, sound: Path | None
 ) -> str:
     from eightcount.music.audio import read_audio
-    from eightcount.report.payload import review_payload
 
     student = motion_from_npz_bytes(motion)
-    if work.take.source == progress_pb2.TAKE_SOURCE_RIG:
+    if work.take.source == progress_pb2.TAKE_SOURCE_RIG or work.timeline.marks:
         # The replay multiplies the student's times by the review's speed.
         student = timeline_of(work.timeline).in_music_time(student)
         student = replace(student, times_s=student.times_s / review.speed)
-    music = read_audio(sound) if sound else None
-    return json.dumps(review_payload(review, teacher, student, music=music, teacher_name=title, student_name=name))
+    return json.dumps(payload(review, teacher, student, music=read_audio(sound) if sound else None))

@@ -63,12 +63,12 @@ def rest_client(url, token="", tls=None):
     return httpx.AsyncClient(base_url=url, headers=headers, verify=tls or _usual_tls(), timeout=70, trust_env=False)
 
 
-def open_socket(url, token="", tls=None, **options):
+def open_socket(url, token="", tls=None, *, figures=False, **options):
     """A bare connection, to await or to enter."""
     headers = {"authorization": f"Bearer {token}"} if token else {}
     tls = (tls or _usual_tls()) if url.startswith("https") else None
     options = {"additional_headers": headers, "ssl": tls, "proxy": None, "max_size": None, **options}
-    return connect(f"ws{url.removeprefix('http')}/api/live", **options)
+    return connect(f"ws{url.removeprefix('http')}/api/live{'?figures=1' if figures else ''}", **options)
 
 
 class Screen:

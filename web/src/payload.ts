@@ -16,10 +16,15 @@ export interface Finding extends Span {
   body_part: BodyPart;
   counts: [number, number];
   text: string;
+  /** The text without its measurement. */
+  plain: string;
 }
 
-export interface Segment extends Span {
+export interface Counted extends Span {
   counts: [number, number];
+}
+
+export interface Segment extends Counted {
   scores: Scores;
   lateness_ms: number | null;
   not_scored: string | null;
@@ -42,26 +47,41 @@ export interface Review {
   scorer_version: string;
 }
 
-export type Side = "l" | "r";
-export type LimbJoint = "shoulder" | "elbow" | "wrist" | "index" | "hip" | "knee" | "ankle" | "heel" | "toe";
-export type Point = "head" | "face" | `${Side}_${LimbJoint}`;
-
 export interface Replay extends Span {
   opens_at_s: number;
   fps: number;
-  points: Point[];
-  step_m: number;
+  pose_steps: number[];
   framing: "whole_body" | "upper_body";
-  teacher: string;
-  student: string;
+  teacher_poses: string;
+  student_poses: string;
   /** Starts at `start_s`. */
   music: { type: string; base64: string } | null;
+}
+
+export interface PastTake {
+  overall: number;
+  scores: Scores;
+}
+
+/** For a teacher who rates the take. */
+export interface BlindPayload {
+  replay: Replay | null;
+  segments: Counted[];
+  mirrored: boolean;
+  /** The take's clock, times `speed`, minus the teacher's. */
+  offset_s: number | null;
+  speed: number;
 }
 
 export interface Payload {
   teacher_name: string;
   student_name: string;
   review: Review;
+  /** What got better since last time, or else what went well. */
+  praise: { text: string; plain: string; is_improvement: boolean } | null;
+  /** Among earlier takes that can be compared with this one. */
+  history: { last: PastTake | null; best: PastTake | null };
+  weakest_counts: [number, number] | null;
   replay: Replay | null;
 }
 

@@ -12,6 +12,7 @@ from threading import Event, Thread
 
 import cv2
 
+from eightcount.avatar.live import LiveFigures
 from eightcount.capture.live import DancerPose, LiveCapture
 from eightcount.errors import BadInputError
 from eightcount.rig.calibration.refusals import NobodySeenError
@@ -53,6 +54,7 @@ class CameraFloor:
         self._seats: dict[str, Seat] = {}
         self._signs = Signs[Seat]()  # outlives a capture, since screens go on showing them
         self._reels: tuple[CameraReel, ...] = ()
+        self._figures = LiveFigures()
         self._noted_s = 0.0
         self._failure = ""
         self._stopping = Event()
@@ -199,7 +201,7 @@ class CameraFloor:
         capture.witnesses = {one: [reel.trail.add for its, reel in reels if its == one] for one, _ in reels}
         if poses:
             screen_of = {seat.dancer_id: seat.screen_id for seat in seats}
-            audience([(screen_of.get(pose.dancer_id), _message(pose)) for pose in poses])
+            audience([(screen_of.get(pose.dancer_id), _message(pose, self._figures)) for pose in poses])
         if time.monotonic() - self._noted_s > _NOTE_EVERY_S:
             self._noted_s = time.monotonic()
             for dancer_id, reel in reels:
@@ -213,8 +215,9 @@ def _fault(status: CameraStatus) -> str:
     return "" if status.size_px else f"{status.name}: it is still being opened. Try again in a few seconds."
 
 
-def _message(pose: DancerPose) -> bus_pb2.Pose:
-    return bus_pb2.Pose(time_s=pose.time_s, body=pose.dancer_id, joints=pack_joints(pose.joints_m, pose.confidence))
+def _message(pose: DancerPose, figures: LiveFigures) -> bus_pb2.Pose:
+    joints, figure = pack_joints(pose.joints_m, pose.confidence), figures.pose(pose.dancer_id, pose.time_s, pose.joints_m)
+    return bus_pb2.Pose(time_s=pose.time_s, body=pose.dancer_id, joints=joints, figure=figure)
 
 
 def _small_jpeg(frame: Frame) -> bytes:

@@ -12,6 +12,7 @@ from typing import NoReturn
 import numpy as np
 
 from eightcount.arrays import FloatArray
+from eightcount.avatar.live import LiveFigures
 from eightcount.capture.trail import TAKE_FPS, Cuts, no_motion
 from eightcount.demo import faults
 from eightcount.demo.routine import BEAT_S, DURATION_S, count_grid, routine_at
@@ -40,7 +41,8 @@ class SimulatedFloor:
         self.take_started_s: dict[str, float] = {}  # of each screen's latest take
         self._dancer, self._clock = dancer or self._dance_routine, clock
         self._screen_ids: Sequence[str] = ()
-        self._ahead: dict[str, dict[int, bytes]] = {}  # each screen's joints, by frame
+        self._ahead: dict[str, dict[int, tuple[FloatArray, FloatArray]]] = {}  # joints and confidence, by frame
+        self._figures = LiveFigures()
         # The routine is known in advance, and a second of it costs little more than a frame. Another dancer may not be.
         self._frames_at_once = 1 if dancer else TAKE_FPS
         if dancer is None:
@@ -107,9 +109,10 @@ class SimulatedFloor:
         if frame not in self._ahead.get(screen_id, ()):
             frames = range(frame, frame + self._frames_at_once)
             motion = self._dancer(screen_id, np.array(frames) / TAKE_FPS)
-            packed = np.frombuffer(pack_joints(motion.joints_m, motion.confidence), np.uint8).reshape(len(frames), -1)
-            self._ahead[screen_id] = dict(zip(frames, map(bytes, packed), strict=True))
-        return bus_pb2.Pose(time_s=frame / TAKE_FPS, body=body, joints=self._ahead[screen_id][frame])
+            self._ahead[screen_id] = dict(zip(frames, zip(motion.joints_m, motion.confidence, strict=True), strict=True))
+        time_s, (joints_m, confidence) = frame / TAKE_FPS, self._ahead[screen_id][frame]
+        figure = self._figures.pose(body, time_s, joints_m)
+        return bus_pb2.Pose(time_s=time_s, body=body, joints=pack_joints(joints_m, confidence), figure=figure)
 
     def _dance_routine(self, screen_id: str, times_s: FloatArray) -> Motion:
         return looped_routine(times_s - self.take_started_s.get(screen_id, 0) - LEAD_IN_S, times_s)

@@ -8,10 +8,13 @@ import asyncio
 import struct
 import time
 from collections import deque
+from collections.abc import Callable
+from functools import cached_property
 
 from prometheus_client import Counter
 from starlette.types import Send
 
+from eightcount.avatar.skeleton import CHANNELS
 from eightcount_api.v1.bus_pb2 import Pose
 from eightcount_gateway.live.messages import FromServer
 
@@ -21,13 +24,15 @@ ASK_EVERY_S, MAX_UNANSWERED = 0.2, 3
 MAX_BODIES = 64
 MAX_WAITING_TEXT = 4 * 2**20
 _POSE = 1
+_FIGURE_BYTES = 4 * CHANNELS
 
 POSES = Counter("eightcount_live_poses", "Poses for screens", ["outcome"])
 _SENT, _REPLACED = POSES.labels("sent"), POSES.labels("replaced")
 
 
 class Outbox:
-    def __init__(self) -> None:
+    def __init__(self, *, with_figures: bool = False) -> None:
+        self._with_figures = with_figures
         self.overflowed = asyncio.Event()
         self._texts: deque[str] = deque()
         self._text_length = 0
@@ -78,4 +83,17 @@ class Outbox:
         _SENT.inc(len(poses))
         for pose in poses:
             header = POSE_HEADER.pack(_POSE, ask and pose is poses[-1], pose.body, pose.time_s)
-            await send({"type": "websocket.send", "bytes": header + pose.joints})
+            figure = self._figure(pose) if self._with_figures else b""
+            await send({"type": "websocket.send", "bytes": header + pose.joints + figure})
+
+    def _figure(self, pose: Pose) -> bytes:
+        """A rig that has not been upgraded sends none."""
+        return pose.figure if len(pose.figure) == _FIGURE_BYTES else self._solve(pose)
+
+    @cached_property
+    def _solve(self) -> Callable[[Pose], bytes]:
+        from eightcount.avatar.live import LiveFigures
+        from eightcount_api.conversions import unpack_joints
+
+        figures = LiveFigures()
+        return lambda pose: figures.pose(pose.body, pose.time_s, unpack_joints(pose.joints, 1)[0][0])

@@ -41,7 +41,8 @@ class Live:
         self._sockets = Places(SOCKETS_PER_SIGN_IN, refusal)
 
     async def serve(self, socket: WebSocket) -> None:
-        viewer = Viewer(self._runtime, Outbox(), socket.state.caller)
+        outbox = Outbox(with_figures=socket.query_params.get("figures") == "1")
+        viewer = Viewer(self._runtime, outbox, socket.state.caller)
         # uvicorn raises RuntimeError for a send after it has closed the socket itself.
         with suppress(WebSocketDisconnect, OSError, RuntimeError):
             # First, since a browser hides why a handshake was refused.

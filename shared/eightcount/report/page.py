@@ -43,6 +43,9 @@ def render_report(
     payload = review_payload(
         review, teacher, student, music=music, teacher_name=teacher_name, student_name=student_name
     )
+    if replay := payload["replay"]:
+        # The page draws the poses, and the points would double its size.
+        del replay["teacher"], replay["student"]
     script, style = _bundled("report.js"), _bundled("report.css")
     return _PAGE.format(
         policy=f"default-src 'none'; script-src {_hash_source(script)}; style-src {_hash_source(style)}; "

@@ -2,35 +2,61 @@
 
 import base64
 import zlib
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from eightcount.arrays import FloatArray
+from eightcount.avatar.skeleton import CHANNELS, FIRST_ROTATION
 from eightcount.motion.motion import Motion
 from eightcount.music.audio import ENCODED_MEDIA_TYPE, Audio, encode_audio
-from eightcount.report.staging import FPS, POINTS, stage, stage_alone
+from eightcount.report.coaching import NO_HISTORY, History, plain_finding, praise, weakest_counts
+from eightcount.report.staging import FPS, POINTS, Staging, stage, stage_alone
 from eightcount.scoring.review import Finding, Review, Segment
 
 STEP_M = 0.002
 UNSEEN = -32768
-_PACKING = {"fps": FPS, "points": POINTS, "step_m": STEP_M}
+# Sizes and places go in STEP_M too.
+_POSE_STEPS = np.where(np.arange(CHANNELS) < FIRST_ROTATION, STEP_M, 1 / 256)
+_PACKING = {"fps": FPS, "points": POINTS, "step_m": STEP_M, "pose_steps": _POSE_STEPS.tolist()}
 
 
 def review_payload(
-    review: Review, teacher: Motion, student: Motion, *, music: Audio | None, teacher_name: str, student_name: str
+    review: Review,
+    teacher: Motion,
+    student: Motion,
+    *,
+    music: Audio | None,
+    teacher_name: str,
+    student_name: str,
+    history: History = NO_HISTORY,
 ) -> dict[str, Any]:
+    told = review.to_json()
+    for shown, finding in zip(told["findings"], review.findings, strict=True):
+        shown["plain"] = plain_finding(finding)
+    praised = praise(review, history)
     return {
         "teacher_name": teacher_name,
         "student_name": student_name,
-        "review": review.to_json(),
+        "review": told,
+        "praise": praised and asdict(praised),
+        "history": asdict(history),
+        "weakest_counts": weakest_counts(review),
         "replay": _replay(review, teacher, student, music),
     }
 
 
+def blind_payload(review: Review, teacher: Motion, student: Motion, *, music: Audio | None) -> dict[str, Any]:
+    """For a teacher who rates the take: nothing of the scores, the findings or the dancer's name."""
+    segments = [{"counts": each.counts, "start_s": each.start_s, "end_s": each.end_s} for each in review.segments]
+    replay = _replay(replace(review, findings=()), teacher, student, music)
+    return {"replay": replay, "segments": segments, "mirrored": review.mirrored, "offset_s": review.offset_s, "speed": review.speed}
+
+
 def teacher_payload(teacher: Motion, start_s: float, end_s: float) -> dict[str, Any]:
     """The part of a replay that draws the teacher, for dancing along."""
-    return {"start_s": start_s, **_PACKING, "teacher": _packed(stage_alone(teacher, start_s, end_s))}
+    return {"start_s": start_s, **_PACKING, **_dancer("teacher", stage_alone(teacher, start_s, end_s))}
 
 
 def _replay(review: Review, teacher: Motion, student: Motion, music: Audio | None) -> dict[str, Any] | None:
@@ -48,18 +74,22 @@ def _replay(review: Review, teacher: Motion, student: Motion, music: Audio | Non
         "opens_at_s": start_s + staged.first_frame_together / FPS,
         **_PACKING,
         "framing": "upper_body" if staged.upper_body_only else "whole_body",
-        "teacher": _packed(staged.teacher_m),
-        "student": _packed(staged.student_m),
+        **_dancer("teacher", staged.teacher),
+        **_dancer("student", staged.student),
         "music": _music(music, start_s, end_s) if music else None,
     }
 
 
-def _packed(points_m: FloatArray) -> str:
+def _dancer(name: str, staging: Staging) -> dict[str, str]:
+    return {name: _packed(staging.points_m / STEP_M), f"{name}_poses": _packed(staging.poses / _POSE_STEPS)}
+
+
+def _packed(values: FloatArray) -> str:
     """Base64 of deflated little-endian int16 steps, one coordinate's frames after another's.
 
     Each is the change from the number before, wrapping round: small numbers deflate well.
     """
-    steps = np.clip(np.rint(points_m.reshape(len(points_m), -1).T.ravel() / STEP_M), UNSEEN + 1, -UNSEEN - 1)
+    steps = np.clip(np.rint(values.reshape(len(values), -1).T.ravel()), UNSEEN + 1, -UNSEEN - 1)
     changes = np.diff(np.nan_to_num(steps, nan=UNSEEN).astype(np.int32), prepend=0).astype("<i2")
     return base64.b64encode(zlib.compress(changes.tobytes(), level=4)).decode()
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
+from eightcount.avatar.legs import ANKLE_CLEARANCE_M, CLEARANCE_M
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample_motion
 from eightcount.motion.skeleton import JOINT_NAMES, Joint
+from eightcount.report.posing import filled, moving_mean, posed
 from eightcount.scoring.review import Review
 
 FPS = 30
@@ -23,35 +25,40 @@ _BONES_M = {
     ("knee", "ankle"): 0.41,
 }
 _STANDING_SHOULDER_M = 1.42
-# How far a joint is above the floor when that part of the body rests on it.
-_CLEARANCE_M = np.array([0.075 if name.endswith("ankle") else 0.035 for name in POINTS])
+_CLEARANCE_M = np.array([ANKLE_CLEARANCE_M if name.endswith("ankle") else CLEARANCE_M for name in POINTS])
 _MIN_FEET_SHARE = 0.1
 _MAX_TRAVEL_M = 0.35
 _TRAVEL_WINDOW_S = 3.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Staged:
-    """(frames, POINTS, 3) metres at FPS on the teacher's clock: floor at y = 0, audience at +z, NaN where unseen."""
+class Staging:
+    """One dancer at FPS on the teacher's clock: floor at y = 0, audience at +z, NaN where unseen."""
 
-    teacher_m: FloatArray
-    student_m: FloatArray  # of a mirrored take, the mirror image: its left arm is the student's right
+    points_m: FloatArray  # (frames, POINTS, 3)
+    poses: FloatArray  # (frames, CHANNELS), of the figure
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Staged:
+    teacher: Staging
+    student: Staging  # of a mirrored take, the mirror image: its left arm is the student's right
 
     @property
     def first_frame_together(self) -> int:
         """The first frame that shows as much of both dancers as is usual for the take; 0 if none shows both."""
-        shown = np.isfinite([self.teacher_m[..., 0], self.student_m[..., 0]]).sum(axis=2).min(axis=0)
+        shown = np.isfinite([self.teacher.points_m[..., 0], self.student.points_m[..., 0]]).sum(axis=2).min(axis=0)
         return int(np.argmax(shown >= np.median(shown[shown > 0]))) if shown.any() else 0
 
     @property
     def upper_body_only(self) -> bool:
-        return not (_feet_seen(self.teacher_m).any() or _feet_seen(self.student_m).any())
+        return not (_feet_seen(self.teacher.points_m).any() or _feet_seen(self.student.points_m).any())
 
 
 def stage(review: Review, teacher: Motion, student: Motion, start_s: float, end_s: float) -> Staged:
     times_s = _frames_s(start_s, end_s)
-    teacher_m = _points_m(teacher, times_s)
-    student_m = _points_m(
+    teacher_m = _joints_m(teacher, times_s)
+    student_m = _joints_m(
         student.mirrored() if review.mirrored else student, (times_s + (review.offset_s or 0.0)) / review.speed
     )
     to_audience_rad = _to_audience_rad(teacher_m, teacher.single_view)
@@ -65,23 +72,25 @@ def stage(review: Review, teacher: Motion, student: Motion, start_s: float, end_
     )
 
 
-def stage_alone(dancer: Motion, start_s: float, end_s: float) -> FloatArray:
-    """As `Staged.teacher_m`."""
-    points_m = _points_m(dancer, _frames_s(start_s, end_s))
-    return _placed(_turned(points_m, _to_audience_rad(points_m, dancer.single_view)), dancer.single_view)
+def stage_alone(dancer: Motion, start_s: float, end_s: float) -> Staging:
+    joints_m = _joints_m(dancer, _frames_s(start_s, end_s))
+    return _placed(_turned(joints_m, _to_audience_rad(joints_m, dancer.single_view)), dancer.single_view)
 
 
 def _frames_s(start_s: float, end_s: float) -> FloatArray:
     return start_s + np.arange(int(np.ceil((end_s - start_s) * FPS)) + 1) / FPS
 
 
-def _to_audience_rad(points_m: FloatArray, single_view: bool) -> float:
+def _to_audience_rad(joints_m: FloatArray, single_view: bool) -> float:
     """One camera's depth is only an estimate, so its own point of view is the most faithful."""
-    return 0.0 if single_view else -_facing_rad(points_m)
+    return 0.0 if single_view else -_facing_rad(_points_m(joints_m))
 
 
-def _points_m(motion: Motion, times_s: FloatArray) -> FloatArray:
-    joints_m = resample_motion(motion, times_s).joints_m
+def _joints_m(motion: Motion, times_s: FloatArray) -> FloatArray:
+    return resample_motion(motion, times_s).joints_m
+
+
+def _points_m(joints_m: FloatArray) -> FloatArray:
     nose_m, between_ears_m = joints_m[:, Joint.NOSE], joints_m[:, [Joint.L_EAR, Joint.R_EAR]].mean(axis=1)
     no_ears = np.isnan(between_ears_m)
     head_m, face_m = np.where(no_ears, nose_m, between_ears_m), np.where(no_ears, np.nan, nose_m)
@@ -106,14 +115,15 @@ def _turned(points_m: FloatArray, turn_rad: float) -> FloatArray:
     return np.asarray(points_m @ np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]))
 
 
-def _placed(points_m: FloatArray, single_view: bool) -> FloatArray:
-    points_m = points_m * _scale(points_m)
-    centre_m = _filled(_pair(points_m, "shoulder").mean(axis=1))
+def _placed(joints_m: FloatArray, single_view: bool) -> Staging:
+    joints_m = joints_m * _scale(_points_m(joints_m))
+    points_m = _points_m(joints_m)
+    centre_m = filled(_pair(points_m, "shoulder").mean(axis=1))
     # Steps and sways stay, but a walk across the room must not leave the picture.
-    travel_m = centre_m - _moving_mean(centre_m, round(_TRAVEL_WINDOW_S * FPS))
+    travel_m = centre_m - moving_mean(centre_m, round(_TRAVEL_WINDOW_S * FPS))
     origin_m = centre_m - _MAX_TRAVEL_M * np.tanh(travel_m / _MAX_TRAVEL_M)
     origin_m[:, 1] = _floor_m(points_m, centre_m[:, 1], single_view)
-    return points_m - origin_m[:, None]
+    return Staging(points_m - origin_m[:, None], posed(joints_m - origin_m[:, None] * (0, 1, 0), FPS, single_view))
 
 
 def _scale(points_m: FloatArray) -> float:
@@ -138,19 +148,5 @@ def _floor_m(points_m: FloatArray, shoulder_height_m: FloatArray, single_view: b
     lowest_m = np.where(feet_seen, np.fmin.reduce(points_m[..., 1] - _CLEARANCE_M, axis=1), np.nan)
     if single_view:
         # One camera gives joints about the pelvis: left alone, a squat would lift the feet.
-        return _moving_mean(_filled(lowest_m[:, None]), 5)[:, 0]
+        return moving_mean(filled(lowest_m[:, None]), 5)[:, 0]
     return float(np.nanpercentile(lowest_m, 20))
-
-
-def _filled(values: FloatArray) -> FloatArray:
-    """(frames, channels) with gaps bridged; zeros if it is all gap. Only ever moves a figure as a whole."""
-    seen = np.flatnonzero(np.isfinite(values).all(axis=1))
-    if not len(seen):
-        return np.zeros_like(values)
-    return np.stack([np.interp(np.arange(len(values)), seen, channel[seen]) for channel in values.T], axis=1)
-
-
-def _moving_mean(values: FloatArray, frames: int) -> FloatArray:
-    half = frames // 2
-    padded = np.pad(values, ((half, half), (0, 0)), mode="edge")
-    return np.asarray(np.lib.stride_tricks.sliding_window_view(padded, 2 * half + 1, axis=0).mean(axis=-1))

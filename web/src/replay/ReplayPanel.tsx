@@ -1,21 +1,17 @@
 import "./replay.css";
 import { Icon } from "../Icon";
-import type { Review } from "../payload";
+import { showsNumbers, usePreference } from "../preferences";
+import { wordsOf } from "../review/logic";
 import { text } from "../text";
 import { countAt } from "./counts";
-import { type Player, usePlayer } from "./player";
-import { StageView, shownFinding } from "./StageView";
+import { usePlayer } from "./player";
+import { type ReplayProps, StageView, shownFinding } from "./StageView";
 
 const SPEEDS = [0.25, 0.5, 0.75, 1];
 const EIGHT = [1, 2, 3, 4, 5, 6, 7, 8];
 const KEY_STEP_S: Partial<Record<string, number>> = { ArrowLeft: -0.1, ArrowRight: 0.1, PageDown: -2, PageUp: 2 };
 
-interface Props {
-  player: Player;
-  review: Review;
-}
-
-export function ReplayPanel(props: Props) {
+export function ReplayPanel(props: ReplayProps) {
   return (
     <section class="replay" aria-label={text.replay.heading}>
       <StageView {...props} />
@@ -26,12 +22,13 @@ export function ReplayPanel(props: Props) {
   );
 }
 
-function Caption({ player, review }: Props) {
+function Caption({ player, review }: ReplayProps) {
   const finding = usePlayer(player, () => shownFinding(player, review.findings));
+  const [numbers] = usePreference(showsNumbers);
   const moment = usePlayer(player, () => player.moment);
   return (
     <div class={finding ? "caption lit" : "caption"}>
-      <p>{finding?.text ?? text.replay.hint}</p>
+      <p>{finding ? wordsOf(finding, numbers) : text.replay.hint}</p>
       {moment && (
         <button type="button" class="stop-repeating" onClick={() => player.stopRepeating()}>
           {text.replay.stopRepeating}
@@ -41,7 +38,7 @@ function Caption({ player, review }: Props) {
   );
 }
 
-function Scrubber({ player, review }: Props) {
+function Scrubber({ player, review }: ReplayProps) {
   const time_s = usePlayer(player, () => player.time_s);
   const { start_s, end_s } = player.replay;
   const percent = (at_s: number) => (100 * (at_s - start_s)) / (end_s - start_s);
@@ -77,7 +74,7 @@ function Scrubber({ player, review }: Props) {
   );
 }
 
-function FindingMarks({ review, percent }: { review: Review; percent: (at_s: number) => number }) {
+function FindingMarks({ review, percent }: { review: ReplayProps["review"]; percent: (at_s: number) => number }) {
   const marks = review.findings.map(
     ({ start_s, end_s }) => `M${percent(start_s)} 0H${percent(end_s)}V1H${percent(start_s)}z`,
   );
@@ -88,7 +85,7 @@ function FindingMarks({ review, percent }: { review: Review; percent: (at_s: num
   );
 }
 
-function Controls({ player, review }: Props) {
+function Controls({ player, review }: ReplayProps) {
   const playing = usePlayer(player, () => player.playing);
   const speed = usePlayer(player, () => player.speed);
   const muted = usePlayer(player, () => player.muted);

@@ -1,26 +1,28 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { BodyPart, Finding, Replay, Review } from "../payload";
+import type { Counted, Finding, Replay, Review } from "../payload";
+import { findingAt, limbToColour } from "../review/logic";
 import { Stage } from "../scene/stage";
 import { isSeen, Track } from "../scene/track";
 import { text } from "../text";
-import { contains, type Player, usePlayer } from "./player";
+import { type Player, usePlayer } from "./player";
 
 const VIEWS = [
   ["front", 0],
   ["side", Math.PI / 2],
   ["back", Math.PI],
 ] as const;
+const LAYOUTS = ["side_by_side", "overlaid"] as const;
 
-const OTHER_SIDE: Partial<Record<BodyPart, BodyPart>> = {
-  left_arm: "right_arm",
-  right_arm: "left_arm",
-  left_leg: "right_leg",
-  right_leg: "left_leg",
-};
+export interface ReplayProps {
+  player: Player;
+  review: Pick<Review, "findings" | "mirrored"> & { segments: Counted[] };
+  /** In place of "You". */
+  dancerName?: string;
+}
 
 /** The finding that is being repeated, or else the worst one at the player's time. */
 export function shownFinding(player: Player, findings: Finding[]): Finding | undefined {
-  return player.moment ?? findings.find((finding) => contains(finding, player.time_s));
+  return findings.find((finding) => finding === player.moment) ?? findingAt(findings, player.time_s);
 }
 
 /** A stage on the canvas that is given this ref. Null where the browser has no WebGL. */
@@ -35,21 +37,23 @@ export function useStage(framing: Replay["framing"]) {
   return { canvas, stage };
 }
 
-export function StageView({ player, review }: { player: Player; review: Review }) {
+export function StageView({ player, review, dancerName = text.student }: ReplayProps) {
   const { canvas, stage } = useStage(player.replay.framing);
   const [tracks, setTracks] = useState<[Track, Track]>();
+  const [layout, setLayout] = useState<(typeof LAYOUTS)[number]>("side_by_side");
 
   useEffect(() => {
-    const { replay } = player;
-    Promise.all([Track.unpack(replay, replay.teacher), Track.unpack(replay, replay.student)]).then(setTracks);
+    Track.ofReplay(player.replay).then(setTracks);
   }, [player]);
+
+  useEffect(() => {
+    if (stage) stage.layout = layout;
+  }, [stage, layout]);
 
   useEffect(() => {
     if (!stage || !tracks) return;
     const draw = () => {
-      const part = shownFinding(player, review.findings)?.body_part ?? null;
-      // A mirrored take is drawn as its mirror image, whose right arm is the student's left.
-      stage.student.highlight((review.mirrored && part && OTHER_SIDE[part]) || part);
+      stage.student.highlight(limbToColour(review, shownFinding(player, review.findings)));
       stage.teacher.strike(tracks[0].poseAt(player.time_s));
       stage.student.strike(tracks[1].poseAt(player.time_s));
       stage.draw();
@@ -59,24 +63,32 @@ export function StageView({ player, review }: { player: Player; review: Review }
   }, [stage, tracks, player, review]);
 
   if (stage === null) return <p class="stage-missing">{text.replay.noWebGl}</p>;
+  const teacherName = layout === "overlaid" ? text.replay.ghost : text.teacher;
+  const name = review.mirrored ? text.replay.inMirror(dancerName) : dancerName;
   return (
-    <div class="stage" aria-busy={!stage || !tracks}>
-      <canvas ref={canvas} role="img" aria-label={text.replay.stage} />
-      <Half player={player} track={tracks?.[0]} dancer="teacher" name={text.teacher} />
-      <Half
-        player={player}
-        track={tracks?.[1]}
-        dancer="student"
-        name={review.mirrored ? text.replay.mirrored : text.student}
-      />
-      <fieldset class="views" aria-label={text.replay.view}>
-        {VIEWS.map(([view, turn_rad]) => (
-          <button key={view} type="button" onClick={() => stage?.viewFrom(turn_rad)}>
-            {text.replay.views[view]}
-          </button>
-        ))}
-      </fieldset>
-    </div>
+    <>
+      <div class={`stage ${layout}`} aria-busy={!stage || !tracks}>
+        <canvas ref={canvas} role="img" aria-label={text.replay.stage} />
+        <Half player={player} track={tracks?.[0]} dancer="teacher" name={teacherName} />
+        <Half player={player} track={tracks?.[1]} dancer="student" name={name} />
+      </div>
+      <div class="replay-views">
+        <fieldset aria-label={text.replay.layout}>
+          {LAYOUTS.map((each) => (
+            <button key={each} type="button" aria-pressed={each === layout} onClick={() => setLayout(each)}>
+              {text.replay.layouts[each]}
+            </button>
+          ))}
+        </fieldset>
+        <fieldset aria-label={text.replay.view}>
+          {VIEWS.map(([view, turn_rad]) => (
+            <button key={view} type="button" onClick={() => stage?.viewFrom(turn_rad)}>
+              {text.replay.views[view]}
+            </button>
+          ))}
+        </fieldset>
+      </div>
+    </>
   );
 }
 

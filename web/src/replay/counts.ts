@@ -1,11 +1,11 @@
-import type { Segment } from "../payload";
+import type { Counted } from "../payload";
 
 /** The segment that is being danced, or the last one to have started. */
-export function segmentAt(segments: Segment[], time_s: number): Segment | undefined {
+export function segmentAt<Segment extends Counted>(segments: Segment[], time_s: number): Segment | undefined {
   return segments.findLast((segment) => segment.start_s <= time_s + 1e-3);
 }
 
-export function countAt(segments: Segment[], time_s: number): number | null {
+export function countAt(segments: Counted[], time_s: number): number | null {
   const segment = segmentAt(segments, time_s);
   if (!segment || time_s > segment.end_s + 1e-3) return null;
   const [first, last] = segment.counts;

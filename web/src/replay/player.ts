@@ -1,5 +1,5 @@
 import { useEffect, useReducer, useRef } from "preact/hooks";
-import { decodeBase64, type Finding, type Replay, type Span } from "../payload";
+import { decodeBase64, type Replay, type Span } from "../payload";
 
 const MAX_DRIFT_S = 0.03;
 
@@ -9,8 +9,8 @@ export class Player {
   playing = false;
   speed = 1;
   muted = false;
-  /** The finding that is being repeated. */
-  moment: Finding | null = null;
+  /** What is being repeated, such as a finding. */
+  moment: Span | null = null;
 
   private readonly audio: HTMLAudioElement | null = null;
   private readonly listeners = new Set<() => void>();
@@ -47,7 +47,7 @@ export class Player {
     this.moveTo(Math.min(Math.max(time_s, this.replay.start_s), this.replay.end_s));
   }
 
-  repeat(moment: Finding): void {
+  repeat(moment: Span): void {
     this.moment = moment;
     this.time_s = moment.start_s;
     this.play();

@@ -1,115 +1,82 @@
-import {
-  type BufferGeometry,
-  CatmullRomCurve3,
-  Group,
-  LatheGeometry,
-  type Material,
-  MathUtils,
-  Matrix4,
-  Mesh,
-  type Object3D,
-  SphereGeometry,
-  SplineCurve,
-  Vector2,
-  Vector3,
-} from "three";
+/** Smooth closed shapes, and the colour and bones that they are given. Lengths are in metres. */
 
-const UP = new Vector3(0, 1, 0);
-const AROUND = 20;
+import { BufferAttribute, BufferGeometry, CatmullRomCurve3, Color, MathUtils, SplineCurve, Vector2, Vector3 } from "three";
+import { BONES, type BoneName } from "./pose";
 
-export function solid(geometry: BufferGeometry, material: Material): Mesh {
-  const mesh = new Mesh(geometry, material);
-  mesh.castShadow = true;
-  mesh.frustumCulled = false;
-  return mesh;
-}
+type XYZ = [number, number, number];
 
-export function ball(radius_m: number): BufferGeometry {
-  return new SphereGeometry(radius_m, AROUND, 14);
-}
-
-/** Points the object's z along `forward`, with its y as near to `up` as that allows. */
-export function orient(object: Object3D, forward: Vector3, up: Vector3): void {
-  object.quaternion.setFromRotationMatrix(new Matrix4().lookAt(forward, new Vector3(), up));
-}
-
-/** A rounded limb between two points. `radii_m` are evenly spaced along it. */
-export class Bone extends Group {
-  private readonly shaft: Mesh;
-  private readonly tip: Mesh;
-
-  constructor(radii_m: [number, number, ...number[]], material: Material) {
-    super();
-    const outline = radii_m.map((radius_m, index) => new Vector2(radius_m, index / (radii_m.length - 1)));
-    const shaft = new LatheGeometry(new SplineCurve(outline).getSpacedPoints(12), AROUND);
-    this.shaft = solid(shaft, material);
-    this.tip = solid(ball(radii_m.at(-1) ?? 0), material);
-    this.add(solid(ball(radii_m[0]), material), this.shaft, this.tip);
+/** `at` runs from the top (0) to the bottom (1), and round from the front towards +x. */
+export function surface(rows: number, around: number, at: (down: number, angle: number) => Vector3): BufferGeometry {
+  const [points, corners]: [Vector3[], number[]] = [[], []];
+  for (let row = 0; row <= rows; row++) {
+    for (let step = 0; step < around; step++) {
+      points.push(at(row / rows, (2 * Math.PI * step) / around));
+      const [here, next] = [row * around + step, row * around + ((step + 1) % around)];
+      if (row < rows) corners.push(here, here + around, next, next, here + around, next + around);
+    }
   }
-
-  join(from: Vector3 | undefined, to: Vector3 | undefined): void {
-    this.visible = Boolean(from && to);
-    if (!from || !to) return;
-    const length_m = Math.max(from.distanceTo(to), 1e-3);
-    this.position.copy(from);
-    this.quaternion.setFromUnitVectors(UP, to.clone().sub(from).divideScalar(length_m));
-    this.shaft.scale.y = this.tip.position.y = length_m;
-  }
+  const geometry = new BufferGeometry().setFromPoints(points).setIndex(corners);
+  geometry.computeVertexNormals();
+  return geometry;
 }
 
-/** Rings from the bottom up: height (0 at the hips, 1 at the shoulders), half width and half depth in metres. */
-export type Outline = [number, number, number][];
+/** Height, half width, half depth, and how far forward its middle is. */
+export type Ring = [number, number, number?, number?];
 
-/** A piece of trunk that twists from the line of the hips to the line of the shoulders. */
-export class Trunk extends Mesh {
-  private readonly rings: Vector3[];
+/** Through rings from the top down. */
+export function loft(rings: Ring[], around = 16): BufferGeometry {
+  const heights = new SplineCurve(rings.map(([y, , , z = 0]) => new Vector2(y, z)));
+  const widths = new SplineCurve(rings.map(([, width, depth = width]) => new Vector2(width, depth)));
+  return surface(2 * (rings.length - 1), around, (down, angle) => {
+    const [{ x: y, y: z }, { x: width, y: depth }] = [heights.getPoint(down), widths.getPoint(down)];
+    return new Vector3(width * Math.sin(angle), y, z + depth * Math.cos(angle));
+  });
+}
 
-  constructor(outline: Outline, material: Material) {
-    super(undefined, material);
-    this.rings = new CatmullRomCurve3(outline.map((ring) => new Vector3(...ring))).getPoints(3 * (outline.length - 1));
-    // The lathe only supplies the triangles: `span` places every vertex and normal.
-    this.geometry = new LatheGeometry(
-      this.rings.map(() => new Vector2()),
-      AROUND,
-    );
-    this.castShadow = true;
-    this.frustumCulled = false;
-  }
+/** The rings of a round top, down to its middle. */
+export function dome(y: number, radius: number): Ring[] {
+  return [0.02, 0.5, 1, Math.PI / 2].map((polar) => [y + radius * Math.cos(polar), radius * Math.sin(polar)]);
+}
 
-  span(hips: Girdle | undefined, shoulders: Girdle | undefined): void {
-    this.visible = Boolean(hips && shoulders);
-    if (!hips || !shoulders) return;
-    const up = shoulders.middle.clone().sub(hips.middle).normalize();
-    const positions = this.geometry.getAttribute("position");
-    const vertex = new Vector3();
-    this.rings.forEach(({ x: height, y: width_m, z: depth_m }, ring) => {
-      const middle = hips.middle.clone().lerp(shoulders.middle, height);
-      const left = hips.left
-        .clone()
-        .lerp(shoulders.left, MathUtils.smoothstep(height, 0.1, 0.9))
-        .normalize();
-      const forward = left.clone().cross(up).setLength(depth_m);
-      for (let step = 0; step <= AROUND; step++) {
-        // Half a turn on, so that the seam runs down the back.
-        const angle = (step / AROUND + 0.5) * 2 * Math.PI;
-        vertex
-          .copy(middle)
-          .addScaledVector(left, width_m * Math.sin(angle))
-          .addScaledVector(forward, Math.cos(angle));
-        positions.setXYZ(step * this.rings.length + ring, vertex.x, vertex.y, vertex.z);
-      }
+export function ball(radii: XYZ, centre: XYZ = [0, 0, 0], around = 12): BufferGeometry {
+  const at = (down: number, angle: number) => new Vector3().setFromSphericalCoords(1, Math.PI * (0.002 + 0.996 * down), angle);
+  return surface(Math.round(around * 0.67), around, at).scale(...radii).translate(...centre);
+}
+
+/** Along a curve, with round ends unless it is a loop. */
+export function cord(points: Vector3[], radius: number, isLoop = false): BufferGeometry {
+  const [curve, rows] = [new CatmullRomCurve3(points, isLoop), isLoop ? 16 : 8];
+  const { normals, binormals } = curve.computeFrenetFrames(rows, isLoop);
+  return surface(rows, 6, (down, angle) => {
+    const row = Math.round(down * rows);
+    const isTip = !isLoop && row % rows === 0;
+    const girth = isTip ? radius / 20 : radius;
+    const along = isLoop ? down : MathUtils.clamp((row - 1) / (rows - 2), 0, 1);
+    return curve
+      .getPointAt(along)
+      .addScaledVector(curve.getTangentAt(along), isTip ? (row ? 0.8 : -0.8) * radius : 0)
+      .addScaledVector(normals[row] as Vector3, girth * Math.cos(angle))
+      .addScaledVector(binormals[row] as Vector3, -girth * Math.sin(angle));
+  });
+}
+
+/** A bone, then each that takes over further down: at what height, and over what distance either side. */
+export type Chain = [BoneName, ...[BoneName, number, number][]];
+
+export function piece(geometry: BufferGeometry, colour: string, [top, ...joints]: Chain): BufferGeometry {
+  const position = geometry.getAttribute("position");
+  const [colours, bones, weights] = [3, 4, 4].map((size) => new BufferAttribute(new Float32Array(size * position.count), size)) as [BufferAttribute, BufferAttribute, BufferAttribute];
+  const { r, g, b } = new Color(colour);
+  for (let vertex = 0; vertex < position.count; vertex++) {
+    colours.setXYZ(vertex, r, g, b);
+    let left = 1;
+    [top, ...joints.map(([bone]) => bone)].forEach((bone, slot) => {
+      const next = joints[slot];
+      const share = next ? MathUtils.smoothstep(position.getY(vertex), next[1] - next[2], next[1] + next[2]) : 1;
+      bones.setComponent(vertex, slot, BONES.indexOf(bone));
+      weights.setComponent(vertex, slot, left * share);
+      left *= 1 - share;
     });
-    positions.needsUpdate = true;
-    this.geometry.computeVertexNormals();
   }
-}
-
-/** The middle of the hips or the shoulders, and the direction of the dancer's left. */
-export interface Girdle {
-  middle: Vector3;
-  left: Vector3;
-}
-
-export function girdle(left: Vector3 | undefined, right: Vector3 | undefined): Girdle | undefined {
-  return left && right && { middle: left.clone().lerp(right, 0.5), left: left.clone().sub(right).normalize() };
+  return geometry.setAttribute("color", colours).setAttribute("skinIndex", bones).setAttribute("skinWeight", weights);
 }

@@ -108,7 +108,7 @@ export class Stage {
     this.resizes.disconnect();
     this.controls.dispose();
     this.mover?.dispose();
-    this.renderer.dispose();
+    for (const held of [this.teacher, this.student, this.renderer]) held.dispose();
   }
 
   private get views(): [Figure, ...Figure[]][] {

@@ -1,8 +1,11 @@
 /** Every word that the browser adds is in this folder. The words of findings, tips and notes come with the review. */
 
-import type { BodyPart, Criterion, Outcome } from "../payload";
+import { type BodyPart, band, type Criterion, type Outcome } from "../payload";
 
 const counts = ([first, last]: [number, number]) => (first === last ? `${first}` : `${first}–${last}`);
+
+const GRADES = { high: "Great", middle: "Good", low: "Growing" };
+const score = (score: number | null) => score?.toFixed(1) ?? "Not scored";
 
 export const text = {
   brand: "Eightcount",
@@ -10,7 +13,11 @@ export const text = {
   title: "Your dance review",
   student: "You",
   teacher: "Teacher",
-  score: (score: number | null) => score?.toFixed(1) ?? "Not scored",
+  score,
+  grades: GRADES,
+  /** A number or, for a dancer who hides them, a word. */
+  grade: (value: number | null, showsNumbers: boolean) =>
+    showsNumbers || value === null ? score(value) : GRADES[band(value)],
   outOf: (best: number) => `out of ${best}`,
   countRange: counts,
   counts: (range: [number, number]) => `${range[0] === range[1] ? "Count" : "Counts"} ${counts(range)}`,
@@ -51,20 +58,24 @@ export const text = {
   },
 
   replay: {
-    heading: "Side by side",
-    stage: "The teacher and you, dancing side by side. Drag to look from another side.",
+    heading: "Replay",
+    stage: "The teacher and the dancer, in step. Drag to look from another side.",
     play: "Play",
     pause: "Pause",
     position: "Position",
     speed: "Speed",
     times: (speed: number) => `${speed}×`,
     music: "Music",
+    layout: "Layout",
+    layouts: { side_by_side: "Side by side", overlaid: "Overlaid" },
+    ghost: "Teacher, see-through",
     view: "View",
     views: { front: "Front", side: "Side", back: "Back" },
     count: (count: number) => (count < 1 ? "Lead-in" : `Count ${count}`),
     clock: (seconds: number) => `${Math.floor(seconds / 60)}:${`${Math.floor(seconds % 60)}`.padStart(2, "0")}`,
     stopRepeating: "Stop repeating",
     mirrored: "You, as in a mirror",
+    inMirror: (name: string) => `${name}, as in a mirror`,
     outOfView: "Not in view",
     hint: "Drag to look around. Anything the camera did not see is left out.",
     noWebGl: "This browser cannot draw the 3D replay. The rest of your review is all here.",
