@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from eightcount.arrays import FloatArray
+from eightcount.avatar.legs import CLEARANCE_M
 from eightcount.avatar.live import LiveFigures
 from eightcount.avatar.skeleton import BALL_M, BONES, FIRST_ROTATION, HEEL_M
 from eightcount.avatar.solver import solve_track
@@ -16,12 +17,13 @@ from eightcount.motion.files import read_motion
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample_motion
 from eightcount.motion.skeleton import Joint
-from eightcount.report.staging import FPS, POINTS, stage_alone
+from eightcount.report.posing import filled, posed
+from eightcount.report.staging import FPS
 from eightcount.vectors import unit
 
 ARMS = {"upper_arm": ("SHOULDER", "ELBOW"), "forearm": ("ELBOW", "WRIST")}
 LEGS = {"thigh": ("HIP", "KNEE"), "shin": ("KNEE", "ANKLE")}
-_DOWN, _ON_FLOOR_M = (0, -1, 0), 0.002
+_DOWN, _ON_FLOOR_M, _SLOW_M_S = (0, -1, 0), 0.002, 0.3
 
 
 def turned(poses: FloatArray, bone: str, vector: tuple[float, float, float]) -> FloatArray:
@@ -64,7 +66,7 @@ def soles_m(poses: FloatArray) -> FloatArray:
 
 
 def slides_mm(poses: FloatArray) -> FloatArray:
-    """From frame to frame, of the stiller end of each foot that is on the floor. NaN where it is not."""
+    """(feet, frames - 1): how far the stiller end of a foot on the floor moves. NaN where it is off the floor."""
     ends_m = soles_m(poses)
     down = ends_m[..., 1] < _ON_FLOOR_M
     steps_m = np.where(down[..., 1:] & down[..., :-1], np.linalg.norm(np.diff(ends_m, axis=2), axis=-1), np.nan)
@@ -76,17 +78,23 @@ class Measured:
     arms_deg: FloatArray
     legs_deg: FloatArray
     twist_deg: FloatArray
-    slide_mm: FloatArray
+    slide_mm: FloatArray  # in each frame that the dancer's own toes are slow
+    dancers_slide_mm: FloatArray  # of those toes
     sunk_mm: FloatArray
 
 
 def measure(motion: Motion) -> Measured:
-    """As a lesson or a replay shows it, with the stage's own following of a dancer who travels."""
-    staging = stage_alone(motion, motion.times_s[0], motion.times_s[-1])
-    poses, joints_m = staging.poses, np.full((len(staging.poses), len(Joint), 3), np.nan)
-    joints_m[:, [Joint[name.upper()] for name in POINTS[2:]]] = staging.points_m[:, 2:]
+    """Before the stage follows a dancer who travels."""
+    times_s = motion.times_s[0] + np.arange(int(motion.duration_s * FPS)) / FPS
+    joints_m = resample_motion(motion, times_s).joints_m
+    lowest_m = np.fmin.reduce(joints_m[:, Joint.L_HEEL :, 1], axis=1) - CLEARANCE_M
+    joints_m[..., 1] -= filled(lowest_m[:, None]) if motion.single_view else np.nanpercentile(lowest_m, 20)
+    poses = posed(joints_m, FPS, motion.single_view)
+    toes_mm = 1000 * np.linalg.norm(np.diff(joints_m[:, Joint.L_TOE :, ::2], axis=0), axis=-1).T
+    slid_mm = np.where(toes_mm < 1000 * _SLOW_M_S / FPS, slides_mm(poses), np.nan)
     aims = (aim_errors_deg(poses, joints_m, bones) for bones in (ARMS, LEGS))
-    values = (*aims, twists_deg(poses), slides_mm(poses), np.maximum(-1000 * soles_m(poses)[..., 1].min(axis=1), 0))
+    sunk_mm = np.maximum(-1000 * soles_m(poses)[..., 1].min(axis=1), 0)
+    values = (*aims, twists_deg(poses), slid_mm, toes_mm + 0 * slid_mm, sunk_mm)
     return Measured(*(each[np.isfinite(each)] for each in values))
 
 
@@ -96,7 +104,7 @@ def main(paths: list[str]) -> None:
     print(f"{len(motions)} files, {sum(each.duration_s for each in motions):.0f} s. Median, 90%, 99%, 99.9%, most:")
     for name in Measured.__annotations__:
         values = np.concatenate([getattr(each, name) for each in measured])
-        print(f"  {name:10}", *(f"{each:7.1f}" for each in np.percentile(values, [50, 90, 99, 99.9, 100])))
+        print(f"  {name:17}", *(f"{each:7.1f}" for each in np.percentile(values, [50, 90, 99, 99.9, 100])))
     times_s = motions[0].times_s[0] + np.arange(int(motions[0].duration_s * FPS)) / FPS
     joints_m, figures = resample_motion(motions[0], times_s).joints_m, LiveFigures()
     started_s = time.process_time()

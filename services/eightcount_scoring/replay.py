@@ -45,7 +45,7 @@ class Replays:
         dancer = await self._peers.stub(MemberServiceStub, service).GetMember(MemberRequest(member_id=take.dancer_id))
         material = await self._references.material(caller.studio_id, take.lesson_id, take.lesson_version)
         review = replace(review_of(take.review), advice=await self._advice(request, caller))
-        history = await history_of(take, review, self._peers.stub(ProgressServiceStub, caller))
+        history = await history_of(take, self._peers.stub(ProgressServiceStub, caller))
         payload = partial(review_payload, teacher_name=material.lesson.title, student_name=dancer.name, history=history)
         return await self._replay(take, review, material, service, payload)
 
@@ -61,8 +61,10 @@ class Replays:
 
     async def get_lesson_stage(self, request: LessonRequest, caller: Caller) -> LessonStage:
         # Asked as the caller, so that the studio service decides who may see it.
-        lesson = await self._peers.stub(LessonServiceStub, caller).GetLesson(request)
-        material = await self._references.material(caller.studio_id, lesson.lesson_id, lesson.version)
+        await self._peers.stub(LessonServiceStub, caller).GetLesson(request)
+        material = await self._peers.stub(LessonServiceStub, Caller.service(caller.studio_id)).GetLessonMaterial(
+            request
+        )
         async with self._turns:
             return await asyncio.to_thread(_lesson_stage, material.lesson, await self._blobs.get(material.motion_key))
 

@@ -79,7 +79,10 @@ def test_one_camera_s_pelvis_centred_joints_are_stood_on_the_floor():
     pelvis_m = TEACHER.joints_m[:, [Joint.L_HIP, Joint.R_HIP]].mean(axis=1, keepdims=True)
     both = staged(replace(TEACHER, joints_m=TEACHER.joints_m - pelvis_m, single_view=True))
     assert np.abs(both.student.points_m[..., 1].min(axis=1) - 0.035).max() < 0.04
-    assert np.corrcoef(point(both.student.points_m, "l_hip")[:, 1], point(both.teacher.points_m, "l_hip")[:, 1])[0, 1] > 0.9
+    assert (
+        np.corrcoef(point(both.student.points_m, "l_hip")[:, 1], point(both.teacher.points_m, "l_hip")[:, 1])[0, 1]
+        > 0.9
+    )
 
 
 def test_a_walk_across_the_room_stays_in_the_picture():

@@ -216,7 +216,10 @@ def _fault(status: CameraStatus) -> str:
 
 
 def _message(pose: DancerPose, figures: LiveFigures) -> bus_pb2.Pose:
-    joints, figure = pack_joints(pose.joints_m, pose.confidence), figures.pose(pose.dancer_id, pose.time_s, pose.joints_m)
+    joints, figure = (
+        pack_joints(pose.joints_m, pose.confidence),
+        figures.pose(pose.dancer_id, pose.time_s, pose.joints_m),
+    )
     return bus_pb2.Pose(time_s=pose.time_s, body=pose.dancer_id, joints=joints, figure=figure)
 
 

@@ -109,7 +109,9 @@ class SimulatedFloor:
         if frame not in self._ahead.get(screen_id, ()):
             frames = range(frame, frame + self._frames_at_once)
             motion = self._dancer(screen_id, np.array(frames) / TAKE_FPS)
-            self._ahead[screen_id] = dict(zip(frames, zip(motion.joints_m, motion.confidence, strict=True), strict=True))
+            self._ahead[screen_id] = dict(
+                zip(frames, zip(motion.joints_m, motion.confidence, strict=True), strict=True)
+            )
         time_s, (joints_m, confidence) = frame / TAKE_FPS, self._ahead[screen_id][frame]
         figure = self._figures.pose(body, time_s, joints_m)
         return bus_pb2.Pose(time_s=time_s, body=body, joints=pack_joints(joints_m, confidence), figure=figure)

@@ -44,7 +44,7 @@ def either(first: Vector, second: Vector) -> Vector:
     unseen = first[0] != first[0]
     if isinstance(unseen, bool):
         return second if unseen else first
-    return tuple(np.where(unseen, other, one) for one, other in zip(first, second, strict=True))  # type: ignore[return-value]
+    return tuple(np.where(unseen, other, one) for one, other in zip(first, second, strict=True))
 
 
 def in_turn(step: Callable[..., Any], *inputs: Number) -> Any:

@@ -75,7 +75,9 @@ class _Foothold:
 def _foot(shin: Rotation, ankle: Vector, heel: Vector, toe: Vector, grounded: Number) -> Rotation:
     """Near the floor it does not roll, and a slight pitch is flat. Without a toe it is square to the shin, or flat."""
     square = al.rotated(shin, FORWARD)
-    from_ankle = al.rotated(al.product(al.aimed(shin, FORWARD, al.unit(al.minus(toe, ankle))), _TOE_BELOW_ANKLE), FORWARD)
+    from_ankle = al.rotated(
+        al.product(al.aimed(shin, FORWARD, al.unit(al.minus(toe, ankle))), _TOE_BELOW_ANKLE), FORWARD
+    )
     toeless = square[0], square[1] * (1 - 0.8 * grounded), square[2]
     x, y, z = al.kept_near(al.unit(al.either(al.either(al.minus(toe, heel), from_ankle), toeless)), square, 0.0)
     foot = al.aimed(shin, FORWARD, al.unit((x, y * (1 - grounded * al.ramp(abs(y), _POINTED, _FLAT)), z)))

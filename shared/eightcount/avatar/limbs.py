@@ -74,4 +74,8 @@ class Arm:
         half_twist = al.about(UP, self._palm.follow(x, z, clarity, elapsed_s) / 2)
         forearm = al.product(lower, half_twist)
         pointing = al.either(al.unit(al.minus(al.either(al.middle(index, pinky), index), wrist)), along)
-        return upper, forearm, al.aimed(al.product(forearm, half_twist), DOWN, al.kept_near(pointing, along, _FREE_WRIST))
+        return (
+            upper,
+            forearm,
+            al.aimed(al.product(forearm, half_twist), DOWN, al.kept_near(pointing, along, _FREE_WRIST)),
+        )

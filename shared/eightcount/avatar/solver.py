@@ -12,7 +12,7 @@ from eightcount.avatar.limbs import Arm
 from eightcount.avatar.skeleton import REST_M, TRUNK_M, rise_m
 from eightcount.motion.skeleton import Joint
 
-_NOSE_BELOW_EARS = al.about(LEFT, math.radians(-12))
+_NOSE_BELOW_EARS = al.about(LEFT, math.radians(-6))
 _FREE_NECK, _FREE_GAZE = math.cos(math.radians(45)), math.cos(math.radians(70))
 _PELVIS_M, _CHEST_M = rise_m("hips", "spine"), rise_m("chest", "l_upper_arm")
 
@@ -31,7 +31,7 @@ class Solver:
             socket_m = al.plus(place_m, al.rotated(hips, LEFT), outwards * REST_M["l_thigh"][0] * size)
             ankle_m, *leg_bones = leg.solve(hips, socket_m, joints[Joint.L_HIP + side :: 2], size, elapsed_s)
             places_m += ankle_m
-            bones += leg_bones  # type: ignore[arg-type]
+            bones += leg_bones
         return [size + 0 * place_m[0], *places_m, *(number for bone in bones for number in bone)]
 
 

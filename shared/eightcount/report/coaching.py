@@ -72,8 +72,9 @@ def praise(review: Review, history: History) -> Praise | None:
     if gains and gains[risen := max(gains, key=gains.__getitem__)] >= NOTABLE_GAIN:
         words, (was, now) = _QUALITIES[risen][0], pairs[risen]
         return Praise(f"{words}: up from {was:.1f} to {now:.1f}.", f"{words}.", is_improvement=True)
-    strength = review.strength
-    return strength and Praise(strength.text, f"{_QUALITIES[strength.criterion][1]}.", is_improvement=False)
+    if strength := review.strength:
+        return Praise(strength.text, f"{_QUALITIES[strength.criterion][1]}.", is_improvement=False)
+    return None
 
 
 def plain_finding(finding: Finding) -> str:
@@ -95,7 +96,9 @@ def weakest_counts(review: Review) -> tuple[int, int] | None:
     if not marks:
         return None
     weakest = min(marks, key=marks.__getitem__)
-    near = [index for index in (weakest + 1, weakest - 1) if index in marks and marks[index] <= marks[weakest] + _AS_WEAK]
+    near = [
+        index for index in (weakest + 1, weakest - 1) if index in marks and marks[index] <= marks[weakest] + _AS_WEAK
+    ]
     first, last = sorted((weakest, min(near, key=marks.__getitem__, default=weakest)))
     return max(segments[first].counts[0], 1), segments[last].counts[1]
 

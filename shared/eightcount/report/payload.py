@@ -51,7 +51,13 @@ def blind_payload(review: Review, teacher: Motion, student: Motion, *, music: Au
     """For a teacher who rates the take: nothing of the scores, the findings or the dancer's name."""
     segments = [{"counts": each.counts, "start_s": each.start_s, "end_s": each.end_s} for each in review.segments]
     replay = _replay(replace(review, findings=()), teacher, student, music)
-    return {"replay": replay, "segments": segments, "mirrored": review.mirrored, "offset_s": review.offset_s, "speed": review.speed}
+    return {
+        "replay": replay,
+        "segments": segments,
+        "mirrored": review.mirrored,
+        "offset_s": review.offset_s,
+        "speed": review.speed,
+    }
 
 
 def teacher_payload(teacher: Motion, start_s: float, end_s: float) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from eightcount.avatar.legs import ANKLE_CLEARANCE_M, CLEARANCE_M
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample_motion
 from eightcount.motion.skeleton import JOINT_NAMES, Joint
-from eightcount.report.posing import filled, moving_mean, posed
+from eightcount.report.posing import centred, filled, moving_mean, posed
 from eightcount.scoring.review import Review
 
 FPS = 30
@@ -123,7 +123,8 @@ def _placed(joints_m: FloatArray, single_view: bool) -> Staging:
     travel_m = centre_m - moving_mean(centre_m, round(_TRAVEL_WINDOW_S * FPS))
     origin_m = centre_m - _MAX_TRAVEL_M * np.tanh(travel_m / _MAX_TRAVEL_M)
     origin_m[:, 1] = _floor_m(points_m, centre_m[:, 1], single_view)
-    return Staging(points_m - origin_m[:, None], posed(joints_m - origin_m[:, None] * (0, 1, 0), FPS, single_view))
+    poses = posed(joints_m - origin_m[:, None] * (0, 1, 0), FPS, single_view)
+    return Staging(points_m - origin_m[:, None], centred(poses, FPS))
 
 
 def _scale(points_m: FloatArray) -> float:

@@ -22,9 +22,14 @@ function onSkull(polar: number, angle: number, out = 0): Vector3 {
 
 export function head({ skin, hair, hairstyle, trim }: Outfit): BufferGeometry[] {
   const on = (radii: [number, number, number], polar: number, angle: number, out = 0) =>
-    ball(radii, undefined, 10).rotateY(angle).translate(...onSkull(polar, angle, out).toArray());
+    ball(radii, undefined, 10)
+      .rotateY(angle)
+      .translate(...onSkull(polar, angle, out).toArray());
   const line = (radius: number, ...points: [number, number][]) =>
-    cord(points.map(([polar, angle]) => onSkull(polar, angle)), radius);
+    cord(
+      points.map(([polar, angle]) => onSkull(polar, angle)),
+      radius,
+    );
   const shapes: [BufferGeometry, string][] = [
     [surface(16, 24, (down, angle) => onSkull(0.01 + 3.12 * down, angle)), skin],
     [on([0.012, 0.014, 0.014], 1.82, 0, -0.002), skin],

@@ -24,7 +24,7 @@ diffuseColor.rgb = mix(diffuseColor.rgb, grey * vec3(0.45, 0.65, 1.0), faded);
 diffuseColor.rgb = mix(diffuseColor.rgb, highlight * min(0.3 + 2.0 * grey, 1.0), vLimb.y);
 float rim = 1.0 - abs(dot(normal, normalize(vViewPosition)));
 totalEmissiveRadiance += 0.2 * vLimb.y * highlight + 0.12 * pow(rim, 3.0) * vec3(0.7, 0.8, 1.0);
-diffuseColor = mix(diffuseColor, vec4(vec3(0.6 + 0.4 * grey), diffuseColor.a * (0.22 + 0.7 * rim * rim)), ghost);`;
+diffuseColor = mix(diffuseColor, vec4(vec3(0.6 + 0.4 * grey), diffuseColor.a * (0.3 + 0.7 * rim * rim)), ghost);`;
 
 /** Hides and colours a model bone by bone in the shader, so that a model of one mesh stays one draw call. */
 export class Paint {
@@ -43,7 +43,11 @@ export class Paint {
       const material = this.patched((mesh.material as MeshStandardMaterial).clone());
       this.coats.push({ mesh, material, wasTransparent: material.transparent });
       // Its bounds are those of the rest pose, which a dancer leaves at once.
-      Object.assign(mesh, { material, customDepthMaterial: this.patched(new MeshDepthMaterial()), frustumCulled: false });
+      Object.assign(mesh, {
+        material,
+        customDepthMaterial: this.patched(new MeshDepthMaterial()),
+        frustumCulled: false,
+      });
     });
   }
 

@@ -17,7 +17,10 @@ export class Placing {
     const below = new Vector3().fromArray(pose, PLACES.hips).setY(0);
     const share = this.left.lengthSq() ? Number(isLearning) * Math.min(elapsed_s / LEARN_S, 1) : 1;
     if (isSeen(pose, rotationAt("chest"))) {
-      this.left.lerp(new Vector3(1, 0, 0).applyQuaternion(new Quaternion().fromArray(pose, rotationAt("chest"))), share);
+      this.left.lerp(
+        new Vector3(1, 0, 0).applyQuaternion(new Quaternion().fromArray(pose, rotationAt("chest"))),
+        share,
+      );
     }
     const lag = this.origin.lerp(below, share).sub(below);
     lag.clampLength(0, ROAM_M * sizeOf(pose)).add(below);

@@ -83,7 +83,14 @@ export class Puppet extends Group {
     if (!found && parent) node.position.copy(parent.node.position);
     const offset = node.position.clone();
     if (parent) offset.sub(parent.node.position).applyQuaternion(fixOf(parent.node));
-    return { node, channel: rotationAt(bone), parent, rest: fixOf(node).multiply(node.quaternion), offset, turn: new Quaternion() };
+    return {
+      node,
+      channel: rotationAt(bone),
+      parent,
+      rest: fixOf(node).multiply(node.quaternion),
+      offset,
+      turn: new Quaternion(),
+    };
   }
 }
 

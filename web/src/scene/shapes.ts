@@ -1,6 +1,15 @@
 /** Smooth closed shapes, and the colour and bones that they are given. Lengths are in metres. */
 
-import { BufferAttribute, BufferGeometry, CatmullRomCurve3, Color, MathUtils, SplineCurve, Vector2, Vector3 } from "three";
+import {
+  BufferAttribute,
+  BufferGeometry,
+  CatmullRomCurve3,
+  Color,
+  MathUtils,
+  SplineCurve,
+  Vector2,
+  Vector3,
+} from "three";
 import { BONES, type BoneName } from "./pose";
 
 type XYZ = [number, number, number];
@@ -39,8 +48,11 @@ export function dome(y: number, radius: number): Ring[] {
 }
 
 export function ball(radii: XYZ, centre: XYZ = [0, 0, 0], around = 12): BufferGeometry {
-  const at = (down: number, angle: number) => new Vector3().setFromSphericalCoords(1, Math.PI * (0.002 + 0.996 * down), angle);
-  return surface(Math.round(around * 0.67), around, at).scale(...radii).translate(...centre);
+  const at = (down: number, angle: number) =>
+    new Vector3().setFromSphericalCoords(1, Math.PI * (0.002 + 0.996 * down), angle);
+  return surface(Math.round(around * 0.67), around, at)
+    .scale(...radii)
+    .translate(...centre);
 }
 
 /** Along a curve, with round ends unless it is a loop. */
@@ -65,7 +77,9 @@ export type Chain = [BoneName, ...[BoneName, number, number][]];
 
 export function piece(geometry: BufferGeometry, colour: string, [top, ...joints]: Chain): BufferGeometry {
   const position = geometry.getAttribute("position");
-  const [colours, bones, weights] = [3, 4, 4].map((size) => new BufferAttribute(new Float32Array(size * position.count), size)) as [BufferAttribute, BufferAttribute, BufferAttribute];
+  const [colours, bones, weights] = [3, 4, 4].map(
+    (size) => new BufferAttribute(new Float32Array(size * position.count), size),
+  ) as [BufferAttribute, BufferAttribute, BufferAttribute];
   const { r, g, b } = new Color(colour);
   for (let vertex = 0; vertex < position.count; vertex++) {
     colours.setXYZ(vertex, r, g, b);
