@@ -12,7 +12,7 @@ from eightcount.avatar.limbs import Arm
 from eightcount.avatar.skeleton import REST_M, TRUNK_M, rise_m
 from eightcount.motion.skeleton import Joint
 
-_NOSE_BELOW_EARS = al.about(LEFT, math.radians(-6))
+_NOSE_BELOW_EARS = al.about(LEFT, math.radians(-9))
 _FREE_NECK, _FREE_GAZE = math.cos(math.radians(45)), math.cos(math.radians(70))
 _PELVIS_M, _CHEST_M = rise_m("hips", "spine"), rise_m("chest", "l_upper_arm")
 

@@ -174,7 +174,7 @@ function leg({ trousers, trim, shoes, skin }: Outfit, side: "l" | "r"): BufferGe
   const [thigh, shin, foot] = [`${side}_thigh`, `${side}_shin`, `${side}_foot`] as const;
   // biome-ignore format: a ring to a bracket
   const joggers = loft([
-    ...dome(0.9, 0.08), [0.82, 0.085, 0.09], [0.72, 0.079, 0.083], [0.62, 0.066, 0.07], [0.55, 0.06], [0.5, 0.058],
+    ...dome(0.92, 0.068), [0.83, 0.083, 0.089], [0.72, 0.079, 0.083], [0.62, 0.066, 0.07], [0.55, 0.06], [0.5, 0.058],
     [0.45, 0.057], [0.37, 0.058, 0.061, -0.005], [0.27, 0.051, 0.053, -0.003], [0.195, 0.046], [0.17, 0.04], [0.162, 0.03],
   ]);
   // Built upright with the toe at the top, then laid down: a ring's "forward" is its depth below the ankle.
@@ -194,7 +194,7 @@ function leg({ trousers, trim, shoes, skin }: Outfit, side: "l" | "r"): BufferGe
     20,
   );
   return [
-    piece(joggers, trousers, [thigh, [shin, 0.5, 0.045]]),
+    piece(joggers, trousers, ["hips", [thigh, 0.9, 0.06], [shin, 0.5, 0.045]]),
     piece(ball([0.054, 0.054, 0.054], [0, 0.5, 0]), trousers, [shin]),
     piece(
       loft([
