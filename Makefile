@@ -10,7 +10,7 @@ TRITON_VENV := .tools/triton
 TRITON_SERVER := $(if $(TRITON),$(TRITON_VENV)/installed)
 TRITON_OPTION := $(if $(TRITON),--triton $(TRITON_VENV))
 
-.PHONY: run test lint drill load install install-dev nats triton wheel bench constraints clean
+.PHONY: run test lint drill load install install-dev nats triton images wheel bench constraints clean
 
 run: install nats $(TRITON_SERVER)
 	$(BIN)/eightcount up --demo --data .data $(TRITON_OPTION)
@@ -48,13 +48,18 @@ $(VENV)/installed-dev: $(BUILD_INPUTS)
 	$(PIP_INSTALL) --editable '.[dev,mediapipe,train]'
 	touch $(VENV)/installed $@
 
-$(TRITON_VENV)/installed:
+$(TRITON_VENV)/installed: deploy/images/triton.txt
 	$(PYTHON) -m venv $(TRITON_VENV)
-	$(TRITON_VENV)/bin/pip install --quiet nvidia-pytriton==0.7.0 onnxruntime==1.32.0 numpy==1.26.4
+	$(TRITON_VENV)/bin/pip install --quiet --requirement $<
 	touch $@
 
 nats:
 	@.ci/get-nats $(BIN)
+
+# Needs buildah and root. BASE=debian makes its own base image, for where no registry can be reached.
+images: install-dev nats
+	deploy/images/build $(BASE)
+	EIGHTCOUNT_IMAGES=1 $(BIN)/pytest tests/deploy/test_pods.py
 
 wheel: install-dev
 	$(BIN)/python -m build --wheel

@@ -38,9 +38,9 @@ def wait_until(ready, what, within_s=90):
         time.sleep(0.02)
 
 
-def is_listening(port):
+def is_listening(port, host="127.0.0.1"):
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((host, port)) == 0
 
 
 class NatsServer:
@@ -61,10 +61,14 @@ class NatsServer:
         self.process.wait()
 
 
+def postgres_programs():
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    return Path(required(shutil.which("initdb") or (debian and debian[-1]), "Postgres")).resolve().parent
+
+
 class PostgresServer:
     def __init__(self):
-        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-        self.programs = Path(required(shutil.which("initdb") or (debian and debian[-1]), "Postgres")).resolve().parent
+        self.programs = postgres_programs()
         [self.port] = free_ports(1)
         # Postgres refuses to run as root, and its own user cannot enter pytest's folders.
         self.user = "postgres" if os.geteuid() == 0 else None

@@ -83,13 +83,14 @@ class Link:
         *,
         inbox: str = "_INBOX",
         tls: ssl.SSLContext | None = None,
+        tls_name: str | None = None,
         rest_s: float = 0,
     ) -> None:
         self.connected = asyncio.Event()
         self.last_error = ""
         self._url, self._credential, self._inbox, self._tls = url, credential, inbox, tls
         self._client = WaryClient()
-        self._rest_s = rest_s
+        self._tls_name, self._rest_s = tls_name, rest_s
         self._interests: list[_Interest] = []
 
     async def run(self) -> None:
@@ -170,6 +171,7 @@ class Link:
             signature_cb=self._credential.sign,
             inbox_prefix=self._inbox,
             tls=self._tls,
+            tls_hostname=self._tls_name,
             error_cb=self._on_error,
             closed_cb=on_close,
         )

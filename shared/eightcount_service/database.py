@@ -18,8 +18,8 @@ from eightcount_service.settings import Settings
 from eightcount_service.tables import now
 
 _DOWN = "The database cannot be reached. Try again in a moment."
-# Postgres's classes of error: connection, rolled back, out of resources, shutting down.
-_PASSING_STATES = ("08", "40", "53", "57")
+# Postgres's classes of error: connection, rolled back, out of resources, shutting down. Then, a lock timed out.
+_PASSING_STATES = ("08", "40", "53", "57", "55P03")
 
 
 class Database:

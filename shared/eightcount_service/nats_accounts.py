@@ -58,8 +58,17 @@ class NatsAccounts:
         revocations = {"revocations": dict.fromkeys(revoked_keys, _FAR_FUTURE)}
         return self._account(self._rigs, self._rigs_traffic() | revocations, int(time.time()))
 
-    def server_config(self, store: Path, listen: str, *, tls_certificate: Path | None = None) -> str:
-        """JSON, which nats-server reads as it does its own format."""
+    def server_config(
+        self,
+        store: Path,
+        listen: str,
+        *,
+        tls_certificate: Path | None = None,
+        tls_key: Path | None = None,
+        cluster: str | None = None,
+        routes: Iterable[str] = (),
+    ) -> str:
+        """JSON, which nats-server reads as it does its own format. With `cluster`, it holds the routes' password."""
         services = {"limits": _ACCOUNT_LIMITS | _JETSTREAM, **_traffic(_FROM_SERVICES, _FROM_RIGS, self._rigs)}
         accounts = {self._system: {}, self._services: services, self._rigs: self._rigs_traffic()}
         config: dict[str, Any] = {
@@ -73,7 +82,17 @@ class NatsAccounts:
             "resolver_preload": {public_key(seed): self._account(seed, each) for seed, each in accounts.items()},
         }
         if tls_certificate:
-            config["tls"] = {"cert_file": str(tls_certificate), "key_file": str(tls_certificate)}
+            config["tls"] = {"cert_file": str(tls_certificate), "key_file": str(tls_key or tls_certificate)}
+        if cluster:
+            password = self._settings.key("nats routes").hex()
+            config["cluster"] = {
+                "name": "eightcount",
+                "listen": cluster,
+                "authorization": {"user": "route", "password": password},
+                "routes": [f"nats://route:{password}@{route}" for route in routes],
+                # Rigs cannot reach the servers' own addresses.
+                "no_advertise": True,
+            }
         return json.dumps(config, indent=2, ensure_ascii=False) + "\n"
 
     def _rigs_traffic(self) -> dict[str, Any]:

@@ -27,6 +27,8 @@ CHANNEL_OPTIONS = (
     # By default, gRPC waits up to two minutes before it tries a restarted service again.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
+    # By default 30 s, in which a rolling restart can replace every address that it knows.
+    ("grpc.dns_min_time_between_resolutions_ms", 500),
     ("grpc.enable_http_proxy", 0),
 )
 _CODES: dict[type[errors.RefusalError], grpc.StatusCode] = {

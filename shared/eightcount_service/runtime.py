@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 LIVENESS = "liveness"
 GRACE_S = 20
 _MAX_CALLS_AT_ONCE = 1000
+# A caller looks for new replicas only when a connection ends. Calls that are under way on it may finish.
+_CONNECTION_AGE_MS = 60_000
 _RETRY_S = 1.0
 _CHECK_EVERY_S = 2.0
 
@@ -81,7 +83,7 @@ class Runtime:
         task.add_done_callback(self._errands.discard)
 
     def open_link(self, credential: Credential, *, rest_s: float = 0) -> Link:
-        link = Link(self.settings.nats_url, credential, tls=self.settings.nats_tls(), rest_s=rest_s)
+        link = self.settings.nats_link(credential, rest_s=rest_s)
         self.exits.push_async_callback(_cancel, [asyncio.create_task(link.run())])
         return link
 
@@ -103,7 +105,7 @@ class Runtime:
         status = health.aio.HealthServicer()
         handlers = [rpc.handlers(service, servicer, self.settings) for service, servicer in self._servicers.items()]
         # With port sharing on, a second copy would silently take half of the calls.
-        options = [("grpc.so_reuseport", 0)]
+        options = [("grpc.so_reuseport", 0), ("grpc.max_connection_age_ms", _CONNECTION_AGE_MS)]
         server = grpc.aio.server(handlers=handlers, options=options, maximum_concurrent_rpcs=_MAX_CALLS_AT_ONCE)
         health_pb2_grpc.add_HealthServicer_to_server(status, server)
         server.add_insecure_port(f"{self.settings.host}:{self.settings.grpc_port}")

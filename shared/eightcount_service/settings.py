@@ -8,6 +8,7 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from eightcount.errors import BadInputError
+from eightcount_api.link import Credential, Link
 
 
 class Settings(BaseSettings):
@@ -20,6 +21,7 @@ class Settings(BaseSettings):
     nats_url: str = "nats://127.0.0.1:4222"
     nats_replicas: int = Field(1, ge=1, le=5, description="Copies of each stream")
     nats_ca_file: Path | None = Field(None, description="Who signed NATS's certificate, if not a public authority")
+    nats_tls_name: str | None = Field(None, description="The name on NATS's certificate, if not `nats_url`'s")
     rig_nats_url: str | None = Field(None, description="Where rigs reach NATS, if not at `nats_url`")
     public_url: str = Field("http://127.0.0.1:8108", description="Where members reach the gateway")
     smtp_url: SecretStr | None = Field(None, description="smtp:// or smtps://USER:PASSWORD@HOST:PORT")
@@ -36,8 +38,9 @@ class Settings(BaseSettings):
     trusted_proxies: str = Field("", description="Addresses whose X-Forwarded-For the gateway believes, with commas")
     requests_per_minute: int = Field(1200, ge=1, description="For each sign-in, at each gateway")
 
-    def nats_tls(self) -> ssl.SSLContext | None:
-        return ssl.create_default_context(cafile=self.nats_ca_file) if self.nats_ca_file else None
+    def nats_link(self, credential: Credential, *, rest_s: float = 0) -> Link:
+        tls = ssl.create_default_context(cafile=self.nats_ca_file) if self.nats_ca_file else None
+        return Link(self.nats_url, credential, tls=tls, tls_name=self.nats_tls_name, rest_s=rest_s)
 
     def key(self, purpose: str) -> bytes:
         return hmac.digest(self.secret.get_secret_value().encode(), purpose.encode(), "sha256")

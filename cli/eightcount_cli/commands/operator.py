@@ -28,6 +28,9 @@ def register(commands: Commands) -> None:
     task.add_argument("--store", metavar="DIR", type=Path, required=True, help="where NATS keeps its streams")
     task.add_argument("--listen", metavar="HOST:PORT", default="127.0.0.1:4222")
     task.add_argument("--certificate", metavar="F.pem", type=Path, help="NATS's certificate, with its key")
+    task.add_argument("--key", metavar="F.pem", type=Path, help="its key, if that is in a file of its own")
+    task.add_argument("--cluster", metavar="HOST:PORT", help="where this server listens for the others of its cluster")
+    task.add_argument("--route", metavar="HOST:PORT", action="append", default=[], help="each server of the cluster")
     task.set_defaults(run=print_nats_config)
 
     task = tasks.add_parser("triton-models", help="add this release's networks to a Triton model repository")
@@ -69,8 +72,15 @@ def print_nats_config(arguments: argparse.Namespace) -> None:
     from eightcount_service.nats_accounts import NatsAccounts
     from eightcount_service.settings import read_settings
 
-    accounts = NatsAccounts(read_settings())
-    print(accounts.server_config(arguments.store, arguments.listen, tls_certificate=arguments.certificate), end="")
+    config = NatsAccounts(read_settings()).server_config(
+        arguments.store,
+        arguments.listen,
+        tls_certificate=arguments.certificate,
+        tls_key=arguments.key,
+        cluster=arguments.cluster,
+        routes=arguments.route,
+    )
+    print(config, end="")
 
 
 def write_triton_models(arguments: argparse.Namespace) -> None:

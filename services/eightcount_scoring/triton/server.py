@@ -14,8 +14,8 @@ from eightcount_scoring.triton.repository import write_repository
 _PRINT_LIBRARY_FOLDER = "import sysconfig; print(sysconfig.get_config_var('LIBDIR'))"
 
 
-def triton_command(venv: Path, folder: Path, port: int, metrics_port: int) -> tuple[list[str | Path], dict[str, str]]:
-    """The command and its environment, after filling `folder` with the models and the backend."""
+def lay_out(venv: Path, folder: Path) -> dict[str, str]:
+    """Fills `folder` with models/, backends/ and a link to tritonserver. Gives the environment that it needs."""
     venv = venv.absolute()
     if (server := next(venv.glob("lib/python*/site-packages/pytriton/tritonserver"), None)) is None:
         raise BadInputError(venv, "it holds no Triton", "Install nvidia-pytriton, onnxruntime and 'numpy<2' in it")
@@ -26,10 +26,17 @@ def triton_command(venv: Path, folder: Path, port: int, metrics_port: int) -> tu
     stubs = server / "python_backend_stubs" / server.parents[2].name.removeprefix("python")
     for part in {each.name: each for each in (*(server / "backends/python").iterdir(), *stubs.iterdir())}.values():
         (backend / part.name).symlink_to(part)
+    (folder / "tritonserver").symlink_to(server / "bin/tritonserver")
+    libraries = subprocess.check_output([venv / "bin/python", "-c", _PRINT_LIBRARY_FOLDER], text=True).strip()
+    # The backend takes its packages from the first python3 on PATH.
+    return {"PATH": os.pathsep.join([str(venv / "bin"), *os.get_exec_path()]), "LD_LIBRARY_PATH": libraries}
 
+
+def triton_command(venv: Path, folder: Path, port: int, metrics_port: int) -> tuple[list[str | Path], dict[str, str]]:
+    """The command and its environment, for loopback."""
     options = {
         "model-repository": folder / "models",
-        "backend-directory": backend.parent,
+        "backend-directory": folder / "backends",
         "backend-config": f"python,shm-region-prefix-name=eightcount-{port}-",
         "allow-http": "false",
         "grpc-address": "127.0.0.1",
@@ -39,7 +46,4 @@ def triton_command(venv: Path, folder: Path, port: int, metrics_port: int) -> tu
         "allow-gpu-metrics": "false",
         "exit-timeout-secs": 3,
     }
-    libraries = subprocess.check_output([venv / "bin/python", "-c", _PRINT_LIBRARY_FOLDER], text=True).strip()
-    # The backend takes its packages from the first python3 on PATH.
-    environment = {"PATH": os.pathsep.join([str(venv / "bin"), *os.get_exec_path()]), "LD_LIBRARY_PATH": libraries}
-    return [server / "bin/tritonserver", *(f"--{name}={value}" for name, value in options.items())], environment
+    return [folder / "tritonserver", *(f"--{name}={value}" for name, value in options.items())], lay_out(venv, folder)

@@ -4,7 +4,9 @@ from importlib.resources import files
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, MetaData
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, MetaData, text
 
 from eightcount_service.database import Database
 
@@ -12,8 +14,23 @@ from eightcount_service.database import Database
 async def migrate(database: Database) -> None:
     """Replicas that start together take turns."""
     async with database.locking("migrations") as session:
-        connection = await session.connection()
-        await connection.run_sync(lambda it: command.upgrade(config(database.service, database.metadata, it), "head"))
+        if not database.is_sqlite:
+            # The last release's queries would queue behind a step that waits for its table. It is tried again.
+            await session.execute(text("SET LOCAL lock_timeout = '1s'"))
+        await (await session.connection()).run_sync(_upgrade, database)
+
+
+def _upgrade(connection: Connection, database: Database) -> None:
+    """A later release's steps only add, so after a rollback its tables serve as they are."""
+    alembic = config(database.service, database.metadata, connection)
+    context = MigrationContext.configure(connection, opts={"version_table": version_table(database.service)})
+    known = {step.revision for step in ScriptDirectory.from_config(alembic).walk_revisions()}
+    if context.get_current_revision() in {None, *known}:
+        command.upgrade(alembic, "head")
+
+
+def version_table(service: str) -> str:
+    return f"{service}_version"
 
 
 def config(service: str, metadata: MetaData, connection: Connection) -> Config:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from alembic import context
 
+from eightcount_service.migrations import version_table
 from eightcount_service.tables import UtcTime
 
 
@@ -15,7 +16,7 @@ given = context.config.attributes
 context.configure(
     connection=given["connection"],
     target_metadata=given["metadata"],
-    version_table=f"{given['service']}_version",
+    version_table=version_table(given["service"]),
     include_name=lambda name, kind, _: kind != "table" or str(name).startswith(f"{given['service']}_"),
     render_as_batch=True,
     render_item=_render,

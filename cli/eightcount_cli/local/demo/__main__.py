@@ -9,7 +9,6 @@ from pathlib import Path
 from eightcount.saving import replace_file
 from eightcount_api import subjects
 from eightcount_api.errors import NotFoundError
-from eightcount_api.link import Link
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
 from eightcount_api.v1.sign_ins_pb2 import SignInLinkRequest
 from eightcount_api.v1.sign_ins_pb2_grpc import SignInServiceStub
@@ -57,7 +56,7 @@ async def _be_the_rig(settings: Settings, peers: Peers, demo: DemoStudio, folder
         ca=settings.nats_ca_file.read_text() if settings.nats_ca_file else None,
     )
     dancer = ListeningDancer(peers.stub(TakeWorkServiceStub, Caller.service(demo.studio_id)))
-    link = Link(settings.nats_url, NatsAccounts(settings).service_credential(), tls=settings.nats_tls())
+    link = settings.nats_link(NatsAccounts(settings).service_credential())
     async with link.listening(subjects.timeline(demo.studio_id, subjects.ANY), dancer.hear_timeline):
         await asyncio.gather(link.run(), ConnectedRig(pairing, folder, SimulatedFloor(dancer, time.time)).run())
 

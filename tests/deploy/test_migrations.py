@@ -1,0 +1,31 @@
+"""In an upgrade or a rollback, two releases use one database."""
+
+import re
+from importlib.resources import files
+
+import pytest
+from sqlalchemy import text
+
+from eightcount_api.catalog import GRPC_SERVICES
+from eightcount_service.migrations import migrate
+
+
+@pytest.mark.parametrize("service", GRPC_SERVICES)
+def test_a_step_only_adds_what_the_release_before_can_do_without(service):
+    steps = [each for each in (files(f"eightcount_{service}") / "migrations").iterdir() if each.name.startswith("v")]
+    assert steps
+    for step in (each.read_text() for each in steps):
+        operations = set(re.findall(r"op\.(\w+)\(", step))
+        assert operations <= {"f", "create_table", "create_index", "batch_alter_table", "add_column"}
+        for column in re.findall(r"add_column\((.*?)nullable=(\w+)", step, re.DOTALL):
+            assert column[1] == "True" or "server_default" in column[0]
+
+
+async def test_a_service_starts_on_the_tables_of_a_later_release_and_leaves_them_so(either_stack):
+    await either_stack.start("advice")
+    database = either_stack.runtimes["advice"].database
+    async with database.locking("test") as session:
+        await session.execute(text("UPDATE advice_version SET version_num = 'v999'"))
+    await migrate(database)
+    async with database.reading() as session:
+        assert await session.scalar(text("SELECT version_num FROM advice_version")) == "v999"

@@ -1,0 +1,84 @@
+"""The chart's default values, run. `make images` runs this again inside the images that it has built."""
+
+import asyncio
+import base64
+import secrets
+
+from eightcount.demo.routine import BPM, teacher_motion
+from eightcount.motion.files.npz import npz_bytes
+from eightcount_api.catalog import SERVICES
+from eightcount_edge.hosted.simulated import LEAD_IN_S
+from tests.deploy.helm import by_name, render
+from tests.deploy.node import Node
+from tests.services.screen import Screen, rest_client
+from tests.services.stack import eventually
+
+DANCED_S = 6
+
+
+async def new_owner(node, url):
+    """Their token, by the steps that the chart's notes give."""
+    token = (await node.behind("studio")[0].execute("eightcount", "operator", "token")).stdout.strip()
+    async with rest_client(url, token) as operator:
+        fields = {"name": "Studio", "owner_name": "Owner", "owner_email": "owner@example.org"}
+        link = (await operator.post("/api/operator/studios", json=fields)).json()["invitation_url"]
+        assert link.startswith("https://eightcount.example/")
+        chosen = {"token": link.partition("=")[2], "password": secrets.token_urlsafe()}
+        return (await operator.post("/auth/password", json=chosen)).json()["token"]
+
+
+async def new_lesson(owner):
+    route = f"/api/lessons/{(await owner.call('POST', '/api/lessons', json={'title': 'Routine'}))['lesson_id']}"
+    await owner.call("PUT", f"{route}/files/motion?file_name=a.npz", content=npz_bytes(teacher_motion()))
+    await owner.call("POST", f"{route}/submit", json={"bpm": BPM})
+
+    async def prepared():
+        return not (lesson := await owner.call("GET", route))["preparing"] and lesson
+
+    return (await eventually(prepared))["lesson_id"]
+
+
+async def new_rig(node, owner, url):
+    """In the edge's image, over TLS, at the host that the chart tells rigs."""
+    added = await owner.call("POST", "/api/rigs", json={"name": "Rig"})
+    node.outside_names["rigs.eightcount.example"] = "nats"
+    authority = base64.b64decode(by_name(node.manifests, "Secret")["tls"]["data"]["ca.crt"])
+    (node.claim("rig") / "authority.crt").write_bytes(authority)
+    state, image = "/var/lib/eightcount", node.behind("studio")[0].container["image"].replace("services", "edge")
+    common = {"image": image, "volumeMounts": [{"name": "state", "mountPath": state}]}
+    pair = ["pair", url, added["code"], "--ca", f"{state}/authority.crt", "--state", state]
+    spec = {
+        "securityContext": {"runAsUser": 10001},
+        "volumes": [],
+        "initContainers": [common | {"args": pair}],
+        "containers": [common | {"args": ["connect", "--simulated", "--state", state]}],
+    }
+    await node.launch("rig", {"metadata": {"labels": {}}, "spec": spec}, {"state": "rig"})
+    return added["rig"]["rig_id"]
+
+
+async def test_the_rendered_pods_answer_their_probes_pass_a_take_through_and_stop_cleanly(tmp_path):
+    with Node(tmp_path, render()) as node:
+        await node.start()
+        pods = list(node.pods)
+        assert [pod.name for pod in pods if not await pod.probe("livenessProbe")] == []
+        url = f"http://{node.behind('web')[0].address}:8108"
+
+        async with Screen(url, await new_owner(node, url)) as owner:
+            assert b"Eightcount" in await owner.call("GET", "/")
+            rig_id, lesson_id = await asyncio.gather(new_rig(node, owner, url), new_lesson(owner))
+            await owner.watch(rig_id)
+            await asyncio.wait_for(owner.poses.get(), 120)
+            take_id = (await owner.start(rig_id, lesson_id))["take_id"]
+            await asyncio.sleep(LEAD_IN_S)
+            await owner.mark(take_id, 0)
+            await asyncio.sleep(DANCED_S)
+            await owner.finish(take_id)
+            assert (await owner.outcome(take_id))["scores"]["accuracy"] > 7
+
+        async with rest_client(f"http://{node.behind('scoring')[0].address}:9100") as scoring:
+            assert 'eightcount_inference_seconds_count{model="head"}' in (await scoring.get("/metrics")).text
+        assert list(node.claim("eightcount-blobs").rglob("*.npz"))
+        assert not list(tmp_path.rglob("*.sqlite"))
+        stopping = [node.remove(pod) for part in SERVICES for pod in node.behind(part)]
+        assert await asyncio.gather(*stopping) == [0] * len(SERVICES)
