@@ -5,6 +5,7 @@ export const danceWords = {
   floor: "Dance floor",
   stage: (hasDancer: boolean) =>
     `${hasDancer ? "The teacher and you, live" : "The teacher"}. The arrow keys move the teacher, and Home brings them back.`,
+  moving: "The arrows move the teacher. Press OK or Enter when done.",
   you: "You",
   outOfView: "You are not in view",
   intro: "Intro",
@@ -39,10 +40,11 @@ export const danceWords = {
 
   rig: "Studio cameras",
   where: "Where are you dancing?",
+  unasked: "Nothing is recorded until you choose.",
   elsewhere: "Somewhere else",
   connecting: "Connecting to the rig…",
   ready: (rig: string) => `${rig} is ready. It records whatever you play.`,
-  recording: (rig: string) => `Recording your practice on ${rig}.`,
+  recording: (rig: string) => `Recording on ${rig}.`,
   unrecorded: "You can practise, but nothing is recorded.",
   saving: "Saving your take…",
   starting: "Starting the rig…",

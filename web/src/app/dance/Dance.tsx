@@ -21,6 +21,7 @@ import { LessonPlayer, SPEEDS } from "./player";
 import { Practice } from "./practice";
 import { loadPairedRigs, usualRig } from "./rig";
 import { Strip } from "./Strip";
+import { statusOf } from "./status";
 import { useWakeLock } from "./wakeLock";
 
 const SHOWN_SCORES = 4;
@@ -100,7 +101,9 @@ function Place({ rigs }: Rigs) {
   const places = [...rigs, { rig_id: "", name: words.elsewhere }];
   return (
     <fieldset class="dance-place">
-      <legend>{words.where}</legend>
+      <legend>
+        {words.where} {usual === null && <small>{words.unasked}</small>}
+      </legend>
       {places.map(({ rig_id, name }) => (
         <button key={rig_id} type="button" aria-pressed={rig_id === usual} onClick={() => choose(rig_id)}>
           {name}
@@ -113,18 +116,7 @@ function Place({ rigs }: Rigs) {
 function Status({ practice, rigName = "" }: { practice: Practice; rigName?: string }) {
   const problem = usePlayer(practice, () => practice.problem);
   const isRecording = usePlayer(practice, () => practice.isRecording);
-  const status = usePlayer(practice, () => {
-    const { player, rig } = practice;
-    if (player.awaitsMusic) return words.fetchingMusic;
-    if (practice.mode === "scored") {
-      if (practice.isBusy) return words.starting;
-      return !player.isPlaying ? words.pausedTake : player.heard().speed ? words.scoring : words.takeYourPlace;
-    }
-    if (practice.isRecording) return words.recording(rigName);
-    if (!rig || rig.obstacle || (practice.problem && player.isPlaying && !practice.isBusy)) return words.unrecorded;
-    if (!rig.isReady) return words.connecting;
-    return practice.isBusy && !player.isPlaying ? words.saving : words.ready(rigName);
-  });
+  const status = usePlayer(practice, () => statusOf(practice, rigName));
   return (
     <p class={isRecording ? "dance-status recording" : "dance-status"} role="status">
       {problem && <strong>{problem} </strong>}

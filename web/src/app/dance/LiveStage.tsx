@@ -58,6 +58,7 @@ export function LiveStage({ practice, teacher }: { practice: Practice; teacher: 
       ) : (
         <canvas ref={canvas} role="img" aria-label={words.stage(hasDancer)} />
       )}
+      <p class="dance-moving">{words.moving}</p>
       {hasVideo && <TeacherVideo player={player} />}
       {hasDancer && stage !== null && (
         <div class="dance-names" aria-hidden="true">

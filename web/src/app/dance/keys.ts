@@ -6,11 +6,14 @@ import { VIEWS, view } from "./choices";
 import { SPEEDS } from "./player";
 import type { Practice } from "./practice";
 
-const DIRECTIONS: Partial<Record<string, [x: number, y: number]>> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
+type Direction = "left" | "right" | "above" | "below";
+
+const PLAY = ".dance-play";
+const DIRECTIONS: Partial<Record<string, Direction>> = {
+  ArrowLeft: "left",
+  ArrowRight: "right",
+  ArrowUp: "above",
+  ArrowDown: "below",
 };
 const SAME_AS: Partial<Record<string, string>> = {
   " ": "k",
@@ -33,8 +36,12 @@ export function useKeys(practice: Practice, floor: RefObject<HTMLElement | null>
       const target = event.target as HTMLElement;
       // AltGr, which some keyboards need for brackets, arrives as Ctrl and Alt.
       if (event.defaultPrevented || event.metaKey || event.ctrlKey !== event.altKey) return;
-      if (target.matches("select, canvas") && event.key.startsWith("Arrow")) return;
-      if (target.matches("select") || (event.key === " " && target.matches("button, summary"))) return;
+      if (event.key === " " && target.matches("button, summary")) return;
+      // The stage keeps the arrows for moving the teacher, so a remote needs another way out.
+      if (event.key === "Enter" && target.matches("canvas")) {
+        event.preventDefault();
+        floor.current?.querySelector<HTMLElement>(PLAY)?.focus();
+      }
       const [direction, key] = [DIRECTIONS[event.key], event.key.toLowerCase()];
       const action = shortcuts(practice, floor.current)[SAME_AS[key] ?? key];
       if (action || (direction && moveFocus(target, direction))) event.preventDefault();
@@ -78,30 +85,23 @@ function shortcuts(practice: Practice, floor: HTMLElement | null): Partial<Recor
 }
 
 /** To the nearest control that way, since a remote has no Tab. False if there is none. */
-function moveFocus(from: HTMLElement, [x, y]: [number, number]): boolean {
-  const here = from.getBoundingClientRect();
-  const gap = (low: number, high: number, otherLow: number, otherHigh: number) =>
-    Math.max(otherLow - high, low - otherHigh, 0);
+function moveFocus(from: HTMLElement, direction: Direction): boolean {
   const scope = document.fullscreenElement ?? document;
-  const controls = [...scope.querySelectorAll<HTMLElement>("main :is(a, button, summary)")];
+  const controls = [...scope.querySelectorAll<HTMLElement>("main :is(a, button, summary, canvas)")];
+  const here = from.getBoundingClientRect();
   const ahead = controls.flatMap((control) => {
     const box = control.getBoundingClientRect();
-    const along = x
-      ? x > 0
-        ? box.left - here.right
-        : here.left - box.right
-      : y > 0
-        ? box.top - here.bottom
-        : here.top - box.bottom;
-    const across = x
-      ? gap(here.top, here.bottom, box.top, box.bottom)
-      : gap(here.left, here.right, box.left, box.right);
-    const isFolded = !box.width || control.matches("details:not([open]) > :not(summary) *");
-    return along < -1 || (x && across) || isFolded ? [] : [{ control, distance: along + across / 8 }];
+    const [right, left] = [box.left - here.right, here.left - box.right];
+    const [below, above] = [box.top - here.bottom, here.top - box.bottom];
+    const along = { right, left, below, above }[direction];
+    const isSideways = direction === "left" || direction === "right";
+    const across = isSideways ? Math.max(below, above, 0) : Math.max(right, left, 0);
+    const isFolded = control.matches("details:not([open]) > :not(summary) *");
+    return along < -1 || (isSideways && across) || isFolded ? [] : [{ control, distance: along + across / 8 }];
   });
   const next = controls.includes(from)
     ? ahead.sort((a, b) => a.distance - b.distance)[0]?.control
-    : scope.querySelector<HTMLElement>(".dance-play");
+    : scope.querySelector<HTMLElement>(PLAY);
   next?.focus();
   return Boolean(next);
 }

@@ -77,8 +77,8 @@ export class Music {
     this.stretches = [first, ...kept, { at_s, music_s, speed: sound?.speed ?? 0, cutOff }];
   }
 
-  bookClick(at_s: number, count: number, length_s: number): void {
-    this.clicks.push({ at_s, count, length_s, callOff: this.speaker.click(at_s, count === 8) });
+  bookClick(at_s: number, count: number, length_s: number, isLast: boolean): void {
+    this.clicks.push({ at_s, count, length_s, callOff: this.speaker.click(at_s, isLast) });
   }
 
   callOffClicks(): void {

@@ -1,7 +1,7 @@
 import { danceWords } from "../../text/dance";
 import { type Api, explain } from "../api";
 import { localNow_s } from "./clock";
-import { Counts, covers, type Range } from "./counts";
+import { Counts, covers, ofEight, type Range } from "./counts";
 import { loadSound } from "./material";
 import { type Heard, Music, type Sound } from "./music";
 import { Speaker } from "./speaker";
@@ -10,7 +10,7 @@ export const SPEEDS = [0.5, 0.75, 1, 1.25, 1.5];
 
 const COUNT_IN = [5, 6, 7, 8];
 // Before each repeat of a loop, to get back into position.
-const LEAD_IN = [7, 8];
+const LEAD_IN_COUNTS = 2;
 const BOOKED_AHEAD_S = 3;
 const TICK_MS = 20;
 const CUE_LASTS_COUNTS = 4;
@@ -61,7 +61,7 @@ export class LessonPlayer {
     return Math.min(this.counts.at(this.time_s), this.counts.last);
   }
 
-  /** 5, 6, 7 and 8 as they are clicked, and 7 and 8 before each repeat of a loop. */
+  /** 5, 6, 7 and 8 as they are clicked, and the two counts that lead into each repeat of a loop. */
   get countIn(): number | null {
     return this.music.countIn;
   }
@@ -214,7 +214,9 @@ export class LessonPlayer {
     const { counts, sound } = this;
     const count = counts.at(from_s - 0.01) + 1;
     const beat_s = counts.length_s(count) / sound.speed;
-    for (const [index, said] of COUNT_IN.entries()) this.music.bookClick(at_s + index * beat_s, said, beat_s);
+    for (const [index, said] of COUNT_IN.entries()) {
+      this.music.bookClick(at_s + index * beat_s, said, beat_s, said === 8);
+    }
     this.booked.start_s = at_s + COUNT_IN.length * beat_s - (counts.start_s(count) - from_s) / sound.speed;
     this.bookPass(this.booked.start_s, from_s);
   }
@@ -244,11 +246,12 @@ export class LessonPlayer {
     const { counts, loop, sound, speaker } = this;
     while (loop && this.booked.end_s < speaker.soonest_s + BOOKED_AHEAD_S) {
       const at_s = Math.max(this.booked.end_s, speaker.soonest_s);
-      const first = loop.first_count - LEAD_IN.length;
+      const first = loop.first_count - LEAD_IN_COUNTS;
       const from_s = counts.start_s(first);
-      for (const [index, said] of LEAD_IN.entries()) {
-        const after_s = (counts.start_s(first + index) - from_s) / sound.speed;
-        this.music.bookClick(at_s + after_s, said, counts.length_s(first + index) / sound.speed);
+      for (let count = first; count < loop.first_count; count++) {
+        const click_s = at_s + (counts.start_s(count) - from_s) / sound.speed;
+        const isLast = count === loop.first_count - 1;
+        this.music.bookClick(click_s, ofEight(count), counts.length_s(count) / sound.speed, isLast);
       }
       this.bookPass(at_s, from_s);
     }
