@@ -24,7 +24,9 @@ def measure(seconds):
     with tempfile.TemporaryDirectory() as folder, running_up(Path(folder), "--demo") as up, sync_playwright() as driver:
         (url, token), owner = next_link(up), signed_in(*next_link(up))
         flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
-        page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page(viewport=PHONE, bypass_csp=True)
+        page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page(
+            viewport=PHONE, bypass_csp=True
+        )
         page.add_init_script(sync.EAR)
         page.goto(f"{url}/#sign-in={token}")
         page.get_by_role("heading", name="Lessons").first.wait_for()

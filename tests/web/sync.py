@@ -30,7 +30,8 @@ registerProcessor("ear", class extends AudioWorkletProcessor {{
   process([[samples = new Float32Array(128)]]) {{
     samples.forEach((sample, index) => {{
       const isLoud = Math.abs(sample) > 0.1;
-      if (isLoud && this.quiet > 0.05 * sampleRate) this.pip = {{ at_s: (currentFrame + index) / sampleRate, samples: [] }};
+      const at_s = (currentFrame + index) / sampleRate;
+      if (isLoud && this.quiet > 0.05 * sampleRate) this.pip = {{ at_s, samples: [] }};
       this.quiet = isLoud ? 0 : this.quiet + 1;
       if (this.pip?.samples.push(sample) === {HEARD_SAMPLES}) this.port.postMessage(this.pip), (this.pip = null);
     }});
@@ -38,7 +39,9 @@ registerProcessor("ear", class extends AudioWorkletProcessor {{
   }}
 }});
 """
-EAR = f"const worklet = new Blob([{WORKLET!r}], {{ type: 'text/javascript' }});" """
+EAR = (
+    f"const worklet = new Blob([{WORKLET!r}], {{ type: 'text/javascript' }});"
+    """
 window.pips = [];
 window.AudioContext = class extends AudioContext {
   constructor() {
@@ -58,6 +61,7 @@ AudioNode.prototype.connect = function (to) {
   return connect.call(this, to);
 };
 """
+)
 # What the stage was given, from Preact's tree.
 STAGE = """(function find(node) {
   return node?.props?.practice && node.props.teacher ? node.props : node?.__k?.map(find).find(Boolean);
