@@ -1,12 +1,14 @@
 """A take's tip, and the studio's tip library."""
 
 from google.protobuf.empty_pb2 import Empty
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 
 from eightcount.coaching.library import tip_library
+from eightcount_advice.effects import with_effects
 from eightcount_advice.history import History
-from eightcount_advice.tables import GivenRow, TipRow
-from eightcount_api.errors import NotFoundError, NotNowError
+from eightcount_advice.shelf import shelf_of
+from eightcount_advice.tables import EditRow, TipRow
+from eightcount_api.errors import InvalidError, NotFoundError, NotNowError
 from eightcount_api.ids import new_id
 from eightcount_api.v1 import advice_pb2 as pb
 from eightcount_api.v1.progress_pb2 import TakeRequest
@@ -27,20 +29,14 @@ class AdviceCalls:
             raise NotNowError(take.failure or "This take has no review yet. Try again in a moment.")
         # The review's event may still be on its way.
         if (row := await self._history.tip_for(take, caller.studio_id)) is None:
-            raise NotFoundError("Nothing in this take could be scored, so it has no tip.")
+            cause = "The studio has turned off the tips that suit this take" if take.scores else "Nothing in this take could be scored"
+            raise NotFoundError(f"{cause}, so it has no tip.")
         return pb.Advice(criterion=row.criterion, text=row.text, tip=row.tip, change=row.change)
 
     async def list_tips(self, request: Empty, caller: Caller) -> pb.Tips:
-        uses = select(GivenRow.tip, func.count(), func.avg(GivenRow.change)).group_by(GivenRow.tip)
         async with self._database.reading() as session:
-            own = await session.scalars(select(TipRow).filter_by(studio_id=caller.studio_id).order_by(TipRow.added_at))
-            tips = {row.tip_id: _to_tip(row) for row in own}
-            for tip in tip_library():
-                tips[tip.id] = pb.Tip(tip=tip.id, criterion=tip.criterion, text=tip.text, built_in=True)
-            for tip_id, times, change in await session.execute(uses.where(GivenRow.studio_id == caller.studio_id)):
-                if tip_id in tips:
-                    tips[tip_id].MergeFrom(pb.Tip(times_given=times, mean_change=change))
-        return pb.Tips(tips=tips.values())
+            shelf = await shelf_of(session, caller.studio_id)
+            return pb.Tips(tips=await with_effects(session, caller.studio_id, shelf))
 
     async def add_tip(self, request: pb.AddTipRequest, caller: Caller) -> pb.Tip:
         row = TipRow(tip_id=new_id(), studio_id=caller.studio_id, added_at=now())
@@ -50,7 +46,18 @@ class AdviceCalls:
             if (count or 0) >= MAX_STUDIO_TIPS:
                 raise NotNowError(f"A studio can have {MAX_STUDIO_TIPS} tips of its own. Remove one first.")
             session.add(row)
-        return _to_tip(row)
+        return pb.Tip(tip=row.tip_id, criterion=row.criterion, text=row.text, effect=pb.TIP_EFFECT_TOO_FEW)
+
+    async def edit_tip(self, request: pb.EditTipRequest, caller: Caller) -> pb.Tip:
+        if request.HasField("text") and not request.text.strip():
+            raise InvalidError("A tip needs some words. Write them, or turn the tip off.")
+        async with self._database.writing(caller.studio_id) as session:
+            if (shelved := (await shelf_of(session, caller.studio_id)).get(request.tip)) is None:
+                raise NotFoundError("There is no such tip. It may have been removed.")
+            text, off = request.text.strip() or shelved.tip.text, request.off if request.HasField("off") else shelved.off
+            reworded = None if text == shelved.first_text else text
+            await session.merge(EditRow(studio_id=caller.studio_id, tip=request.tip, text=reworded, off=off))
+        return next(tip for tip in (await self.list_tips(Empty(), caller)).tips if tip.tip == request.tip)
 
     async def remove_tip(self, request: pb.TipRequest, caller: Caller) -> Empty:
         async with self._database.writing(caller.studio_id) as session:
@@ -58,8 +65,5 @@ class AdviceCalls:
             if row is None:
                 raise NotFoundError("Your studio has no such tip of its own.")
             await session.delete(row)
+            await session.execute(delete(EditRow).filter_by(studio_id=caller.studio_id, tip=request.tip))
         return Empty()
-
-
-def _to_tip(row: TipRow) -> pb.Tip:
-    return pb.Tip(tip=row.tip_id, criterion=row.criterion, text=row.text)

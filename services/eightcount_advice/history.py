@@ -1,11 +1,14 @@
 """Gives each reviewed take its tip, and records what came of it."""
 
+from collections.abc import Collection
+
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount.coaching.library import Tip
 from eightcount.coaching.tips import REMEMBERED, Given, advise
 from eightcount.scoring.review import Advice, Criterion, Review
+from eightcount_advice.shelf import Shelved, shelf_of
 from eightcount_advice.tables import GivenRow, TipRow
 from eightcount_api.conversions import review_of, time_of
 from eightcount_api.errors import NotFoundError
@@ -34,7 +37,7 @@ class History:
         return await self._peers.stub(TakeServiceStub, caller).GetTake(TakeRequest(take_id=take_id))
 
     async def tip_for(self, take: Take, studio_id: str) -> GivenRow | None:
-        """A take keeps the tip that it got first, unless that was for only a part of it. None if nothing was scored."""
+        """A take keeps the tip that it got first, unless that was for only a part of it. None if no tip suits it."""
         if not take.review:
             return None
         review = review_of(take.review)
@@ -50,20 +53,22 @@ class History:
             if before:
                 before.change = _change(before, row)
             if needs_tip:
-                if (advice := await _choose(session, row, review)) is None:
+                shelf = await shelf_of(session, studio_id)
+                if (advice := await _choose(session, row, review, shelf.values())) is None:
                     return None
                 row.tip, row.criterion, row.text = advice.tip_id, advice.criterion, advice.text
+                row.wording = shelf[advice.tip_id].wording
             row.change = _change(row, after) if after else None
             session.add(row)
             return row
 
 
-async def _choose(session: AsyncSession, row: GivenRow, review: Review) -> Advice | None:
+async def _choose(session: AsyncSession, row: GivenRow, review: Review, shelf: Collection[Shelved]) -> Advice | None:
     earlier = select(GivenRow).where(GivenRow.dancer_id == row.dancer_id, GivenRow.started_at < row.started_at)
     newest_first = await session.scalars(earlier.order_by(GivenRow.started_at.desc()).limit(REMEMBERED))
     history = [Given(each.tip, Criterion(each.criterion), each.change) for each in newest_first][::-1]
-    tips = await session.scalars(select(TipRow).filter_by(studio_id=row.studio_id).order_by(TipRow.added_at))
-    return advise(review, history, [Tip(tip.tip_id, Criterion(tip.criterion), tip.text) for tip in tips])
+    own, built_in = ([it.tip for it in shelf if not it.off and it.is_built_in == kind] for kind in (False, True))
+    return advise(review, history, own, built_in)
 
 
 async def _neighbours(session: AsyncSession, row: GivenRow) -> tuple[GivenRow | None, GivenRow | None]:

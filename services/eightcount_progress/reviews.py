@@ -15,6 +15,7 @@ from eightcount_api.errors import InvalidError
 from eightcount_api.subjects import Event
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_progress import store
+from eightcount_progress.ratings.rated import add_segments, rated_takes
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables.takes import RatingRow, RescoringRow, ReviewRow, TakeRow
 from eightcount_service.identity import Caller
@@ -59,18 +60,23 @@ class Reviews(store.Servicer):
 
     async def list_rated_takes(self, request: Empty, caller: Caller) -> pb.RatedTakes:
         consents = await Studio(self.runtime, caller.studio_id).members.ListTrainingConsents(Empty())
-        rated, size_bytes = pb.RatedTakes(), 0
+        consenting_ids, rated, size_bytes = set(consents.member_ids), pb.RatedTakes(), 0
         async with self.database.reading() as session:
-            ratings = await _newest_ratings(session, caller.studio_id, set(consents.member_ids))
-            ids = list(ratings)
-            for start in range(0, len(ids), _SUMMARIES_AT_ONCE):
-                batch = ids[start : start + _SUMMARIES_AT_ONCE]
-                query = select(ReviewRow.take_id, ReviewRow.dancer_id, ReviewRow.summary)
-                rows = await session.execute(query.where(ReviewRow.take_id.in_(batch)))
-                for take_id, dancer_id, summary in sorted(rows, key=lambda row: batch.index(row.take_id)):
+            takes = await rated_takes(session, caller.studio_id)
+            takes = [take for take in takes if take.dancer_id in consenting_ids and take.is_scored][:MAX_RATED_TAKES]
+            for start in range(0, len(takes), _SUMMARIES_AT_ONCE):
+                batch = takes[start : start + _SUMMARIES_AT_ONCE]
+                await add_segments(session, batch, len(batch))
+                query = select(ReviewRow.take_id, ReviewRow.summary)
+                rows = await session.execute(query.where(ReviewRow.take_id.in_(take.take_id for take in batch)))
+                summaries = {take_id: summary for take_id, summary in rows}
+                for take in batch:
+                    scores, summary = take.for_fit(summaries.get(take.take_id, ""))
                     if (size_bytes := size_bytes + len(summary)) > _MAX_SUMMARY_BYTES:
                         return rated
-                    rated.takes.add(dancer_id=dancer_id, scores=_mean_scores(ratings[take_id]), summary=summary)
+                    if scores:
+                        rated.takes.add(dancer_id=take.dancer_id, scores=scores, summary=summary)
+                    take.segments = None
         return rated
 
     async def rescore_takes(self, request: pb.RescoreRequest, caller: Caller) -> Empty:
@@ -116,20 +122,3 @@ def _read_review(text: str) -> tuple[dict[str, Any], bool]:
     except (ValueError, TypeError, KeyError, AttributeError):
         pass
     raise InvalidError("`review` must be JSON with `scores`, `overall` and `scorer_version`.")
-
-
-async def _newest_ratings(
-    session: AsyncSession, studio_id: str, dancer_ids: set[str]
-) -> dict[str, list[dict[str, float]]]:
-    """Each teacher's scores, by reviewed take."""
-    query = select(RatingRow.take_id, RatingRow.dancer_id, RatingRow.scores).where(RatingRow.studio_id == studio_id)
-    query = query.join(TakeRow, TakeRow.take_id == RatingRow.take_id).where(TakeRow.overall.is_not(None))
-    ratings: dict[str, list[dict[str, float]]] = defaultdict(list)
-    for take_id, dancer_id, scores in await session.execute(query.order_by(TakeRow.started_at.desc())):
-        if dancer_id in dancer_ids and (take_id in ratings or len(ratings) < MAX_RATED_TAKES):
-            ratings[take_id].append(scores)
-    return ratings
-
-
-def _mean_scores(ratings: list[dict[str, float]]) -> dict[str, float]:
-    return {name: fmean(each[name] for each in ratings if name in each) for name in set().union(*ratings)}

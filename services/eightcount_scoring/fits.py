@@ -33,12 +33,14 @@ class Fits:
     async def fit_scorer(self, request: Empty, caller: Caller) -> pb.Fitting:
         async with self._one_at_a_time:
             rated = await self._progress(caller.studio_id).ListRatedTakes(Empty())
-            result = await asyncio.to_thread(_fit, rated, self._standard.version)
+            result, some_outdated = await asyncio.to_thread(_fit, rated, self._standard.version)
         in_use = await self._in_use(caller.studio_id)
-        if result.fit and (in_use is None or in_use.fit != result.fit):
-            async with self._database.writing(caller.studio_id) as session:
+        is_new = result.fit and (in_use is None or in_use.fit != result.fit)
+        async with self._database.writing(caller.studio_id) as session:
+            if is_new:
                 stored = result.model_dump_json()
                 session.add(FitRow(fit_id=new_id(), studio_id=caller.studio_id, result=stored, made_at=now()))
+            if is_new or some_outdated:
                 session.add(RescoreRow(rescore_id=new_id(), studio_id=caller.studio_id))
         return _to_fitting(result)
 
@@ -78,13 +80,14 @@ def _newest(studio_id: str) -> Select[FitRow]:
     return select(FitRow).where(FitRow.studio_id == studio_id).order_by(FitRow.made_at.desc()).limit(1)
 
 
-def _fit(rated: progress_pb2.RatedTakes, scorer_version: str) -> FitResult:
+def _fit(rated: progress_pb2.RatedTakes, scorer_version: str) -> tuple[FitResult, bool]:
+    """Also whether some takes were left out since an earlier release scored them."""
     takes = [
         RatedTake(take.dancer_id, summary, {Criterion(name): score for name, score in take.scores.items()})
         for take in rated.takes
         if take.summary and (summary := TakeSummary.model_validate_json(take.summary)).scorer_version == scorer_version
     ]
-    return fit_studio(takes)
+    return fit_studio(takes), len(takes) < sum(bool(take.summary) for take in rated.takes)
 
 
 def _to_fitting(result: FitResult) -> pb.Fitting:

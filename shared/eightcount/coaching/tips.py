@@ -24,30 +24,35 @@ class Given:
     change: float | None  # in that criterion's score by the next whole take, if there was one
 
 
-def advise(review: Review, history: Sequence[Given] = (), studio_tips: Sequence[Tip] = ()) -> Advice | None:
-    """A drill for a finding or, with none, a challenge. `history` is oldest first. None when nothing was scored."""
+def advise(review: Review, history: Sequence[Given] = (), studio_tips: Sequence[Tip] = (), library: Sequence[Tip] | None = None) -> Advice | None:
+    """A drill for a finding or, with none, a challenge. `history` is oldest first.
+
+    `library` is the built-in tips as a studio has edited them. None when nothing was scored, or no tip suits.
+    """
+    library = tip_library() if library is None else library
     scores = {criterion: score for criterion, score in review.scores.items() if score is not None}
-    if not scores:
+    faults = [(finding.criterion, finding) for finding in review.findings if finding.criterion in scores]
+    candidates: dict[Criterion, Finding | None] = {}
+    for criterion, finding in faults or [(each, None) for each in sorted(scores, key=scores.__getitem__)]:
+        if criterion not in candidates and _suitable([*studio_tips, *library], criterion, finding):
+            candidates[criterion] = finding
+    if not candidates:
         return None
-    worst_findings: dict[Criterion, Finding] = {}
-    for finding in review.findings:
-        if finding.criterion in scores:
-            worst_findings.setdefault(finding.criterion, finding)
-    candidates = list(worst_findings) or sorted(scores, key=scores.__getitem__)
     weakest = min(scores[each] for each in candidates)
     close = [each for each in candidates if scores[each] <= weakest + CLOSE_POINTS]
     criterion = min(close, key=lambda each: sum(given.criterion == each for given in history))
-    return _best_tip(criterion, worst_findings.get(criterion), history, studio_tips)
+    own, built_in = (_suitable(tips, criterion, candidates[criterion]) for tips in (studio_tips, library))
+    return _best_tip(criterion, candidates[criterion], history, own, built_in)
 
 
-def _best_tip(criterion: Criterion, finding: Finding | None, history: Sequence[Given], own: Sequence[Tip]) -> Advice:
-    def suitable(tips: Sequence[Tip]) -> list[Tip]:
-        return [tip for tip in tips if tip.criterion == criterion and tip.suits(finding)]
+def _suitable(tips: Sequence[Tip], criterion: Criterion, finding: Finding | None) -> list[Tip]:
+    return [tip for tip in tips if tip.criterion == criterion and tip.suits(finding)]
 
-    built_in = suitable(tip_library())
+
+def _best_tip(criterion: Criterion, finding: Finding | None, history: Sequence[Given], own: list[Tip], built_in: list[Tip]) -> Advice:
     # All else being equal, the teacher's words come first, and a fault at another place gets another drill.
-    first = (finding.counts[0] - 1) // COUNTS_PER_SEGMENT % len(built_in) if finding else 0
-    tips = [*suitable(own), *built_in[first:], *built_in[:first]]
+    first = (finding.counts[0] - 1) // COUNTS_PER_SEGMENT % len(built_in) if finding and built_in else 0
+    tips = [*own, *built_in[first:], *built_in[:first]]
     # A low score is partly bad luck, and tends to rise after any tip. So an untried tip starts from the usual change.
     changes = [given.change for given in history if given.criterion == criterion and given.change is not None]
     usual = sum(changes) / (len(changes) + 1)

@@ -12,14 +12,12 @@ from pydantic import BaseModel, ConfigDict
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.fitting.agreement import Agreement, agreement_of
 from eightcount.fitting.correction import DEFAULT_CORRECTION, Correction, Takes, terms_of, usual_marks
-from eightcount.fitting.summary import FIT_PREFIX, TakeSummary, shortfalls_of
+from eightcount.fitting.needs import FIT_PREFIX, MIN_DANCERS, MIN_RATINGS, MIN_RATINGS_PER_CRITERION
+from eightcount.fitting.summary import TakeSummary, shortfalls_of
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.learned.scorer import Evidence
 from eightcount.scoring.review import Criterion
 
-MIN_RATINGS = 20
-MIN_DANCERS = 4
-MIN_RATINGS_PER_CRITERION = 10
 RATINGS_BEFORE_RETRY = 10
 # How often luck may pass for a gain: in the fit as a whole, and then in one criterion of a fit that has passed.
 LUCK, CRITERION_LUCK = 0.01, 0.1

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from eightcount.arrays import FloatArray
+from eightcount.fitting.needs import without_fit
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.criteria import TOO_BIG_WEIGHT
 from eightcount.scoring.learned.scorer import Evidence
@@ -14,7 +15,6 @@ from eightcount.scoring.review import BodyPart, Criterion
 from eightcount.scoring.take import Assessment
 from eightcount.scoring.tolerances import IN_3D
 
-FIT_PREFIX = "fit-"
 REGIONS = {
     "arms": (BodyPart.LEFT_ARM, BodyPart.RIGHT_ARM),
     "legs": (BodyPart.LEFT_LEG, BodyPart.RIGHT_LEG),
@@ -51,7 +51,7 @@ def summarise(assessment: Assessment) -> TakeSummary | None:
         return None
     evidence = assessment.segments.evidence
     return TakeSummary(
-        scorer_version=assessment.review.scorer_version.partition(f"+{FIT_PREFIX}")[0],
+        scorer_version=without_fit(assessment.review.scorer_version),
         weights=tuple(evidence.weights),
         shortfalls={
             name: tuple(None if np.isnan(each) else round(float(each), 2) for each in points)

@@ -1,0 +1,122 @@
+"""RatingReportService: how teachers agree with each other and with the model, and what a fit still needs."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+from google.protobuf.empty_pb2 import Empty
+from sqlalchemy import func, select
+
+from eightcount.fitting.agreement import agreement_of
+from eightcount.fitting.needs import MIN_DANCERS, MIN_RATINGS, MIN_RATINGS_PER_CRITERION, without_fit
+from eightcount_api.v1 import ratings_pb2 as pb
+from eightcount_api.v1.scoring_pb2 import Agreement
+from eightcount_api.v1.scoring_pb2_grpc import FitServiceStub
+from eightcount_progress import store
+from eightcount_progress.ratings.marks import Marks, Place, marks_of
+from eightcount_progress.ratings.names import member_name
+from eightcount_progress.ratings.rated import RatedTake, add_segments, rated_takes
+from eightcount_progress.studio import Studio
+from eightcount_progress.tables.ratings import VideoRatingRow
+from eightcount_service.identity import Caller
+
+MOST_RATINGS = 5000
+# Reviews are large, so only this many takes' segment ratings are set beside the model's segment scores.
+MOST_REVIEWS = 100
+# Figures from fewer are mostly luck, and would give a single take's score away.
+FEWEST_TO_TELL = 10
+
+
+class Reports(store.Servicer):
+    async def get_rater_agreement(self, request: Empty, caller: Caller) -> pb.RaterAgreements:
+        query = select(VideoRatingRow.video, VideoRatingRow.teacher_id, VideoRatingRow.marks)
+        query = query.filter_by(studio_id=caller.studio_id).order_by(VideoRatingRow.rated_at.desc())
+        videos: dict[str, list[tuple[str | None, Marks]]] = defaultdict(list)
+        async with self.database.reading() as session:
+            takes = await rated_takes(session, caller.studio_id, MOST_RATINGS)
+            await add_segments(session, takes, MOST_REVIEWS)
+            for video, teacher_id, marks in await session.execute(query.limit(MOST_RATINGS)):
+                videos[video].append((teacher_id, marks_of(marks)))
+        unscored = [RatedTake("", "", "", False, {}, ratings) for ratings in videos.values()]
+        teachers = await asyncio.to_thread(_agreements, takes + unscored)
+        studio = Studio(self.runtime, caller.studio_id)
+        names = await asyncio.gather(*(member_name(studio, teacher.teacher_id) for teacher in teachers))
+        for teacher, name in zip(teachers, names, strict=True):
+            teacher.name = name
+        teachers.sort(key=lambda teacher: (teacher.teacher_id != caller.member_id, teacher.name))
+        return pb.RaterAgreements(teachers=teachers, fewest_to_tell=FEWEST_TO_TELL)
+
+    async def get_fit_readiness(self, request: Empty, caller: Caller) -> pb.FitReadiness:
+        consents, scorer = await asyncio.gather(
+            Studio(self.runtime, caller.studio_id).members.ListTrainingConsents(Empty()),
+            self.runtime.peers.stub(FitServiceStub, caller).GetScorer(Empty()),
+        )
+        videos = select(func.count(VideoRatingRow.video.distinct())).filter_by(studio_id=caller.studio_id)
+        async with self.database.reading() as session:
+            takes, video_count = await rated_takes(session, caller.studio_id), await session.scalar(videos)
+            await add_segments(session, takes, MOST_REVIEWS)
+        readiness = _readiness(takes, set(consents.member_ids), without_fit(scorer.scorer_version))
+        readiness.videos = video_count or 0
+        return readiness
+
+
+def _readiness(takes: Sequence[RatedTake], consenting_ids: set[str], scorer_version: str) -> pb.FitReadiness:
+    counts: Counter[str] = Counter()
+    dancers: dict[str, list[str]] = defaultdict(list)  # by criterion, once for each usable take
+    for take in takes:
+        places = take.places
+        # Where its segments were not read, the whole take's score stands for them.
+        scored = {at[0] for at in places if take.model_points(at if take.segments else Place(at[0])) is not None}
+        reasons = {
+            "without_consent": take.dancer_id not in consenting_ids,
+            "own_criteria_only": not places,
+            "not_scored": not scored,
+            "outdated": without_fit(take.scorer_version) != scorer_version,
+        }
+        counts[reason := next((name for name, holds in reasons.items() if holds), "usable")] += 1
+        for criterion in scored if reason == "usable" else ():
+            dancers[criterion].append(take.dancer_id)
+    people = len(set().union(*dancers.values()))
+    ready = [
+        each
+        for each in store.CRITERIA
+        if len(dancers[each]) >= MIN_RATINGS_PER_CRITERION and len(set(dancers[each])) >= MIN_DANCERS
+    ]
+    takes_needed = max(MIN_RATINGS - counts["usable"], MIN_DANCERS - people, 0)
+    needs = {"dancers": people, "takes_needed": takes_needed, "dancers_needed": max(MIN_DANCERS - people, 0)}
+    return pb.FitReadiness(**counts, **needs, ready_criteria=ready)  # type: ignore[arg-type]
+
+
+def _agreements(takes: Sequence[RatedTake]) -> list[pb.RaterAgreement]:
+    # By teacher and criterion: the take's number, their points, the other teachers' mean and the model's.
+    rows: dict[str, dict[str, list[tuple[int, float, float | None, float | None]]]] = {}
+    for number, take in enumerate(takes):
+        for teacher_id, marks in take.ratings:
+            if teacher_id is None:
+                continue
+            own, others = rows.setdefault(teacher_id, defaultdict(list)), [it for _, it in take.ratings if it is not marks]
+            for place, mark in marks.items():
+                theirs = others and [each[place].points for each in others if place in each]
+                mean = sum(theirs) / len(theirs) if theirs else None
+                own[place.criterion].append((number, mark.points, mean, take.model_points(place)))
+    return [
+        pb.RaterAgreement(teacher_id=teacher_id, criteria=[_criterion(*each) for each in own.items()])
+        for teacher_id, own in rows.items()
+    ]
+
+
+def _criterion(key: str, rows: Sequence[tuple[int, float, float | None, float | None]]) -> pb.RaterCriterion:
+    numbers, own, others, model = np.array(rows, dtype=float).T
+
+    def compared(theirs: np.ndarray) -> pb.RaterComparison:
+        both = np.isfinite(theirs)
+        # A take's segments are alike, so they count as one in judging whether there are enough.
+        if (rated := len(np.unique(numbers[both]))) < FEWEST_TO_TELL:
+            return pb.RaterComparison(rated=rated)
+        figures, lean = Agreement(**asdict(agreement_of(theirs, own))), round(float((own - theirs)[both].mean()), 2)
+        return pb.RaterComparison(rated=rated, figures=figures, lean=lean)
+
+    with_model = compared(model) if key in store.CRITERIA else None
+    return pb.RaterCriterion(criterion=key, others=compared(others), model=with_model)
