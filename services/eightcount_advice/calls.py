@@ -3,7 +3,6 @@
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import delete, func, select
 
-from eightcount.coaching.library import tip_library
 from eightcount_advice.effects import with_effects
 from eightcount_advice.history import History
 from eightcount_advice.shelf import shelf_of
@@ -29,7 +28,11 @@ class AdviceCalls:
             raise NotNowError(take.failure or "This take has no review yet. Try again in a moment.")
         # The review's event may still be on its way.
         if (row := await self._history.tip_for(take, caller.studio_id)) is None:
-            cause = "The studio has turned off the tips that suit this take" if take.scores else "Nothing in this take could be scored"
+            cause = (
+                "The studio has turned off the tips that suit this take"
+                if take.scores
+                else "Nothing in this take could be scored"
+            )
             raise NotFoundError(f"{cause}, so it has no tip.")
         return pb.Advice(criterion=row.criterion, text=row.text, tip=row.tip, change=row.change)
 
@@ -54,7 +57,10 @@ class AdviceCalls:
         async with self._database.writing(caller.studio_id) as session:
             if (shelved := (await shelf_of(session, caller.studio_id)).get(request.tip)) is None:
                 raise NotFoundError("There is no such tip. It may have been removed.")
-            text, off = request.text.strip() or shelved.tip.text, request.off if request.HasField("off") else shelved.off
+            text, off = (
+                request.text.strip() or shelved.tip.text,
+                request.off if request.HasField("off") else shelved.off,
+            )
             reworded = None if text == shelved.first_text else text
             await session.merge(EditRow(studio_id=caller.studio_id, tip=request.tip, text=reworded, off=off))
         return next(tip for tip in (await self.list_tips(Empty(), caller)).tips if tip.tip == request.tip)

@@ -30,8 +30,8 @@ class Uses(NamedTuple):
 
 async def with_effects(session: AsyncSession, studio_id: str, shelf: Mapping[str, Shelved]) -> list[pb.Tip]:
     change, worded = GivenRow.change, (GivenRow.tip, GivenRow.wording)
-    figures = {"given": func.count(), "measured": func.count(change), "sum": func.sum(change), "mean": func.avg(change)}
-    by_dancer = select(*worded, *(figure.label(name) for name, figure in figures.items()))
+    counts = func.count().label("given"), func.count(change).label("measured")
+    by_dancer = select(*worded, *counts, func.sum(change).label("sum"), func.avg(change).label("mean"))
     each = by_dancer.where(GivenRow.studio_id == studio_id).group_by(*worded, GivenRow.dancer_id).subquery().c
     sums = func.sum(each.given), func.sum(each.measured), func.sum(each.sum), func.count(each.mean)
     query = select(each.tip, each.wording, *sums, func.sum(each.mean), func.sum(each.mean * each.mean))

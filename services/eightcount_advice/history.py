@@ -5,11 +5,10 @@ from collections.abc import Collection
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from eightcount.coaching.library import Tip
 from eightcount.coaching.tips import REMEMBERED, Given, advise
 from eightcount.scoring.review import Advice, Criterion, Review
 from eightcount_advice.shelf import Shelved, shelf_of
-from eightcount_advice.tables import GivenRow, TipRow
+from eightcount_advice.tables import GivenRow
 from eightcount_api.conversions import review_of, time_of
 from eightcount_api.errors import NotFoundError
 from eightcount_api.v1.progress_pb2 import Take, TakeRequest

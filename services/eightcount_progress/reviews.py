@@ -2,14 +2,11 @@
 
 import json
 import math
-from collections import defaultdict
-from statistics import fmean
 from typing import Any
 
 from google.protobuf.empty_pb2 import Empty
 from prometheus_client import Counter, Histogram
 from sqlalchemy import select
-from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount_api.errors import InvalidError
 from eightcount_api.subjects import Event
@@ -17,7 +14,7 @@ from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_progress import store
 from eightcount_progress.ratings.rated import add_segments, rated_takes
 from eightcount_progress.studio import Studio
-from eightcount_progress.tables.takes import RatingRow, RescoringRow, ReviewRow, TakeRow
+from eightcount_progress.tables.takes import RescoringRow, ReviewRow, TakeRow
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 
@@ -69,7 +66,7 @@ class Reviews(store.Servicer):
                 await add_segments(session, batch, len(batch))
                 query = select(ReviewRow.take_id, ReviewRow.summary)
                 rows = await session.execute(query.where(ReviewRow.take_id.in_(take.take_id for take in batch)))
-                summaries = {take_id: summary for take_id, summary in rows}
+                summaries = dict(rows.tuples().all())
                 for take in batch:
                     scores, summary = take.for_fit(summaries.get(take.take_id, ""))
                     if (size_bytes := size_bytes + len(summary)) > _MAX_SUMMARY_BYTES:

@@ -103,7 +103,7 @@ async def _unrated(
 ) -> Sequence[TakeRow]:
     """Dancers take turns, each with their newest take. Whoever this teacher has rated least goes first."""
     rated = select(RatingRow.dancer_id, func.count()).where(*_own(caller)).group_by(RatingRow.dancer_id)
-    turns_had = {dancer_id: times for dancer_id, times in await session.execute(rated)}
+    turns_had = dict((await session.execute(rated)).tuples().all())
     dancer_ids = (await session.scalars(select(TakeRow.dancer_id).where(*among).distinct())).all()
     first_turn = {each: turns_had.get(each, 0) + _HEAD_START * (each not in consenting_ids) for each in dancer_ids}
     waiting = sorted(dancer_ids, key=lambda each: (first_turn[each], each))

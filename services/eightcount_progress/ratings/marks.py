@@ -63,9 +63,7 @@ def check_part(start: float, end: float, *, in_counts: bool) -> str:
     return "" if start < end else "a segment of a video must end after it starts"
 
 
-async def mark_take(
-    session: AsyncSession, take: TakeRow, teacher_id: str, changes: Mapping[Place, Mark | None]
-) -> int:
+async def mark_take(session: AsyncSession, take: TakeRow, teacher_id: str, changes: Mapping[Place, Mark | None]) -> int:
     """None takes a mark back. Gives how many different ones were replaced."""
     row = await session.scalar(select(RatingRow).filter_by(take_id=take.take_id, teacher_id=teacher_id))
     earlier = marks_of(row.marks, row.scores) if row else {}
@@ -80,7 +78,9 @@ async def mark_video(session: AsyncSession, video: str, caller: Caller, changes:
     """As `mark_take`."""
     row = await video_rating(session, video, caller)
     earlier = marks_of(row.marks) if row else {}
-    row = row or VideoRatingRow(rating_id=new_id(), studio_id=caller.studio_id, video=video, teacher_id=caller.member_id)
+    row = row or VideoRatingRow(
+        rating_id=new_id(), studio_id=caller.studio_id, video=video, teacher_id=caller.member_id
+    )
     await _keep(session, row, _changed(earlier, changes))
     return _replaced(earlier, changes)
 

@@ -42,7 +42,9 @@ class RatedTake:
         A criterion that nobody rated on the whole take is left unscored outside its rated segments, so that a mark for
         one eight is set against the faults of that eight.
         """
-        points = {at: mean for at, mean in mean_points(it for _, it in self.ratings).items() if at.criterion in CRITERIA}
+        points = {
+            at: mean for at, mean in mean_points(it for _, it in self.ratings).items() if at.criterion in CRITERIA
+        }
         scores = {place.criterion: mean for place, mean in points.items() if place.is_whole}
         by_segment: dict[str, dict[int, list[float]]] = {}
         for place, mean in points.items():

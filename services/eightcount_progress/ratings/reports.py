@@ -86,7 +86,7 @@ def _readiness(takes: Sequence[RatedTake], consenting_ids: set[str], scorer_vers
     ]
     takes_needed = max(MIN_RATINGS - counts["usable"], MIN_DANCERS - people, 0)
     needs = {"dancers": people, "takes_needed": takes_needed, "dancers_needed": max(MIN_DANCERS - people, 0)}
-    return pb.FitReadiness(**counts, **needs, ready_criteria=ready)  # type: ignore[arg-type]
+    return pb.FitReadiness(**counts, **needs, ready_criteria=ready)
 
 
 def _agreements(takes: Sequence[RatedTake]) -> list[pb.RaterAgreement]:
@@ -96,9 +96,12 @@ def _agreements(takes: Sequence[RatedTake]) -> list[pb.RaterAgreement]:
         for teacher_id, marks in take.ratings:
             if teacher_id is None:
                 continue
-            own, others = rows.setdefault(teacher_id, defaultdict(list)), [it for _, it in take.ratings if it is not marks]
+            own, others = (
+                rows.setdefault(teacher_id, defaultdict(list)),
+                [it for _, it in take.ratings if it is not marks],
+            )
             for place, mark in marks.items():
-                theirs = others and [each[place].points for each in others if place in each]
+                theirs = [each[place].points for each in others if place in each]
                 mean = sum(theirs) / len(theirs) if theirs else None
                 own[place.criterion].append((number, mark.points, mean, take.model_points(place)))
     return [

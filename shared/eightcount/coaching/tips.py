@@ -24,14 +24,16 @@ class Given:
     change: float | None  # in that criterion's score by the next whole take, if there was one
 
 
-def advise(review: Review, history: Sequence[Given] = (), studio_tips: Sequence[Tip] = (), library: Sequence[Tip] | None = None) -> Advice | None:
+def advise(
+    review: Review, history: Sequence[Given] = (), studio_tips: Sequence[Tip] = (), library: Sequence[Tip] | None = None
+) -> Advice | None:
     """A drill for a finding or, with none, a challenge. `history` is oldest first.
 
     `library` is the built-in tips as a studio has edited them. None when nothing was scored, or no tip suits.
     """
     library = tip_library() if library is None else library
     scores = {criterion: score for criterion, score in review.scores.items() if score is not None}
-    faults = [(finding.criterion, finding) for finding in review.findings if finding.criterion in scores]
+    faults: list[tuple[Criterion, Finding | None]] = [(it.criterion, it) for it in review.findings if it.criterion in scores]
     candidates: dict[Criterion, Finding | None] = {}
     for criterion, finding in faults or [(each, None) for each in sorted(scores, key=scores.__getitem__)]:
         if criterion not in candidates and _suitable([*studio_tips, *library], criterion, finding):
@@ -49,7 +51,9 @@ def _suitable(tips: Sequence[Tip], criterion: Criterion, finding: Finding | None
     return [tip for tip in tips if tip.criterion == criterion and tip.suits(finding)]
 
 
-def _best_tip(criterion: Criterion, finding: Finding | None, history: Sequence[Given], own: list[Tip], built_in: list[Tip]) -> Advice:
+def _best_tip(
+    criterion: Criterion, finding: Finding | None, history: Sequence[Given], own: list[Tip], built_in: list[Tip]
+) -> Advice:
     # All else being equal, the teacher's words come first, and a fault at another place gets another drill.
     first = (finding.counts[0] - 1) // COUNTS_PER_SEGMENT % len(built_in) if finding and built_in else 0
     tips = [*own, *built_in[first:], *built_in[:first]]
