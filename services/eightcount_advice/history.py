@@ -6,6 +6,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount.coaching.tips import REMEMBERED, Given, advise
+from eightcount.scoring.levels import Level
 from eightcount.scoring.review import Advice, Criterion, Review
 from eightcount_advice.shelf import Shelved, shelf_of
 from eightcount_advice.tables import GivenRow
@@ -44,8 +45,11 @@ class History:
             row = await session.get(GivenRow, take.take_id)
             needs_tip = row is None or (row.partial and not take.partial)
             row = row or GivenRow(take_id=take.take_id, studio_id=studio_id, dancer_id=take.dancer_id)
-            row.started_at, row.scores, row.partial = time_of(take.started_at), dict(take.scores), take.partial
+            row.started_at, row.partial = time_of(take.started_at), take.partial
+            # The model's, even where a teacher has put their own in their place.
+            row.scores = {name: score for name, score in review.scores.items() if score is not None}
             series = f"{take.lesson_id} {take.lesson_version} {take.source} {review.scorer_version}"
+            series += "" if review.level == Level.ADVANCED else f" {review.level}"
             row.series = series if take.whole and not take.partial else None
             # What came of the last tip has a say in the next.
             before, after = await _neighbours(session, row)

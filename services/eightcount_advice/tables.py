@@ -50,7 +50,7 @@ class GivenRow(Row):
     wording: Mapped[str] = mapped_column(String(16), default="", server_default="")
     criterion: Mapped[str]
     text: Mapped[str]
-    # Takes can be compared when this is the same: lesson, version, source and scorer. None unless the take is whole.
+    # Takes can be compared when this is the same: lesson, version, source, scorer and level. None unless whole.
     series: Mapped[str | None]
     scores: Mapped[dict[str, float]] = mapped_column(JSON)
     partial: Mapped[bool]

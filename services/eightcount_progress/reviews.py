@@ -66,7 +66,7 @@ class Reviews(store.Servicer):
                 await add_segments(session, batch, len(batch))
                 query = select(ReviewRow.take_id, ReviewRow.summary)
                 rows = await session.execute(query.where(ReviewRow.take_id.in_(take.take_id for take in batch)))
-                summaries = dict(rows.tuples().all())
+                summaries = dict(rows.all())
                 for take in batch:
                     scores, summary = take.for_fit(summaries.get(take.take_id, ""))
                     if (size_bytes := size_bytes + len(summary)) > _MAX_SUMMARY_BYTES:

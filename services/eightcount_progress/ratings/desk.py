@@ -1,5 +1,6 @@
-"""RatingService: what the rating screen calls. It never reads a score, so it cannot send one."""
+"""RatingService: what the rating screen calls. Its replies have no place for a score of the model's."""
 
+import json
 from collections.abc import Sequence
 from itertools import count
 
@@ -7,6 +8,7 @@ from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from eightcount_api.conversions import to_timeline
 from eightcount_api.errors import InvalidError, NotNowError
 from eightcount_api.v1 import ratings_pb2 as pb
 from eightcount_progress import store
@@ -14,7 +16,8 @@ from eightcount_progress.ratings import marks
 from eightcount_progress.ratings.scheme import folded, save_scheme, scheme_of, settled
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables.ratings import VideoRatingRow
-from eightcount_progress.tables.takes import RatingRow, TakeRow
+from eightcount_progress.tables.takes import RatingRow, ReviewRow, TakeRow
+from eightcount_progress.timelines import load_timeline
 from eightcount_service.identity import Caller
 
 _USUAL_SIZE = 50
@@ -42,7 +45,7 @@ class Desk(store.Servicer):
         consents = await Studio(self.runtime, caller.studio_id).members.ListTrainingConsents(Empty())
         async with self.database.reading() as session:
             takes = await _unrated(session, among, caller, set(consents.member_ids), request.page_size or _USUAL_SIZE)
-        return pb.RatingQueue(takes=map(_queued, takes))
+            return pb.RatingQueue(takes=[await _queued(session, take) for take in takes])
 
     async def get_video_marks(self, request: pb.VideoMarksRequest, caller: Caller) -> pb.VideoMarks:
         async with self.database.reading() as session:
@@ -92,7 +95,7 @@ async def _rated(
 ) -> pb.RatingQueue:
     is_rated = TakeRow.take_id.in_(select(RatingRow.take_id).where(*_own(caller)))
     takes, token = await store.page_of_takes(session, [*among, is_rated], request, _USUAL_SIZE)
-    queued = {take.take_id: _queued(take) for take in takes}
+    queued = {take.take_id: await _queued(session, take) for take in takes}
     for row in await session.scalars(select(RatingRow).where(*_own(caller), RatingRow.take_id.in_(queued))):
         queued[row.take_id].marks.extend(marks.to_messages(marks.marks_of(row.marks, row.scores)))
     return pb.RatingQueue(takes=queued.values(), next_page_token=token)
@@ -103,7 +106,7 @@ async def _unrated(
 ) -> Sequence[TakeRow]:
     """Dancers take turns, each with their newest take. Whoever this teacher has rated least goes first."""
     rated = select(RatingRow.dancer_id, func.count()).where(*_own(caller)).group_by(RatingRow.dancer_id)
-    turns_had = dict((await session.execute(rated)).tuples().all())
+    turns_had = dict((await session.execute(rated)).all())
     dancer_ids = (await session.scalars(select(TakeRow.dancer_id).where(*among).distinct())).all()
     first_turn = {each: turns_had.get(each, 0) + _HEAD_START * (each not in consenting_ids) for each in dancer_ids}
     waiting = sorted(dancer_ids, key=lambda each: (first_turn[each], each))
@@ -126,7 +129,13 @@ async def _unrated(
 _BY_DANCER = TakeRow.dancer_id.desc(), TakeRow.started_at.desc()
 
 
-def _queued(take: TakeRow) -> pb.QueuedTake:
-    return pb.QueuedTake(
-        take_id=take.take_id, lesson_id=take.lesson_id, started_at=take.started_at, video_kept=take.video_kept
-    )
+async def _queued(session: AsyncSession, take: TakeRow) -> pb.QueuedTake:
+    queued = pb.QueuedTake(take_id=take.take_id, lesson_id=take.lesson_id, started_at=take.started_at)
+    if not take.video_kept:
+        return queued
+    queued.video_marks.extend(mark for mark in to_timeline(await load_timeline(session, take)).marks if mark.speed)
+    if not queued.video_marks:
+        review = json.loads(await session.scalar(select(ReviewRow.review).filter_by(take_id=take.take_id)) or "{}")
+        speed = review.get("speed", 1)
+        queued.video_marks.add(clock_s=(review.get("offset_s") or 0) / speed, speed=speed)
+    return queued

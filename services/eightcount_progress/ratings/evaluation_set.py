@@ -12,7 +12,7 @@ from google.protobuf.empty_pb2 import Empty
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.v1.lessons_pb2 import LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
-from eightcount_api.v1.progress_pb2 import TAKE_SOURCE_RIG, TakeRequest
+from eightcount_api.v1.progress_pb2 import TakeRequest
 from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub
 from eightcount_progress.ratings.marks import mean_points
 from eightcount_progress.ratings.rated import rated_takes
@@ -71,8 +71,7 @@ class _Packing:
         self.files[file] = await self._blobs.get((await self._takes.DownloadMotion(request)).key)
         dancer = self._dancer_names.setdefault(take.dancer_id, f"dancer {len(self._dancer_names) + 1}")
         review = json.loads(take.review or "{}")
-        by_music_s = review.get("offset_s") if review.get("aligned_by") == "music" else None
-        offset_s = 0 if take.source == TAKE_SOURCE_RIG else by_music_s
+        offset_s = None if review.get("aligned_by") == "motion" else review.get("offset_s")
         self.rows.append(points | {"file": file, "dancer": dancer, "lesson": lesson, "offset_s": offset_s})
 
     def zipped(self, columns: list[str]) -> bytes:

@@ -13,12 +13,10 @@ from eightcount_api.errors import InvalidError
 from eightcount_api.ids import is_id
 from eightcount_api.v1 import ratings_pb2 as pb
 from eightcount_api.v1.common_pb2 import File
-from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.validation import validate
 from eightcount_progress import store
 from eightcount_progress.ratings.evaluation_set import evaluation_set
 from eightcount_progress.ratings.marks import mark_take, mark_video, marks_of
-from eightcount_progress.ratings.names import lesson_title, member_name
 from eightcount_progress.ratings.scheme import SHEET_COLUMNS, names_for, save_scheme, scheme_of, settled
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables.ratings import VideoRatingRow
@@ -63,12 +61,15 @@ class Files(store.Servicer):
         async with self.database.reading() as session:
             scheme, takes = await scheme_of(session, caller.studio_id), (await session.execute(of_takes)).all()
             videos = (await session.scalars(of_videos)).all()
-        studio, lessons = Studio(self.runtime, caller.studio_id), self.runtime.peers.stub(LessonServiceStub, caller)
         member_ids = {row.teacher_id for row in videos}.union(*((row.teacher_id, row.dancer_id) for row, _ in takes))
-        names = {each: await member_name(studio, each) for each in member_ids if each}
-        titles = {each: await lesson_title(lessons, each) for each in {lesson_id for _, lesson_id in takes} if each}
+        named = await Studio(self.runtime, caller.studio_id).names(member_ids, (lesson_id for _, lesson_id in takes))
+        names = {member_id: member.name for member_id, member in named.members.items()}
+        titles = {lesson_id: lesson.title for lesson_id, lesson in named.lessons.items()}
         ratings = [
-            *((row, row.scores, row.take_id, names[row.dancer_id], titles.get(lesson_id)) for row, lesson_id in takes),
+            *(
+                (row, row.scores, row.take_id, names.get(row.dancer_id), titles.get(lesson_id))
+                for row, lesson_id in takes
+            ),
             *((row, None, row.video, None, None) for row in videos),
         ]
         content = await asyncio.to_thread(xlsx_bytes, {"Ratings": _sheet(scheme, ratings, names)})

@@ -51,7 +51,7 @@ class Labels:
 def read_file(source: str, content: bytes, scheme: pb.RatingScheme, teacher_id: str) -> pb.RatingScheme | Labels:
     """A config gives a scheme that is yet to be checked. Labels are read by the studio's present `scheme`."""
     # Past a byte order mark, and the zeros of UTF-16.
-    if not re.match(rb"[\s\0\xef\xbb\xbf\xff\xfe]*[{\[]", content) and not source.lower().endswith(".json"):
+    if not re.match(rb"[\s\0\xef\xbb\xbf\xff\xfe]*{", content) and not source.lower().endswith(".json"):
         return _table_labels(source, content, scheme, teacher_id)
     document = _object(source, "it", _parsed(source, content))
     if _CONFIG_KEYS & set(map(key_of, document)) or not all(key.strip().isdecimal() for key in document):

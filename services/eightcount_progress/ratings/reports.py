@@ -16,7 +16,6 @@ from eightcount_api.v1.scoring_pb2 import Agreement
 from eightcount_api.v1.scoring_pb2_grpc import FitServiceStub
 from eightcount_progress import store
 from eightcount_progress.ratings.marks import Marks, Place, marks_of
-from eightcount_progress.ratings.names import member_name
 from eightcount_progress.ratings.rated import RatedTake, add_segments, rated_takes
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables.ratings import VideoRatingRow
@@ -41,10 +40,9 @@ class Reports(store.Servicer):
                 videos[video].append((teacher_id, marks_of(marks)))
         unscored = [RatedTake("", "", "", False, {}, ratings) for ratings in videos.values()]
         teachers = await asyncio.to_thread(_agreements, takes + unscored)
-        studio = Studio(self.runtime, caller.studio_id)
-        names = await asyncio.gather(*(member_name(studio, teacher.teacher_id) for teacher in teachers))
-        for teacher, name in zip(teachers, names, strict=True):
-            teacher.name = name
+        names = await Studio(self.runtime, caller.studio_id).names(teacher.teacher_id for teacher in teachers)
+        for teacher in teachers:
+            teacher.name = names.members[teacher.teacher_id].name
         teachers.sort(key=lambda teacher: (teacher.teacher_id != caller.member_id, teacher.name))
         return pb.RaterAgreements(teachers=teachers, fewest_to_tell=FEWEST_TO_TELL)
 

@@ -33,7 +33,9 @@ def advise(
     """
     library = tip_library() if library is None else library
     scores = {criterion: score for criterion, score in review.scores.items() if score is not None}
-    faults: list[tuple[Criterion, Finding | None]] = [(it.criterion, it) for it in review.findings if it.criterion in scores]
+    faults: list[tuple[Criterion, Finding | None]] = [
+        (it.criterion, it) for it in review.findings if it.criterion in scores
+    ]
     candidates: dict[Criterion, Finding | None] = {}
     for criterion, finding in faults or [(each, None) for each in sorted(scores, key=scores.__getitem__)]:
         if criterion not in candidates and _suitable([*studio_tips, *library], criterion, finding):
