@@ -1,7 +1,7 @@
 /** The criteria and the scale, beside whatever is being watched. */
 
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Preference, usePreference } from "../../preferences";
 import { usePlayer } from "../../replay/player";
 import { rateWords } from "../../text/rate";
@@ -62,13 +62,21 @@ export function Desk(props: DeskProps) {
   const previous = part && at > 0 ? () => setAt(at - 1) : onPrevious;
   const next = parts?.[at + 1] ? () => setAt(at + 1) : onNext;
   useKeys({ Enter: next, ArrowRight: next, N: next, ArrowLeft: previous, P: previous });
+  const heading = useRef<HTMLHeadingElement>(null);
+  // The last one's focus went with it, and a screen reader should say what comes now.
+  useEffect(() => {
+    if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true });
+  }, []);
   const { name, start, end } = part ?? WHOLE;
   return (
     <div class="rate-desk">
       <div class="rate-watch">{props.children(part)}</div>
-      <section class="card stack rate-panel">
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: a click must not take the focus, or Enter would repeat it */}
+      <section class="card stack rate-panel" onMouseDown={(event) => event.preventDefault()}>
         <div class="rate-heading" role="status">
-          <h2>{props.title}</h2>
+          <h2 ref={heading} tabIndex={-1}>
+            {props.title}
+          </h2>
           <p class="quiet">
             {props.place} · <strong>{name}</strong>
           </p>

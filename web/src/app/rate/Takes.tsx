@@ -12,6 +12,8 @@ import type { Scheme } from "./Marking";
 import { useOutbox, withUnsent } from "./outbox";
 
 const said = rateWords.takes;
+const PAGE_SIZE = 50;
+const MAX_PAGE_SIZE = 200;
 
 interface Filter {
   lesson_id: string;
@@ -59,7 +61,9 @@ function Queue({ filter, ...props }: QueueProps & { filter: Filter }) {
   const [queue] = useState({ takes: [] as Api["QueuedTake"][], page_token: "" });
   const load = useLoad(async () => {
     const unsent = outbox.unsent;
-    const page = await call("GET /api/rating/queue", { ...filter, page_token: queue.page_token });
+    // Those that were skipped come again, so ask for that many more.
+    const page_size = Math.min(PAGE_SIZE + queue.takes.filter(({ marks }) => !marks.length).length, MAX_PAGE_SIZE);
+    const page = await call("GET /api/rating/queue", { ...filter, page_size, page_token: queue.page_token });
     const known = new Set(queue.takes.map(({ take_id }) => take_id));
     for (const take of page.takes.filter(({ take_id }) => !known.has(take_id))) {
       queue.takes.push({ ...take, marks: withUnsent(take.marks, take.take_id, unsent) });
