@@ -78,6 +78,26 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_progress_enrolments_dancer_id"), ["dancer_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_progress_enrolments_studio_id"), ["studio_id"], unique=False)
 
+    op.create_table(
+        "progress_rating_schemes",
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("scheme", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("studio_id", name=op.f("pk_progress_rating_schemes")),
+    )
+    op.create_table(
+        "progress_video_ratings",
+        sa.Column("rating_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("video", sa.String(), nullable=False),
+        sa.Column("teacher_id", sa.String(length=32), nullable=True),
+        sa.Column("rated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("marks", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("rating_id", name=op.f("pk_progress_video_ratings")),
+    )
+    with op.batch_alter_table("progress_video_ratings", schema=None) as batch_op:
+        batch_op.create_index("ix_progress_video_ratings_of_video", ["studio_id", "video"], unique=False)
+        batch_op.create_index(batch_op.f("ix_progress_video_ratings_studio_id"), ["studio_id"], unique=False)
+
     with op.batch_alter_table("progress_ratings", schema=None) as batch_op:
         batch_op.add_column(sa.Column("marks", sa.JSON(), nullable=True))
 
