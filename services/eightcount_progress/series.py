@@ -24,6 +24,8 @@ SERIES = (
 )
 _NAMES = tuple(column.name for column in SERIES)
 
+Key = tuple[object, ...]
+
 
 def scored_takes() -> Select[Any]:
     """Plain rows with a take's series and scores, which cost a fraction of a whole TakeRow."""
@@ -31,11 +33,19 @@ def scored_takes() -> Select[Any]:
     return select(*SERIES, OVERALL.label("overall"), *(getattr(TakeRow, name) for name in plain))
 
 
+def comparable(takes: Iterable[Any]) -> list[Any]:
+    return [take for take in takes if take.whole and take.overall is not None]
+
+
+def key_of(take: Any) -> Key:
+    return tuple(take[: len(SERIES)])
+
+
 def by_series(takes: Iterable[Any]) -> list[list[Any]]:
     """Of `scored_takes`, in the order in which they come."""
-    groups: dict[tuple[object, ...], list[Any]] = defaultdict(list)
+    groups: dict[Key, list[Any]] = defaultdict(list)
     for take in takes:
-        groups[take[: len(SERIES)]].append(take)
+        groups[key_of(take)].append(take)
     return list(groups.values())
 
 

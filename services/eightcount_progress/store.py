@@ -55,6 +55,17 @@ def check_sees(caller: Caller, dancer_id: str) -> None:
         raise NotFoundError(NO_SUCH_DANCER)
 
 
+def visible_takes(caller: Caller, dancer_id: str) -> list[ColumnElement[bool]]:
+    """One dancer's or, with none, those of everyone whom the caller may see."""
+    if dancer_id:
+        check_sees(caller, dancer_id)
+        return [TakeRow.studio_id == caller.studio_id, TakeRow.dancer_id == dancer_id]
+    if caller.sees_everyone:
+        return [TakeRow.studio_id == caller.studio_id]
+    # Given the bare column, SQLite would read the whole studio's takes to spare itself sorting a family's.
+    return [TakeRow.studio_id + "" == caller.studio_id, TakeRow.dancer_id.in_(caller.family_ids)]
+
+
 async def find(session: AsyncSession, take_id: str, caller: Caller) -> TakeRow:
     take = await session.get(TakeRow, take_id)
     if take is None or not caller.may_see(take.studio_id, take.dancer_id):

@@ -39,14 +39,7 @@ class Progress(store.Servicer):
 def _chosen(
     request: pb.ListTakesRequest | pb.TrendsRequest | pb.BestsRequest, caller: Caller
 ) -> list[ColumnElement[bool]]:
-    if request.dancer_id:
-        store.check_sees(caller, request.dancer_id)
-        conditions = [TakeRow.studio_id == caller.studio_id, TakeRow.dancer_id == request.dancer_id]
-    elif caller.sees_everyone:
-        conditions = [TakeRow.studio_id == caller.studio_id]
-    else:
-        # Given the bare column, SQLite would read the whole studio's takes to spare itself sorting a family's.
-        conditions = [TakeRow.studio_id + "" == caller.studio_id, TakeRow.dancer_id.in_(caller.family_ids)]
+    conditions = store.visible_takes(caller, request.dancer_id)
     if request.lesson_id:
         conditions.append(TakeRow.lesson_id == request.lesson_id)
     return conditions

@@ -6,6 +6,7 @@ from eightcount_api.v1 import names_pb2 as pb
 from eightcount_service.database import Database
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
+from eightcount_studio.people import consent
 from eightcount_studio.tables.lessons import LessonRow
 from eightcount_studio.tables.people import MemberRow
 
@@ -15,20 +16,22 @@ class Names:
         self._database = database
 
     async def get_names(self, request: pb.NamesRequest, caller: Caller) -> pb.Names:
-        members = select(MemberRow.member_id, MemberRow.name, MemberRow.role, MemberRow.removed_at).where(
-            MemberRow.studio_id == caller.studio_id, MemberRow.member_id.in_(request.member_ids)
-        )
-        lessons = select(LessonRow.lesson_id, LessonRow.title, LessonRow.archived).where(
+        asked = MemberRow.studio_id == caller.studio_id, MemberRow.member_id.in_(request.member_ids)
+        members = select(MemberRow.member_id, MemberRow.name, MemberRow.role, MemberRow.removed_at).where(*asked)
+        lessons = select(LessonRow.lesson_id, LessonRow.title, LessonRow.archived, LessonRow.version).where(
             LessonRow.studio_id == caller.studio_id, LessonRow.lesson_id.in_(request.lesson_ids)
         )
+        names = pb.Names()
         async with self._database.reading() as session:
-            people, titles = await session.execute(members), await session.execute(lessons)
-        return pb.Names(
-            members={
-                it.member_id: pb.MemberName(name=it.name, role=it.role, removed=bool(it.removed_at)) for it in people
-            },
-            lessons={it.lesson_id: pb.LessonName(title=it.title, archived=it.archived) for it in titles},
-        )
+            for member_id, name, role, removed_at in await session.execute(members):
+                names.members[member_id].MergeFrom(pb.MemberName(name=name, role=role, removed=bool(removed_at)))
+            for lesson_id, title, archived, version in await session.execute(lessons):
+                names.lessons[lesson_id].MergeFrom(pb.LessonName(title=title, archived=archived, steps_version=version))
+            if request.with_consent:
+                rows = (await session.scalars(select(MemberRow).where(*asked))).all()
+                for member in await consent.described(session, rows):
+                    names.members[member.member_id].may_be_recorded = member.consent.recording
+        return names
 
 
 async def start(runtime: Runtime) -> None:

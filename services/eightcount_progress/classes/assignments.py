@@ -17,7 +17,6 @@ from eightcount_progress.tables.classes import AssignmentRow
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 
-SHOWN_AFTER_DUE = timedelta(days=30)
 _UNREAD_SHOWN = 20
 
 
@@ -48,7 +47,7 @@ class Assignments(store.Servicer):
 
     async def get_agenda(self, request: pb.DancerRequest, caller: Caller) -> pb.Agenda:
         store.check_sees(caller, request.dancer_id)
-        recent = AssignmentRow.due_at > now() - SHOWN_AFTER_DUE
+        recent = AssignmentRow.due_at > now() - standing.SHOWN_AFTER_DUE
         unread = notes.comments_on(caller.studio_id, request.dancer_id).where(notes.unread(caller, request.dancer_id))
         async with self.database.reading() as session:
             homework = await standing.homework_of(session, caller.studio_id, request.dancer_id, recent)
@@ -57,7 +56,7 @@ class Assignments(store.Servicer):
             (comment.teacher_id for comment, _ in comments),
             [*(row.lesson_id for row, _ in homework), *(lesson_id for _, lesson_id in comments)],
         )
-        shown = [standing.titled(row, each, names) for row, each in homework if standing.can_be_danced(row, names)]
+        shown = [standing.titled(row, each, names) for row, each in homework if standing.can_be_danced(row.lesson_id, names)]
         return pb.Agenda(
             homework=sorted(shown, key=lambda each: each.state in standing.DONE),
             unread=(notes.to_lesson_comment(*each, names) for each in comments),

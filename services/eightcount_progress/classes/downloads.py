@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, select
 
 from eightcount.errors import BadInputError
-from eightcount.motion.files import motion_bytes
+from eightcount.export import motion_bytes
 from eightcount.motion.files.npz import motion_from_npz_bytes
 from eightcount.spreadsheet import XLSX_TYPE, Value, xlsx_bytes
 from eightcount_api.errors import ForbiddenError, NotFoundError, NotNowError
@@ -60,7 +61,7 @@ class Downloads(store.Servicer):
 
         def convert() -> bytes:
             npz = in_music_time(stored, timeline) if take.source == TAKE_SOURCE_RIG else stored
-            return motion_bytes(name, motion_from_npz_bytes(npz))
+            return motion_bytes(Path(name), motion_from_npz_bytes(npz))
 
         try:
             content = await asyncio.to_thread(convert)

@@ -47,7 +47,7 @@ class Overview(store.Servicer):
         takes = {key: theirs for key, theirs in takes.items() if key in names.members and not names.members[key].removed}
         overview = pb.ClassOverview(class_id=row.class_id, name=row.name, level=row.level)
         for each in assignments:
-            if standing.can_be_danced(each, names):
+            if standing.can_be_danced(each.lesson_id, names):
                 theirs = {key: standings[pair] for key in takes if (pair := (each.assignment_id, key)) in standings}
                 title = names.lessons[each.lesson_id].title
                 overview.homework.add(assignment=standing.to_assignment(each, title), dancers=theirs)
@@ -93,15 +93,11 @@ async def _recent_takes(session: AsyncSession, studio_id: str, dancer_ids: Seque
     return takes
 
 
-def _comparable(takes: Sequence[Any]) -> list[Any]:
-    return [take for take in takes if take.whole and take.overall is not None]
-
-
 def _latest_scores(takes: TakesByDancer) -> dict[series.Key, dict[str, float]]:
     """By series and dancer."""
     scores: dict[series.Key, dict[str, float]] = defaultdict(dict)
     for dancer_id, theirs in takes.items():
-        for take in _comparable(theirs):
+        for take in series.comparable(theirs):
             scores[series.key_of(take)].setdefault(dancer_id, take.overall)
     return scores
 
@@ -112,7 +108,7 @@ def _dancer(
     member = names.members[row.dancer_id]
     shown = {name: getattr(row, name) for name in ("dancer_id", "practised_at", "week_take_count", "last_take_id")}
     dancer, classmates = pb.ClassDancer(**shown, name=member.name, own_level=row.level), []
-    if every_series := series.by_series(_comparable(takes)):
+    if every_series := series.by_series(series.comparable(takes)):
         run = every_series[0][:_TAKES_IN_A_TREND][::-1]
         trend = Trend(series=series.to_series(run[0]), takes=map(series.to_scores, run))
         change, title = change_in([take.overall for take in run]), names.lessons[run[0].lesson_id].title
@@ -129,8 +125,8 @@ def _lessons_in_hand(takes: TakesByDancer, assigned_ids: Collection[str], names:
     """Each dancer's latest take of a version that is homework, or that a third of the class has danced."""
     versions: dict[tuple[str, int], dict[str, Any]] = defaultdict(dict)
     for dancer_id, theirs in takes.items():
-        for take in _comparable(theirs):
-            if standing.can_be_danced(take, names):
+        for take in series.comparable(theirs):
+            if standing.can_be_danced(take.lesson_id, names):
                 versions[take.lesson_id, take.steps_version].setdefault(dancer_id, take)
     shared = [
         sorted(latest.values(), key=lambda take: take.started_at, reverse=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import and_, or_, select
@@ -15,6 +16,7 @@ from eightcount_progress.tables.classes import AssignmentRow, EnrolmentRow
 from eightcount_progress.tables.takes import TakeRow
 from eightcount_service.tables import now
 
+SHOWN_AFTER_DUE = timedelta(days=30)
 DONE = (pb.HOMEWORK_STATE_DONE, pb.HOMEWORK_STATE_DONE_LATE)
 DANCED = TakeRow.state.not_in((TAKE_STATE_OPEN, TAKE_STATE_FAILED))
 # A video that waits for its review was still handed in, and a teacher's score accepts any take.
@@ -71,8 +73,8 @@ def to_assignment(row: AssignmentRow, lesson_title: str) -> pb.Assignment:
     return pb.Assignment(**{name: getattr(row, name) for name in shown}, lesson_title=lesson_title)
 
 
-def can_be_danced(row: AssignmentRow, names: Names) -> bool:
-    return row.lesson_id in names.lessons and not names.lessons[row.lesson_id].archived
+def can_be_danced(lesson_id: str, names: Names) -> bool:
+    return bool((lesson := names.lessons[lesson_id]).title) and not lesson.archived
 
 
 async def homework_of(

@@ -1,4 +1,4 @@
-"""Motion files: .npz, BVH, C3D and TRC in, .npz out."""
+"""Motion files: .npz, BVH, C3D and TRC. `eightcount.export` chooses among the writers."""
 
 from pathlib import Path
 

@@ -80,9 +80,10 @@ def _limb(end: Bone) -> list[Bone] | None:
 
 
 def _extremities(bones: Sequence[Bone], joints: dict[str, Bone]) -> dict[str, Bone]:
-    candidates = {"nose": [bone for bone in bones if parse_label(bone.name, (), {"head"})]}
+    candidates = {"nose": [bone for part in ("nose", "head") for bone in bones if parse_label(bone.name, (), {part})]}
     for side in SIDES:
-        candidates[side + "eye"] = _named(bones, side, {"eye"})
+        for part in ("eye", "eye_inner", "eye_outer", "ear", "mouth"):
+            candidates[side + part] = _named(bones, side, {part.replace("_", "")})
         if wrist := joints.get(side + "wrist"):
             palm = _matching(wrist, "metacarpal|inhand")
             for finger, pattern in _FINGERS.items():

@@ -133,6 +133,10 @@ def _pose(bones: Sequence[Bone], wanted: Sequence[Bone], values: FloatArray) -> 
         axes[bone] = turned
     points = np.ones((len(values), len(wanted), 4), dtype=np.float32)
     points[..., :3] = np.stack([origins[bone].T for bone in wanted], axis=1)
+    for column, bone in enumerate(wanted):
+        # Our own files put a joint that was not seen exactly on its parent.
+        if bone.parent and any(bone.offset):
+            points[(origins[bone] == origins[bone.parent]).all(axis=0), column] = np.nan, np.nan, np.nan, 0
     return points
 
 

@@ -42,8 +42,12 @@ _Arrays = dict[str, NDArray[Any]]
 
 def write_npz(path: Path, motion: Motion, keypoints2d: FloatArray | None = None) -> None:
     """`keypoints2d` is (frames, 33, (x px, y px, confidence)). A failed write leaves an older file as it was."""
+    write_file(path, npz_bytes(motion, keypoints2d))
+
+
+def write_file(path: Path, content: bytes) -> None:
     try:
-        replace_file(path, npz_bytes(motion, keypoints2d))
+        replace_file(path, content)
     except OSError as error:
         raise BadInputError(path, f"it cannot be written ({error.strerror})", "Choose another place") from error
 
