@@ -3,6 +3,7 @@
 from sqlalchemy import select
 
 from eightcount_api.v1 import names_pb2 as pb
+from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.database import Database
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
@@ -24,7 +25,9 @@ class Names:
         names = pb.Names()
         async with self._database.reading() as session:
             for member_id, name, role, removed_at in await session.execute(members):
-                names.members[member_id].MergeFrom(pb.MemberName(name=name, role=role, removed=bool(removed_at)))
+                names.members[member_id].MergeFrom(
+                    pb.MemberName(name=name, role=Role.ValueType(role), removed=bool(removed_at))
+                )
             for lesson_id, title, archived, version in await session.execute(lessons):
                 names.lessons[lesson_id].MergeFrom(pb.LessonName(title=title, archived=archived, steps_version=version))
             if request.with_consent:

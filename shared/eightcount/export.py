@@ -40,4 +40,7 @@ def _room_from_bones(motion: Motion) -> dict[str, FloatArray]:
         for bone, ends in _LEGS.items():
             top_m, end_m = (motion.joints_m[:, JOINT_NAMES.index(side + joint)].T for joint in ends)
             turns[side + bone] = np.array(al.aimed(tuple(turns[side + bone]), al.DOWN, al.unit(tuple(end_m - top_m))))
-    return {bone: np.array([al.rotated(tuple(turn), axis) for axis in np.eye(3)]).T for bone, turn in turns.items()}
+    return {
+        bone: np.array([al.rotated(tuple(turn), axis) for axis in (al.LEFT, al.UP, al.FORWARD)]).T
+        for bone, turn in turns.items()
+    }

@@ -52,7 +52,7 @@ class Term(store.Servicer):
             homework = await standing.homework_of(session, caller.studio_id, request.dancer_id, due)
         names = await Studio(self.runtime, caller.studio_id).names(
             [request.dancer_id, *(comment.teacher_id for comment, _ in comments)],
-            [each.lesson_id for each in (*takes, *comments, *(row for row, _ in homework))],
+            [*(each.lesson_id for each in (*takes, *comments)), *(row.lesson_id for row, _ in homework)],
         )
         if request.dancer_id not in names.members:
             raise NotFoundError(store.NO_SUCH_DANCER)

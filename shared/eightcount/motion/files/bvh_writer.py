@@ -84,7 +84,7 @@ def bvh_bytes(motion: Motion, room_from_bones: Mapping[str, FloatArray]) -> byte
     def written(bone: _Bone, parent_m: FloatArray, room_from_parent: FloatArray) -> Iterator[str]:
         parent_from_room = room_from_parent.swapaxes(1, 2)
         local_m = (parent_from_room @ (points_m[bone.point] - parent_m)[..., None])[..., 0]
-        seen = np.isfinite(local_m).all(axis=1)
+        seen = _is_finite(local_m)
         turn = _held(parent_from_room @ room_from_bones.get(bone.turn, room_from_parent), np.eye(3))
         columns.extend([np.where(seen[:, None], local_m, 0), _zxy_deg(turn)])
         offset_m = np.median(local_m[seen], axis=0) if seen.any() and bone is not _ROOT else np.zeros(3)
@@ -119,10 +119,13 @@ def _is_ever_seen(bone: _Bone, points_m: Mapping[str, FloatArray]) -> bool:
     return bool(np.isfinite(points_m[bone.point]).any()) or any(_is_ever_seen(each, points_m) for each in bone.children)
 
 
+def _is_finite(values: FloatArray) -> BoolArray:
+    return np.asarray(np.isfinite(values).reshape(len(values), -1).all(axis=1))
+
+
 def _held(values: FloatArray, if_never_seen: FloatArray) -> FloatArray:
     """A frame with NaN repeats the last without, or else the first."""
-    seen: BoolArray = np.isfinite(values).reshape(len(values), -1).all(axis=1)  # type: ignore[assignment]
-    if not seen.any():
+    if not (seen := _is_finite(values)).any():
         return np.broadcast_to(if_never_seen, values.shape)
     return values[np.maximum.accumulate(np.where(seen, np.arange(len(seen)), seen.argmax()))]
 
