@@ -75,7 +75,10 @@ export const classWords = {
     title: "Where the class struggles",
     none: "Hard counts show here once two dancers have danced the same lesson.",
     about: (dancers: number, outdatedVersion: number | false) =>
-      words.list(`Latest takes of ${several(dancers, "dancer")}`, outdatedVersion && `Older steps, version ${outdatedVersion}`),
+      words.list(
+        `Latest takes of ${several(dancers, "dancer")}`,
+        outdatedVersion !== false && `Older steps, version ${outdatedVersion}`,
+      ),
     even: "No stretch troubles half the class.",
     share: (struggling: number, scored: number) => `${struggling} of ${scored} struggle`,
     strip: "How many struggle, by count",

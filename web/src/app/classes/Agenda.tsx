@@ -55,7 +55,12 @@ export function Comments({ comments }: { comments: Api["LessonComment"][] }) {
               key={comment.comment_id}
               href={`#/takes/${comment.take_id}`}
               name={comment.text}
-              detail={words.list(comment.teacher_name || notes.aTeacher, lesson_title, comment.count > 0 && notes.at(comment.count), words.day(comment.written_at))}
+              detail={words.list(
+                comment.teacher_name || notes.aTeacher,
+                lesson_title,
+                comment.count > 0 && notes.at(comment.count),
+                words.day(comment.written_at),
+              )}
             />
           ),
       )}

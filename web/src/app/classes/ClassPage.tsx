@@ -25,7 +25,10 @@ export function ClassPage({ overview, onChange }: ClassProps) {
   return (
     <Page
       title={name}
-      lead={words.list(level && classWords.levels[level], dancers.length > 0 && page.practised(practised, dancers.length))}
+      lead={words.list(
+        level && classWords.levels[level],
+        dancers.length > 0 && page.practised(practised, dancers.length),
+      )}
       back={{ href: "#/classes", label: words.sections.classes }}
     >
       <div class="columns">
@@ -104,7 +107,11 @@ function HardCounts({ lesson }: { lesson: Api["HardCounts"] }) {
         {lesson.segments.map((each, index) => (
           <span key={each.first_count} title={words.list(counts(each), share(each))}>
             <i
-              class={lesson.worst.some((it) => it.first_count <= each.first_count && each.last_count <= it.last_count) ? "classes-hot" : ""}
+              class={
+                lesson.worst.some((it) => it.first_count <= each.first_count && each.last_count <= it.last_count)
+                  ? "classes-hot"
+                  : ""
+              }
               style={{ height: `${(100 * each.struggling_count) / each.scored_count}%` }}
             />
             {index % labelEvery === 0 && <small>{each.first_count}</small>}
@@ -114,9 +121,17 @@ function HardCounts({ lesson }: { lesson: Api["HardCounts"] }) {
       {!lesson.worst.length && <p class="quiet">{hard.even}</p>}
       <ul class="rows">
         {lesson.worst.map((each) => (
-          <Row key={each.first_count} name={counts(each)} detail={words.list(criterionName(each.criterion), share(each))}>
+          <Row
+            key={each.first_count}
+            name={counts(each)}
+            detail={words.list(criterionName(each.criterion), share(each))}
+          >
             {!lesson.outdated && (
-              <a class="button" aria-label={hard.loopCounts(counts(each))} href={`#/dance/${lesson.lesson_id}/${each.first_count}-${each.last_count}/75`}>
+              <a
+                class="button"
+                aria-label={hard.loopCounts(counts(each))}
+                href={`#/dance/${lesson.lesson_id}/${each.first_count}-${each.last_count}/75`}
+              >
                 {hard.loop}
               </a>
             )}
@@ -141,7 +156,9 @@ function dancerRow(dancer: Api["ClassDancer"]) {
         <a class="classes-trend" href={`#/takes/${latest.take_id}`}>
           <span>
             {dancer.trend_lesson_title}
-            <small>{words.list(change?.direction && classWords.directions[change.direction], words.day(latest.started_at))}</small>
+            <small>
+              {words.list(change?.direction && classWords.directions[change.direction], words.day(latest.started_at))}
+            </small>
           </span>
           <Spark scores={trend.takes.map((take) => take.overall)} />
           <Score value={latest.overall} byTeacher={latest.by_teacher} />

@@ -39,7 +39,12 @@ function AllClasses() {
             {(classes) => (
               <Rows empty={list.none}>
                 {classes.map(({ class_id, name, level, dancer_ids }) => (
-                  <Row key={class_id} href={`#/classes/${class_id}`} name={name} detail={list.describe(level, dancer_ids.length)} />
+                  <Row
+                    key={class_id}
+                    href={`#/classes/${class_id}`}
+                    name={name}
+                    detail={list.describe(level, dancer_ids.length)}
+                  />
                 ))}
               </Rows>
             )}

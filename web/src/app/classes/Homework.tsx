@@ -16,7 +16,11 @@ interface Props extends ClassProps {
 export function Homework({ overview: { class_id, homework }, dancers, onChange }: Props) {
   const load = useLoad(async () => (await loadLessons()).filter((lesson) => lesson.state === "ready"));
   const assign = (entries: Entries) =>
-    call("POST /api/classes/{class_id}/assignments", { class_id, lesson_id: entries.text("lesson"), ...terms(entries) }).then(onChange);
+    call("POST /api/classes/{class_id}/assignments", {
+      class_id,
+      lesson_id: entries.text("lesson"),
+      ...terms(entries),
+    }).then(onChange);
   return (
     <Card title={said.title} hint={homework.length ? undefined : said.none}>
       <details open={!homework.length}>
@@ -25,7 +29,11 @@ export function Homework({ overview: { class_id, homework }, dancers, onChange }
           {(lessons) =>
             lessons.length ? (
               <Form clears label={said.assign} action={assign}>
-                <Choice label={said.lesson} name="lesson" options={lessons.map((each) => [each.lesson_id, each.title])} />
+                <Choice
+                  label={said.lesson}
+                  name="lesson"
+                  options={lessons.map((each) => [each.lesson_id, each.title])}
+                />
                 <Terms due_on={dayFromToday(7)} note="" min={dayFromToday(0)} />
               </Form>
             ) : (
@@ -60,12 +68,16 @@ interface GivenProps extends Omit<Props, "overview"> {
 
 function Given({ assignment, standings, dancers, onChange }: GivenProps) {
   const { assignment_id, lesson_title, due_on, note } = assignment;
-  const all = dancers.flatMap(({ dancer_id, name }) => (standings[dancer_id] ? [{ dancer_id, name, ...standings[dancer_id] }] : []));
+  const all = dancers.flatMap(({ dancer_id, name }) =>
+    standings[dancer_id] ? [{ dancer_id, name, ...standings[dancer_id] }] : [],
+  );
   const [done, waiting] = [all.filter(isDone), all.filter((each) => !isDone(each))];
   const overdue = waiting.filter(({ state }) => state === "overdue").length;
-  const change = (entries: Entries) => call("PUT /api/assignments/{assignment_id}", { assignment_id, ...terms(entries) }).then(onChange);
+  const change = (entries: Entries) =>
+    call("PUT /api/assignments/{assignment_id}", { assignment_id, ...terms(entries) }).then(onChange);
   const takeBack = async () =>
-    confirm(said.confirm(lesson_title)) && call("DELETE /api/assignments/{assignment_id}", { assignment_id }).then(onChange);
+    confirm(said.confirm(lesson_title)) &&
+    call("DELETE /api/assignments/{assignment_id}", { assignment_id }).then(onChange);
   return (
     <div class="classes-given">
       <h3>

@@ -15,7 +15,11 @@ export function Settings({ overview, onChange }: ClassProps) {
   const [failure, setFailure] = useState("");
   const [level, setLevel] = useState(overview.level ?? "advanced");
 
-  const attempt = (change: Promise<unknown>) => change.then(() => "", explain).then(setFailure).then(onChange);
+  const attempt = (change: Promise<unknown>) =>
+    change
+      .then(() => "", explain)
+      .then(setFailure)
+      .then(onChange);
 
   async function save({ text }: Entries) {
     await call("PATCH /api/classes/{class_id}", { class_id, name: text("name"), level });
@@ -36,7 +40,9 @@ export function Settings({ overview, onChange }: ClassProps) {
           aria-label={settings.ownLevel(name)}
           value={own_level ?? ""}
           onChange={({ currentTarget: { value } }) =>
-            attempt(call("PUT /api/members/{dancer_id}/level", { dancer_id, level: (value || undefined) as Api["Level"] }))
+            attempt(
+              call("PUT /api/members/{dancer_id}/level", { dancer_id, level: (value || undefined) as Api["Level"] }),
+            )
           }
         >
           {[["", settings.asClass], ...LEVELS].map(([value, label]) => (
@@ -70,7 +76,12 @@ export function Settings({ overview, onChange }: ClassProps) {
         <Card title={settings.about} hint={list.levelHint}>
           <Form label={settings.save} action={save}>
             <Field label={list.name} name="name" maxLength={80} defaultValue={name} autoComplete="off" />
-            <Choice label={list.level} options={LEVELS} value={level} onChange={(event) => setLevel(event.currentTarget.value as Api["Level"])} />
+            <Choice
+              label={list.level}
+              options={LEVELS}
+              value={level}
+              onChange={(event) => setLevel(event.currentTarget.value as Api["Level"])}
+            />
           </Form>
           <Form secondary label={settings.delete} action={remove} />
         </Card>
@@ -82,10 +93,13 @@ export function Settings({ overview, onChange }: ClassProps) {
 const plain = (name: string) => name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
 function AddDancers({ overview: { class_id, dancers }, onChange }: ClassProps) {
-  const load = useLoad(async () => byName((await pages("GET /api/members", { role: "student" })).flatMap((page) => page.members)));
+  const load = useLoad(async () =>
+    byName((await pages("GET /api/members", { role: "student" })).flatMap((page) => page.members)),
+  );
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState<string[]>([]);
-  const toggle = (id: string) => setChosen(chosen.includes(id) ? chosen.filter((each) => each !== id) : [...chosen, id]);
+  const toggle = (id: string) =>
+    setChosen(chosen.includes(id) ? chosen.filter((each) => each !== id) : [...chosen, id]);
 
   async function add() {
     if (!chosen.length) return settings.chooseFirst;
@@ -109,17 +123,31 @@ function AddDancers({ overview: { class_id, dancers }, onChange }: ClassProps) {
     return (
       <Form label={settings.addChosen(chosen.length)} action={add}>
         {others.length > STUDENTS_SHOWN && (
-          <Field label={settings.search} type="search" required={false} value={search} onInput={(event) => setSearch(event.currentTarget.value)} />
+          <Field
+            label={settings.search}
+            type="search"
+            required={false}
+            value={search}
+            onInput={(event) => setSearch(event.currentTarget.value)}
+          />
         )}
         <div class="classes-students">
           {others
             .filter((student) => first.includes(student) || chosen.includes(student.member_id))
             .map(({ member_id, name }) => (
-              <Field key={member_id} type="checkbox" label={name} checked={chosen.includes(member_id)} onChange={() => toggle(member_id)} />
+              <Field
+                key={member_id}
+                type="checkbox"
+                label={name}
+                checked={chosen.includes(member_id)}
+                onChange={() => toggle(member_id)}
+              />
             ))}
         </div>
         <p class="quiet" role="status">
-          {found.length ? found.length > first.length && settings.more(found.length - first.length) : settings.noStudents}
+          {found.length
+            ? found.length > first.length && settings.more(found.length - first.length)
+            : settings.noStudents}
         </p>
       </Form>
     );

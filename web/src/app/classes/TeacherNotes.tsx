@@ -79,7 +79,9 @@ function GivenScore({ take, name }: { take: Api["Take"]; name: string }) {
       <Score value={take.overall} />
       <p>
         <strong>{said.scoreOf(name)}</strong>
-        <small>{words.list(...criteria.map(([criterion, score]) => `${criterionName(criterion)} ${told(score)}`))}</small>
+        <small>
+          {words.list(...criteria.map(([criterion, score]) => `${criterionName(criterion)} ${told(score)}`))}
+        </small>
         <small>{said.inPlaceOf(told((take.review as unknown as Review | null)?.overall ?? null))}</small>
       </p>
     </div>
@@ -95,7 +97,8 @@ function Comment({ comment, onShowCount, onChange }: { comment: Api["Comment"] }
     call("PUT /api/comments/{comment_id}", { comment_id, ...fields })
       .then(onChange)
       .then(() => setEditing(false));
-  const remove = async () => confirm(said.confirm) && call("DELETE /api/comments/{comment_id}", { comment_id }).then(onChange);
+  const remove = async () =>
+    confirm(said.confirm) && call("DELETE /api/comments/{comment_id}", { comment_id }).then(onChange);
   const body = (
     <>
       <span class="tag good">{said.at(count)}</span>
@@ -150,7 +153,14 @@ function CommentForm({ label, count, text = "", save }: CommentFormProps) {
       <div class="classes-writing">
         <div class="field">
           <label for={id}>{said.comment}</label>
-          <textarea id={id} required rows={2} maxLength={1000} value={shown.text} onInput={(event) => setDraft({ ...shown, text: event.currentTarget.value })} />
+          <textarea
+            id={id}
+            required
+            rows={2}
+            maxLength={1000}
+            value={shown.text}
+            onInput={(event) => setDraft({ ...shown, text: event.currentTarget.value })}
+          />
         </div>
         <Field
           label={said.count}
@@ -170,7 +180,9 @@ function CommentForm({ label, count, text = "", save }: CommentFormProps) {
 function ScoreForm({ take: { take_id, teacher_score: given }, onChange }: Pick<Props, "take" | "onChange">) {
   function save({ text }: Entries) {
     const scores = Object.fromEntries(CRITERIA.filter(text).map((criterion) => [criterion, Number(text(criterion))]));
-    return call("PUT /api/takes/{take_id}/teacher-score", { take_id, overall: Number(text("overall")), scores }).then(onChange);
+    return call("PUT /api/takes/{take_id}/teacher-score", { take_id, overall: Number(text("overall")), scores }).then(
+      onChange,
+    );
   }
   const withdraw = () => call("DELETE /api/takes/{take_id}/teacher-score", { take_id }).then(onChange);
   return (
@@ -178,10 +190,23 @@ function ScoreForm({ take: { take_id, teacher_score: given }, onChange }: Pick<P
       <summary>{given ? said.change : said.give}</summary>
       <div class="stack">
         <Form clears label={said.saveScore} action={save}>
-          <Field label={said.overall} name="overall" hint={said.criteria} defaultValue={`${given?.overall ?? ""}`} {...SCORE} />
+          <Field
+            label={said.overall}
+            name="overall"
+            hint={said.criteria}
+            defaultValue={`${given?.overall ?? ""}`}
+            {...SCORE}
+          />
           <div class="classes-criteria">
             {CRITERIA.map((each) => (
-              <Field key={each} label={criterionName(each)} name={each} required={false} defaultValue={`${given?.scores[each] ?? ""}`} {...SCORE} />
+              <Field
+                key={each}
+                label={criterionName(each)}
+                name={each}
+                required={false}
+                defaultValue={`${given?.scores[each] ?? ""}`}
+                {...SCORE}
+              />
             ))}
           </div>
         </Form>

@@ -72,7 +72,11 @@ function Term({ report, days }: { report: Api["TermReport"]; days: Days }) {
             {report.homework.map(
               ({ assignment, ...homework }) =>
                 assignment && (
-                  <Row key={assignment.assignment_id} name={assignment.lesson_title} detail={classWords.homework.due(assignment.due_on)}>
+                  <Row
+                    key={assignment.assignment_id}
+                    name={assignment.lesson_title}
+                    detail={classWords.homework.due(assignment.due_on)}
+                  >
                     <Score value={homework.overall} byTeacher={homework.by_teacher} />
                     <State homework={{ assignment, ...homework }} names={said.states} />
                   </Row>
@@ -109,7 +113,9 @@ function Practice({ report, days }: { report: Api["TermReport"]; days: Days }) {
             <span key={week}>
               <i style={{ height: `${(100 * practised) / 7}%` }} />
               {week === 0 && <small>{said.firstDay(days.from_day)}</small>}
-              {week > 0 && week === report.days_by_week.length - 1 && <small class="classes-end">{said.firstDay(days.to_day)}</small>}
+              {week > 0 && week === report.days_by_week.length - 1 && (
+                <small class="classes-end">{said.firstDay(days.to_day)}</small>
+              )}
             </span>
           ))}
         </div>
@@ -118,7 +124,11 @@ function Practice({ report, days }: { report: Api["TermReport"]; days: Days }) {
   );
 }
 
-function LessonProgress({ lesson: { lesson_title, best, overall_scores, changes } }: { lesson: Api["LessonProgress"] }) {
+function LessonProgress({
+  lesson: { lesson_title, best, overall_scores, changes },
+}: {
+  lesson: Api["LessonProgress"];
+}) {
   const told = useScoreText();
   if (!best?.take || !best.series) return null;
   const bests: Partial<Record<string, number>> = { overall: best.take.overall, ...best.scores };
@@ -141,7 +151,8 @@ function LessonProgress({ lesson: { lesson_title, best, overall_scores, changes 
                   <th scope="row">{name}</th>
                   <td>{told(change.before)}</td>
                   <td>
-                    {told(change.after)} <span class={`classes-way classes-${change.direction}`}>{said.directions[change.direction]}</span>
+                    {told(change.after)}{" "}
+                    <span class={`classes-way classes-${change.direction}`}>{said.directions[change.direction]}</span>
                   </td>
                   <td>{told(bests[key] ?? null)}</td>
                 </tr>

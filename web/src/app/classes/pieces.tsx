@@ -23,7 +23,7 @@ export const criterionName = (criterion: string) => text.criteria[criterion as C
 /** A score as a number or, for whoever has switched those off, as a word. */
 export function useScoreText(): (score: number | null) => string {
   const [numbers] = usePreference(showsNumbers);
-  return (score) => text.GRADEFN(score, numbers);
+  return (score) => text.grade(score, numbers);
 }
 
 export function Score({ value, byTeacher }: { value: number | null; byTeacher?: boolean }) {
@@ -62,7 +62,10 @@ export function Spark({ scores }: { scores: number[] }) {
 
 export function SaveButton({ label, name, file }: { label: string; name: string; file: () => Promise<Blob> }) {
   async function save() {
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await file()), download: name });
+    const link = Object.assign(document.createElement("a"), {
+      href: URL.createObjectURL(await file()),
+      download: name,
+    });
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   }
