@@ -13,6 +13,7 @@ from eightcount_gateway.door import Door
 from eightcount_gateway.encoding import encode
 from eightcount_gateway.files import Uploads, send_download, send_file
 from eightcount_gateway.routes import Route
+from eightcount_gateway.witness import Witness
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 
@@ -20,6 +21,7 @@ from eightcount_service.runtime import Runtime
 class Rest:
     def __init__(self, runtime: Runtime, door: Door) -> None:
         self._runtime, self._door, self._uploads = runtime, door, Uploads(runtime.blobs)
+        self._witness = Witness(runtime.peers)
 
     def endpoint(self, route: Route) -> Callable[[Request], Awaitable[Response]]:
         async def answer(request: Request) -> Response:
@@ -33,7 +35,7 @@ class Rest:
         message = await route.message_of(request)
 
         async def ask() -> Any:
-            return await self._runtime.peers.call(route.call, message, caller)
+            return await self._witness.call(route, message, caller)
 
         if route.takes_file:
             return await self._uploads.store(request, caller, ask)

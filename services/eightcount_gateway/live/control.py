@@ -9,6 +9,7 @@ from eightcount_gateway.live import messages
 from eightcount_gateway.live.feed import Viewer
 from eightcount_gateway.live.follow import Follow, get_take
 from eightcount_gateway.live.watch import Watch
+from eightcount_gateway.witness import report_meanwhile
 
 MAX_FOLLOWED = 32
 
@@ -26,6 +27,8 @@ class Control:
                 watch = Watch(self._viewer, rig_id, everyone=everyone)
                 await watch.check()
                 self._switch_to(watch)
+                if everyone:
+                    report_meanwhile(self._viewer.runtime, self._viewer.caller, "Everyone on a rig's floor, live")
             case messages.UnwatchMessage():
                 self._switch_to(None)
             case messages.StartMessage(rig_id=rig_id, lesson_id=lesson_id):
@@ -36,7 +39,9 @@ class Control:
                 report = TimelineReport(take_id=take_id, timeline=Timeline(marks=marks, end_s=end_s))
                 return self._follow(await takes.ReportTimeline(report))
             case messages.FollowMessage(take_id=take_id):
-                return self._follow(await get_take(self._viewer, take_id))
+                take = await get_take(self._viewer, take_id)
+                report_meanwhile(self._viewer.runtime, self._viewer.caller, "A take, live", take.dancer_id)
+                return self._follow(take)
         return None
 
     async def send_head(self, samples: list[HeadSample]) -> None:

@@ -16,6 +16,7 @@ from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.identity import Caller
 from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
+from eightcount_service.settings import Settings
 from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, passwords, roster
 from eightcount_studio.people.attempts import guessing, limit_guessing, network_of
@@ -112,16 +113,13 @@ class Devices:
             return (await access.identify(session, row.token_hash))[1]
 
     async def reset_pin(self, request: MemberRequest, caller: Caller) -> pb.Pin:
-        pin = "".join(str(secrets.randbelow(10)) for _ in range(_PIN_DIGITS))
         async with self._database.writing(caller.studio_id, caller.member_id, request.member_id) as session:
             student = await roster.visible(session, caller, request.member_id)
             await access.check_own_sign_in(session, caller)
             roster.check_present(student)
             if student.role != Role.ROLE_STUDENT:
                 raise InvalidError("Only a student has a PIN.")
-            student.pin_hash = self._pin_hash(student, pin)
-            await audit.record(session, caller, "reset a PIN", student.member_id)
-        return pb.Pin(pin=pin)
+            return pb.Pin(pin=await renew_pin(session, self._settings, caller, student))
 
     async def _check_pin(self, screen: SignInRow, dancer: MemberRow, pin: str) -> None:
         if not dancer.pin_hash:
@@ -132,17 +130,25 @@ class Devices:
             guessing(self._runtime, "PINs on a screen", screen.sign_in_id, most=40),
             guessing(self._runtime, "PIN", dancer.pin_hash, most=20, minutes=24 * 60),
         ):
-            if not hmac.compare_digest(dancer.pin_hash, self._pin_hash(dancer, pin.strip())):
+            if not hmac.compare_digest(dancer.pin_hash, _pin_hash(self._settings, dancer, pin.strip())):
                 raise ForbiddenError("That is not your PIN. Try again, or ask your teacher for a new one.")
-
-    def _pin_hash(self, dancer: MemberRow, pin: str) -> str:
-        return keyed_hash(self._settings, "PIN", dancer.member_id, pin)
 
     def _code_hash(self, code: str) -> str:
         return keyed_hash(self._settings, "device code", re.sub(r"\W", "", code.upper()))
 
     def _token_of(self, secret: str) -> str:
         return keyed_hash(self._settings, "device token", secret)
+
+
+async def renew_pin(session: AsyncSession, settings: Settings, caller: Caller, student: MemberRow) -> str:
+    pin = "".join(str(secrets.randbelow(10)) for _ in range(_PIN_DIGITS))
+    student.pin_hash = _pin_hash(settings, student, pin)
+    await audit.record(session, caller, "reset a PIN", student.member_id)
+    return pin
+
+
+def _pin_hash(settings: Settings, dancer: MemberRow, pin: str) -> str:
+    return keyed_hash(settings, "PIN", dancer.member_id, pin)
 
 
 async def _current(session: AsyncSession, caller: Caller) -> SignInRow:

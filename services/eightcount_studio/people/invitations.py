@@ -10,7 +10,6 @@ from google.protobuf.empty_pb2 import Empty
 from eightcount_api.errors import InvalidError, NotNowError
 from eightcount_api.v1 import members_pb2
 from eightcount_api.v1 import sign_ins_pb2 as pb
-from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_studio.people import access, audit, consent, links, passwords, roster
@@ -79,7 +78,9 @@ class Invitations:
             member = await roster.member_of(session, link.member_id)
             member.password_hash = password_hash
             await access.end_sign_ins(session, member.member_id)
-            await audit.record(session, _as(member), f"chose a password, by a {way} link", member.member_id)
+            await audit.record(
+                session, roster.as_caller(member), f"chose a password, by a {way} link", member.member_id
+            )
             return await access.sign_in(session, member)
 
     async def answer_consent(self, request: pb.ConsentAnswer, caller: Caller) -> members_pb2.Consent:
@@ -89,7 +90,7 @@ class Invitations:
         async with links.spending(self._runtime, link) as session:
             guardian = await roster.member_of(session, link.member_id)
             child = await roster.member_of(session, link.child_id)
-            await consent.answer(session, _as(guardian), child, request.consent, way)
+            await consent.answer(session, roster.as_caller(guardian), child, request.consent, way)
         return request.consent
 
     async def _password_link(self, kind: Kind, member_id: str, caller: Caller, action: str) -> pb.Link:
@@ -116,7 +117,3 @@ class Invitations:
                 # Earlier links stay good: a stranger must not be able to cancel the one that is being used.
                 if member := await session.scalar(still):
                     links.issue(session, self._settings, Kind.RESET, member)
-
-
-def _as(member: MemberRow) -> Caller:
-    return Caller(Role.ValueType(member.role), member.studio_id, member.member_id)

@@ -38,9 +38,7 @@ class Members:
         member.created_at = now()
         async with self._database.writing(caller.studio_id, caller.member_id, *request.guardian_ids) as session:
             await _check_room(session, member)
-            session.add(member)
-            added = "a minor" if minor else f"an adult as {_ROLES[member.role]}"
-            await audit.record(session, caller, f"added {added}", member.member_id)
+            await enrol(session, caller, member)
             await _link_guardians(session, caller, member, request.guardian_ids)
             return await _changed(session, member)
 
@@ -115,6 +113,12 @@ class Members:
     async def list_training_consents(self, request: Empty, caller: Caller) -> pb.TrainingConsents:
         async with self._database.reading() as session:
             return pb.TrainingConsents(member_ids=await consent.consenting_to_training(session, caller.studio_id))
+
+
+async def enrol(session: AsyncSession, caller: Caller, member: MemberRow) -> None:
+    session.add(member)
+    added = "a minor" if member.minor else f"an adult as {_ROLES[member.role]}"
+    await audit.record(session, caller, f"added {added}", member.member_id)
 
 
 async def _changed(session: AsyncSession, member: MemberRow) -> pb.Member:

@@ -47,6 +47,10 @@ async def member_of(session: AsyncSession, member_id: str) -> MemberRow:
     return member
 
 
+def as_caller(member: MemberRow) -> Caller:
+    return Caller(Role.ValueType(member.role), member.studio_id, member.member_id)
+
+
 def present(studio_id: str) -> Select[MemberRow]:
     return select(MemberRow).where(MemberRow.studio_id == studio_id, MemberRow.removed_at.is_(None))
 
@@ -77,8 +81,12 @@ async def managed(session: AsyncSession, caller: Caller, member_id: str) -> Memb
     return member
 
 
+def manages(caller: Caller, role: int) -> bool:
+    return caller.role == Role.ROLE_OWNER or role in (Role.ROLE_STUDENT, Role.ROLE_GUARDIAN)
+
+
 def check_manages(caller: Caller, role: int) -> None:
-    if caller.role != Role.ROLE_OWNER and role not in (Role.ROLE_STUDENT, Role.ROLE_GUARDIAN):
+    if not manages(caller, role):
         raise ForbiddenError("A teacher manages only students and guardians. Ask the studio's owner.")
 
 

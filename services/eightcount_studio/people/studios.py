@@ -17,7 +17,7 @@ from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, links, plans, roster
 from eightcount_studio.tables.people import MemberRow, StudioRow
 
-_DEFAULTS = {"retention_days": 730, "video_days": 0}
+_DEFAULTS = {"retention_days": 730, "video_days": 14}
 
 
 class Studios:
@@ -96,6 +96,14 @@ class Studios:
     async def list_audit_entries(self, request: pb.ListAuditEntriesRequest, caller: Caller) -> pb.AuditEntries:
         async with self._database.reading() as session:
             return await audit.entries(session, caller.studio_id, request)
+
+    async def record_audit_entry(self, request: pb.AuditReport, caller: Caller) -> Empty:
+        async with self._database.writing(caller.studio_id) as session:
+            actor = await roster.visible(session, caller, request.actor_id)
+            if request.member_id:
+                await roster.visible(session, caller, request.member_id)
+            await audit.fold(session, roster.as_caller(actor), request.kind, request.action, request.member_id)
+        return Empty()
 
     async def _invite(self, session: AsyncSession, studio: StudioRow, owner: MemberRow) -> pb.NewStudio:
         link = links.issue(session, self._settings, links.Kind.INVITE, owner)

@@ -11,6 +11,7 @@ from eightcount_api.ids import new_id
 from eightcount_api.v1 import privacy_pb2 as pb
 from eightcount_api.v1.common_pb2 import Download
 from eightcount_api.v1.options_pb2 import Role
+from eightcount_api.v1.studios_pb2 import AUDIT_KIND_DOWNLOAD
 from eightcount_api.v1.upkeep_pb2 import ParkedMessages
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
@@ -48,6 +49,9 @@ class PrivacyCalls:
         export = await self._export(request.export_id, caller)
         if export.due_at:
             raise NotNowError("The export is still being made. Try again in a moment.")
+        async with self._database.writing(caller.studio_id, caller.member_id, export.member_id) as session:
+            action = "an export of a member's data" if export.member_id else "an export of the studio's data"
+            await audit.fold(session, caller, AUDIT_KIND_DOWNLOAD, action, export.member_id)
         return Download(key=exports.zip_key(export), media_type="application/zip", file_name="eightcount-export.zip")
 
     async def erase_member(self, request: pb.EraseMemberRequest, caller: Caller) -> pb.Erasure:

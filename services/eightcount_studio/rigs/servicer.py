@@ -78,6 +78,7 @@ class Rigs:
         async with self._database.writing(caller.studio_id) as session:
             rig = await _find_rig(session, request.rig_id, caller)
             rig.name = request.name.strip()
+            await audit.record(session, caller, "renamed a rig")
         return self._to_rig(rig)
 
     async def revoke_rig(self, request: pb.RigRequest, caller: Caller) -> Empty:

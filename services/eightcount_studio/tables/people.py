@@ -142,7 +142,11 @@ class AttemptRow(Row):
 
 class AuditRow(Row):
     __tablename__ = "studio_audit"
-    __table_args__ = (Index(None, "studio_id", "made_at"),)
+    __table_args__ = (
+        Index(None, "studio_id", "made_at"),
+        Index(None, "actor_id", "made_at"),
+        Index(None, "member_id", "made_at"),
+    )
 
     entry_id: Mapped[Key]
     studio_id: Mapped[str] = mapped_column(String(32))
@@ -151,3 +155,5 @@ class AuditRow(Row):
     action: Mapped[str]
     member_id: Mapped[Mention]
     made_at: Mapped[Time] = mapped_column(info={"expires": True})
+    kind: Mapped[int] = mapped_column(server_default="1")  # a change
+    times: Mapped[int] = mapped_column(server_default="1")

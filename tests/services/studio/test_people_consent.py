@@ -45,6 +45,7 @@ async def test_training_and_keeping_video_are_separate_choices(either_stack):
     await set_consent(either_stack, cast.guardian, cast.child, recording=True, keeping_video=True)
     await set_consent(either_stack, cast.classmate, cast.classmate, recording=True, training=True)
 
+    await desk(cast.owner, "ChangeStudio", video_days=0)
     assert not (await admit(desk, cast, cast.child)).keep_video
     await desk(cast.owner, "ChangeStudio", video_days=14)
     assert (await admit(desk, cast, cast.child)).keep_video

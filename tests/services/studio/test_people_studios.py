@@ -21,7 +21,7 @@ async def test_the_operator_pages_through_studios_and_sees_no_member(either_stac
     accounts = await desk.every(OPERATOR, "ListStudios", "accounts")
 
     assert [each.studio.studio_id for each in accounts] == [each.studio_id for each in (cast, *others)]
-    assert (accounts[0].usage.seats, accounts[0].studio.retention_days, accounts[0].studio.video_days) == (2, 730, 0)
+    assert (accounts[0].usage.seats, accounts[0].studio.retention_days, accounts[0].studio.video_days) == (2, 730, 14)
     assert not any(word in str(accounts) for word in ("@", "Owner", "Child", cast.owner.member_id))
     for method in ("ListMembers", "ListAuditEntries"):
         with pytest.raises(ForbiddenError):
@@ -130,12 +130,12 @@ async def test_storage_is_measured_hourly_without_exports_and_blocks_only_lesson
 async def test_the_audit_log_tells_the_owner_who_changed_what_and_names_nobody(either_stack):
     desk, cast = await Desk.open(either_stack)
     await new_studio(either_stack)
-    studio = await desk(cast.owner, "ChangeStudio", name=" New  name ", video_days=14)
+    studio = await desk(cast.owner, "ChangeStudio", name=" New  name ", video_days=7)
     await desk(cast.teacher, "ChangeMember", member_id=cast.child.member_id, name="Renamed")
 
     entries = await desk.every(cast.owner, "ListAuditEntries", "entries")
 
-    assert (studio.name, studio.retention_days, studio.video_days) == ("New name", 730, 14)
+    assert (studio.name, studio.retention_days, studio.video_days) == ("New name", 730, 7)
     newest, oldest = entries[0], entries[-1]
     assert (newest.actor_id, newest.member_id) == (cast.teacher.member_id, cast.child.member_id)
     assert (newest.action, oldest.actor_role) == ("changed a member's name", Role.ROLE_OPERATOR)

@@ -31,7 +31,7 @@ export function startAfresh(hash = "#/"): void {
 }
 
 function read(): Address {
-  const [, kind, token] = location.hash.match(/^#(sign-in|invite|reset|consent)=([\w-]*)/) ?? [];
+  const [, kind, token] = location.hash.match(/^#(sign-in|invite|reset|consent|erasure)=([\w-]*)/) ?? [];
   if (!kind) return { path: location.hash.split("/").slice(1) };
   // A token must not be left to be bookmarked or shared.
   history.replaceState(null, "", location.pathname);

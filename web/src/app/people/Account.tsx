@@ -1,10 +1,13 @@
 import { words } from "../../text/app";
+import { peopleWords } from "../../text/people";
 import { startAfresh } from "../address";
 import { call } from "../api";
 import { useMe } from "../me";
 import { Card, Choice, type Entries, Field, Form, Page } from "../ui";
 import { MemberConsent } from "./Consent";
 import { DancerPicker, switchBack, useDancers } from "./Dancers";
+import { MemberData } from "./Data";
+import { SignIns } from "./SignIns";
 
 const SHARED = "shared";
 
@@ -12,7 +15,11 @@ export function Account() {
   const me = useMe();
   const own = me.kind === "own" && me.member;
   return (
-    <Page narrow title={words.sections.account} lead={words.list(me.member?.name, me.role && words.roles[me.role])}>
+    <Page
+      narrow={!own}
+      title={words.sections.account}
+      lead={words.list(me.member?.name, me.role && words.roles[me.role])}
+    >
       {me.kind === "lent" && (
         <>
           <Card title={words.account.back}>
@@ -23,11 +30,22 @@ export function Account() {
           <Siblings />
         </>
       )}
-      {own && <ApproveDevice />}
-      {own && me.dances && !own.minor && (
-        <Card title={words.consent.title}>
-          <MemberConsent member_id={me.member_id} />
-        </Card>
+      {me.role === "operator" && <SignIns />}
+      {own && (
+        <div class="columns">
+          <div class="stack">
+            <ApproveDevice />
+            {me.dances && !own.minor && (
+              <Card title={words.consent.title}>
+                <MemberConsent member_id={me.member_id} />
+              </Card>
+            )}
+          </div>
+          <div class="stack">
+            <SignIns />
+            {!own.minor && <MemberData member={own} />}
+          </div>
+        </div>
       )}
       <Form
         secondary
@@ -55,7 +73,7 @@ function ApproveDevice() {
 
   async function approve({ text }: Entries) {
     const who = text("who") === SHARED ? { shared: true } : { child_id: text("who") || undefined };
-    await call("POST /api/device-codes/approval", { code: text("code"), ...who });
+    await call("POST /api/device-codes/approval", { code: text("code"), device_name: text("device"), ...who });
     return words.approve.done;
   }
 
@@ -64,6 +82,12 @@ function ApproveDevice() {
       <Form clears label={words.approve.action} action={approve}>
         <Field label={words.approve.code} name="code" autocomplete="off" autocapitalize="characters" />
         {options.length > 1 && <Choice label={words.approve.who} name="who" options={options} />}
+        <Field
+          label={peopleWords.signIns.deviceName}
+          hint={peopleWords.signIns.deviceHint}
+          name="device"
+          required={false}
+        />
       </Form>
     </Card>
   );

@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { words } from "../../text/app";
+import { peopleWords } from "../../text/people";
 import { startAfresh } from "../address";
 import { type Api, call, pages } from "../api";
 import { useLoad } from "../load";
@@ -80,11 +81,15 @@ export function Family() {
             <div class="buttons">
               <Form label={words.family.handOver(name)} action={() => switchTo(member_id)} />
               <a class="button" href={`#/members/${member_id}`}>
-                {words.family.progress}
+                {peopleWords.family.progress}
+              </a>
+              <a class="button" href={`#/report/${member_id}`}>
+                {peopleWords.family.report}
               </a>
             </div>
             <h3>{words.consent.title}</h3>
             <MemberConsent member_id={member_id} />
+            <a href={`#/members/${member_id}/data`}>{peopleWords.family.more(name)}</a>
           </Card>
         ))}
       </div>

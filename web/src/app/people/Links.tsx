@@ -7,10 +7,15 @@ import { type Api, call } from "../api";
 import { useLoad } from "../load";
 import { Card, Field, Form, Loaded, Page } from "../ui";
 import { ConsentForm } from "./Consent";
+import { ErasureProgress } from "./Data";
 
 type Described = Api["LinkDescription"] & { token: string };
 
 export function LinkPage({ kind, token }: { kind: string; token: string }) {
+  return kind === "erasure" ? <ErasureProgress erasure_id={token} /> : <SingleUse kind={kind} token={token} />;
+}
+
+function SingleUse({ kind, token }: { kind: string; token: string }) {
   const load = useLoad(async () => {
     if (kind !== "sign-in") return call("POST /auth/describe-link", { token });
     await call("POST /auth/link", { token });

@@ -1,127 +1,122 @@
 /** One member, for the studio's staff or their guardian. */
 
-import { useState } from "preact/hooks";
 import { words } from "../../text/app";
+import { peopleWords } from "../../text/people";
+import { studioWords } from "../../text/studio";
 import { type Api, call } from "../api";
 import { loadLessons } from "../lessons/Lessons";
 import { Takes } from "../lessons/Takes";
 import { useLoad } from "../load";
 import { useMe } from "../me";
-import { Card, Choice, Copyable, type Entries, Field, Form, Loaded, Page, Row, Rows, Tag } from "../ui";
-import { loadMembers } from "./Members";
+import { MemberData } from "../people/Data";
+import { Card, Form, Loaded, Missing, Page, Row, Rows } from "../ui";
+import { Details } from "./Details";
+import { Guardians, mailedLink } from "./Guardians";
 
+const say = studioWords.member;
 type Member = Api["Member"];
 
-export function MemberPage({ member_id }: { member_id: string }) {
+export function MemberPage({ member_id, dataOnly }: { member_id: string; dataOnly: boolean }) {
   const me = useMe();
-  const load = useLoad(() => call("GET /api/members/{member_id}", { member_id }));
-  const section = me.teaches ? "members" : "family";
-  const back = { href: `#/${section}`, label: words.sections[section] };
+  const child = me.children.find((each) => each.member_id === member_id);
+  if (me.teaches && !(child && dataOnly)) return <ForStaff member_id={member_id} />;
+  if (!child) return <Missing />;
+  return (
+    <Page title={child.name} back={{ href: "#/family", label: words.sections.family }}>
+      {dataOnly ? (
+        <div class="columns">
+          <Card title={words.member.access}>
+            <NewPin member_id={member_id} />
+          </Card>
+          <MemberData member={child} />
+        </div>
+      ) : (
+        <Dancing dancer_id={member_id} />
+      )}
+    </Page>
+  );
+}
+
+function ForStaff({ member_id }: { member_id: string }) {
+  const me = useMe();
+  const load = useLoad(() => call("GET /api/roster", { member_id }));
+  const restore = () => call("POST /api/members/{member_id}/restore", { member_id }).then(load.again);
+  const back = { href: "#/members", label: words.sections.members };
   return (
     <Loaded load={load}>
-      {(member) => (
-        <Page title={member.name} lead={words.members.describe(member)} back={back}>
-          <div class="columns">
-            <div class="stack">
-              {me.teaches && member.minor && <Guardians child={member} onChange={load.again} />}
-              {member_id !== me.member_id && <Access member={member} />}
+      {({ members: [found], mails }) => {
+        if (!found?.member) return <Missing />;
+        const { member } = found;
+        const isManaged = me.role === "owner" || member.role === "student" || member.role === "guardian";
+        const isChangeable = isManaged && !member.removed;
+        return (
+          <Page title={member.name} lead={words.members.describe(member)} back={back}>
+            <div class="columns">
+              <div class="stack">
+                {member.removed && (
+                  <Card>
+                    <p>{say.removed}</p>
+                    {isManaged && <Form label={say.restore} action={restore} />}
+                  </Card>
+                )}
+                {isChangeable && member.minor && (
+                  <Guardians child={member} found={found} mails={mails} onChange={load.again} />
+                )}
+                {found.children.length > 0 && <Children all={found.children} />}
+                {isChangeable && member_id !== me.member_id && <Access member={member} mails={mails} />}
+                {isChangeable && <Details member={member} onChange={load.again} />}
+              </div>
+              <div class="stack">
+                {member.role !== "guardian" && <Dancing dancer_id={member_id} />}
+                {me.role === "owner" && (
+                  <MemberData member={member}>
+                    <a href={`#/studio/audit/${member_id}`}>{say.audit}</a>
+                  </MemberData>
+                )}
+              </div>
             </div>
-            {member.role !== "guardian" && <Dancing dancer_id={member_id} />}
-          </div>
-        </Page>
-      )}
+          </Page>
+        );
+      }}
     </Loaded>
   );
 }
 
-function Access({ member: { member_id, role, joined, email } }: { member: Member }) {
-  const say = words.member;
+function Children({ all }: { all: Api["Relative"][] }) {
+  return (
+    <Card title={say.children}>
+      <Rows empty="">
+        {all.map(({ member_id, name }) => (
+          <Row key={member_id} href={`#/members/${member_id}`} name={name} />
+        ))}
+      </Rows>
+    </Card>
+  );
+}
+
+function Access({ member: { member_id, role, joined, email }, mails }: { member: Member; mails: boolean }) {
+  const { access, reset, invitation, getReset, getInvitation, noEmail } = words.member;
   const invite = async () => {
     const route = joined ? "POST /api/members/{member_id}/password-reset" : "POST /api/members/{member_id}/invitation";
-    return <Copyable {...(joined ? say.reset : say.invitation)} value={(await call(route, { member_id })).url} />;
+    return mailedLink(joined ? reset : invitation, (await call(route, { member_id })).url, mails);
   };
-  const newPin = async () => (
+  return (
+    <Card title={access}>
+      {email && <Form secondary label={joined ? getReset : getInvitation} action={invite} />}
+      {role === "student" && <NewPin member_id={member_id} />}
+      {role !== "student" && !email && <p class="quiet">{noEmail}</p>}
+    </Card>
+  );
+}
+
+function NewPin({ member_id }: { member_id: string }) {
+  const renew = async () => (
     <>
       <p class="code">{(await call("POST /api/members/{member_id}/pin", { member_id })).pin}</p>
-      {say.pinHint}
+      {words.member.pinHint}
     </>
   );
-  return (
-    <Card title={say.access}>
-      {useMe().teaches && email && <Form secondary label={joined ? say.getReset : say.getInvitation} action={invite} />}
-      {role === "student" && <Form secondary label={say.getPin} action={newPin} />}
-      {role !== "student" && !email && <p class="quiet">{say.noEmail}</p>}
-    </Card>
-  );
-}
-
-function Guardians({ child, onChange }: { child: Member; onChange: () => void }) {
-  const { member_id, guardian_ids } = child;
-  const load = useLoad(loadMembers);
-  const ask = async (guardian_id: string) => {
-    const { url } = await call("POST /api/members/{member_id}/consent-request", { member_id, guardian_id });
-    return <Copyable {...words.member.consent} value={url} />;
-  };
-  const link = async (id: string) => {
-    load.again();
-    await call("PUT /api/members/{member_id}/guardians", { member_id, guardian_ids: [...guardian_ids, id] });
-    onChange();
-  };
-  const isOwner = useMe().role === "owner";
-  const mayLink = (member: Member) => member.role === "guardian" || (isOwner && !member.minor);
-  const isLinked = (member: Member) => guardian_ids.includes(member.member_id);
-  return (
-    <Card title={words.member.guardians}>
-      <Tag good={child.consent?.recording}>
-        {child.consent?.recording ? words.members.hasConsent : words.members.noConsent}
-      </Tag>
-      <Loaded load={load}>
-        {(members) => (
-          <>
-            <Rows empty={words.member.noGuardian}>
-              {members.filter(isLinked).map((guardian) => (
-                <Row key={guardian.member_id} name={guardian.name} detail={guardian.email}>
-                  <Form secondary label={words.member.getConsent} action={() => ask(guardian.member_id)} />
-                </Row>
-              ))}
-            </Rows>
-            <details open={!guardian_ids.length}>
-              <summary>{words.member.addGuardian}</summary>
-              <AddGuardian
-                key={guardian_ids.length}
-                known={members.filter((each) => mayLink(each) && !isLinked(each))}
-                link={link}
-              />
-            </details>
-          </>
-        )}
-      </Loaded>
-    </Card>
-  );
-}
-
-function AddGuardian({ known, link }: { known: Member[]; link: (guardian_id: string) => Promise<void> }) {
-  const [chosen, choose] = useState("");
-  const options = known.map((each): [string, string] => [each.member_id, words.list(each.name, each.email)]);
-
-  async function add({ text }: Entries) {
-    const person = { name: text("name"), email: text("email"), role: "guardian" } as const;
-    await link(chosen || (await call("POST /api/members", person)).member_id);
-  }
-
-  return (
-    <Form label={words.member.linkGuardian} action={add}>
-      {known.length > 0 && (
-        <Choice
-          label={words.roles.guardian}
-          options={[["", words.member.newGuardian], ...options]}
-          onChange={(event) => choose(event.currentTarget.value)}
-        />
-      )}
-      {!chosen && <Field label={words.name} name="name" autocomplete="off" />}
-      {!chosen && <Field label={words.email} name="email" type="email" autocomplete="off" />}
-    </Form>
-  );
+  return <Form secondary label={words.member.getPin} action={renew} />;
 }
 
 function Dancing({ dancer_id }: { dancer_id: string }) {
@@ -130,6 +125,9 @@ function Dancing({ dancer_id }: { dancer_id: string }) {
     <Loaded load={load}>
       {(lessons) => (
         <div class="stack">
+          <a class="button" href={`#/report/${dancer_id}`}>
+            {peopleWords.family.report}
+          </a>
           <Takes dancer_id={dancer_id} lessons={lessons} />
           <Card title={words.member.byLesson}>
             <Rows empty={words.lessons.none}>

@@ -1,14 +1,21 @@
 import { words } from "../../text/app";
+import { rigWords } from "../../text/rigs";
 import { type Api, call, pages } from "../api";
+import type { AreaProps } from "../areas";
 import { useLoad } from "../load";
-import { Card, Copyable, Field, Form, Loaded, Page, Row, Rows, Tag } from "../ui";
+import { Card, Field, Form, Loaded, Page, Row, Rows } from "../ui";
+import { pairing, RigPage, RigState } from "./Rig";
 
 export async function loadRigs(): Promise<Api["Rig"][]> {
   return (await pages("GET /api/rigs")).flatMap((page) => page.rigs);
 }
 
-export default function Rigs() {
-  const load = useLoad(loadRigs, () => 5);
+export default function Rigs({ path: [rig_id] }: AreaProps) {
+  return rig_id ? <RigPage rig_id={rig_id} /> : <AllRigs />;
+}
+
+function AllRigs() {
+  const load = useLoad(loadRigs, () => 3);
 
   async function add(name: string) {
     const code = await call("POST /api/rigs", { name });
@@ -20,9 +27,7 @@ export default function Rigs() {
     <Page title={words.sections.rigs} lead={words.rigs.lead}>
       <div class="columns">
         <Card title={words.rigs.all}>
-          <Loaded load={load}>
-            {(rigs) => <Rows empty={words.rigs.none}>{rigs.map((rig) => rigRow(rig, load.again))}</Rows>}
-          </Loaded>
+          <Loaded load={load}>{(rigs) => <Rows empty={words.rigs.none}>{rigs.map(rigRow)}</Rows>}</Loaded>
         </Card>
         <Card title={words.rigs.add}>
           <Form clears label={words.rigs.action} action={({ text }) => add(text("name"))}>
@@ -34,28 +39,12 @@ export default function Rigs() {
   );
 }
 
-function rigRow({ rig_id, name, paired, online, health }: Api["Rig"], onRemoved: () => void) {
-  const remove = async () =>
-    confirm(words.rigs.confirm(name)) && call("DELETE /api/rigs/{rig_id}", { rig_id }).then(onRemoved);
-  const renew = () => call("POST /api/rigs/{rig_id}/code", { rig_id }).then(pairing);
+function rigRow(rig: Api["Rig"]) {
+  const { rig_id, name, paired, online, health } = rig;
+  const detail = online && health ? rigWords.summary(health) : paired ? words.rigs.offlineHint : "";
   return (
-    <Row key={rig_id} name={name} detail={online ? health?.alerts.join(" ") : paired ? words.rigs.offlineHint : ""}>
-      <Tag good={online}>{online ? words.rigs.online : paired ? words.rigs.offline : words.rigs.unpaired}</Tag>
-      {!online && (
-        <div class="buttons">
-          <Form secondary label={words.rigs.renew} action={renew} />
-          <Form secondary label={words.rigs.remove} action={remove} />
-        </div>
-      )}
+    <Row key={rig_id} href={`#/rigs/${rig_id}`} name={name} detail={detail}>
+      <RigState {...rig} />
     </Row>
-  );
-}
-
-function pairing({ code, expires_at }: Api["PairingCode"]) {
-  return (
-    <div class="stack">
-      <Copyable {...words.rigs.pair(expires_at)} value={`eightcount edge pair ${location.origin} ${code}`} />
-      <Copyable label={words.rigs.connect} value="eightcount edge connect" />
-    </div>
   );
 }

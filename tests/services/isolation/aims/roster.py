@@ -1,0 +1,22 @@
+from eightcount_api.v1.studios_pb2 import AUDIT_KIND_VIEW
+from tests.services.isolation.requests import special
+
+
+@special("SearchRoster")
+async def _search(studio):
+    return {"text": ""}
+
+
+@special("PreviewRoster", "ImportRoster")
+async def _roster(studio):
+    return {"content": b"Name,Age\nWords,30", "sheet": ""}
+
+
+@special("MakeSignInCards")
+async def _card(studio):
+    return {"member_ids": [studio.cast.child.member_id]}
+
+
+@special("RecordAuditEntry")
+async def _view(studio):
+    return {"actor_id": studio.cast.teacher.member_id, "kind": AUDIT_KIND_VIEW, "action": "Words"}
