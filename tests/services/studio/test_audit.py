@@ -26,7 +26,7 @@ async def test_views_downloads_and_changes_are_logged_once_and_go_with_erasure_a
         owner, teacher, guardian, child, classmate = [
             await world.client(who) for who in ("owner", "teacher", "guardian", "child", "classmate")
         ]
-        start = now()
+        socket, start = await world.socket("guardian"), now()
 
         async def logged(**params):
             page = (await owner.get("/api/studio/audit", params=params)).json()
@@ -43,7 +43,7 @@ async def test_views_downloads_and_changes_are_logged_once_and_go_with_erasure_a
         for score in (4, 5):
             assert (await teacher.put(f"{take}/rating", json={"scores": {"timing": score}})).is_success
         assert (await teacher.post("/api/tips", json={"criterion": "timing", "text": "Count aloud"})).is_success
-        await exchange(await world.socket("guardian"), {"type": "follow", "id": 1, "take_id": take_id})
+        await exchange(socket, {"type": "follow", "id": 1, "take_id": take_id})
         await eventually(lambda: logged(kind="view", member_id=cast.guardian.member_id))
         assert (await child.delete(take)).is_success
         assert await logged() == [

@@ -45,6 +45,7 @@ function Password({ onChange }: { onChange: () => void }) {
   return (
     <Card title={password.title} hint={password.hint}>
       <Form clears secondary label={password.action} action={change}>
+        <input hidden readOnly autocomplete="username" value={useMe().member?.email} />
         {load.value !== false && (
           <Field label={password.current} name="current" type="password" autocomplete="current-password" />
         )}
