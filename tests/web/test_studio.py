@@ -88,7 +88,7 @@ def use_a_card(owner, screen):
 
 
 def be_a_guardian(guardian):
-    seen(guardian, "Answered by you by a link from staff")
+    seen(guardian, "Answered by you through a link from staff")
     expect(guardian.get_by_role("link", name="Term report")).to_have_count(2)
     go(guardian, "Progress")
     seen(guardian, "No takes yet")
@@ -128,7 +128,7 @@ def edit_a_member(owner):
     seen(owner, "Add a member")
     submit(owner, "Add the member", {"Name": "New child"})
     submit(owner, "Add as guardian", {"Guardian's name": "New guardian"})
-    told(owner, "Consent not asked for")
+    told(owner, "Not asked yet")
     go(owner, "Members")
     seen(owner, "6 members")
     owner.get_by_label("Show").select_option(label="Guardians")
@@ -144,7 +144,7 @@ def test_a_studio_goes_from_its_roster_through_consent_and_cards_to_its_erasure(
     seen(owner, f"may record {MARKUP}")
     steps.give_consent(visit, links[0])
     owner.reload()
-    seen(owner, "Yes to recording. Answered by Parent Älder by a link from staff")
+    seen(owner, "Yes to recording. Answered by Parent Älder through a link from staff")
     use_a_card(owner, visit(demo.url))
     (invitation,) = steps.invitation_links(owner)
     be_a_guardian(steps.join(visit, invitation))

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
+from itertools import chain
 
 from eightcount_api.ids import new_id
 from eightcount_api.v1 import roster_pb2 as pb
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_studio.enrolment.census import Person
 from eightcount_studio.enrolment.entries import Entry, RowError
-from eightcount_studio.enrolment.spelling import folded, name_key, words_in
+from eightcount_studio.enrolment.spelling import folded, name_key
 
 _MAX_GUARDIANS = 4
+_MAX_NAMESAKES = 50
 
 
 class Matching:
@@ -136,20 +138,23 @@ class Matching:
             if holder.minor:
                 raise RowError(f"{named.email} is the address of {holder.name}, a minor. Give the guardian their own.")
             return holder
-        namesakes = [each for each in self._by_name[name_key(named.name)] if not each.minor]
-        for each in namesakes:
-            if each in child.guardians and named.email and each.email:
-                raise RowError(f"Their guardian {each.name} has the address {each.email}. Change it there, or here.")
-            if each in child.guardians or (not (named.email and each.email) and self._has_sibling(each, child)):
-                self._give_address(each, named.email)
-                return each
+        key = name_key(named.name)
+        own = [each for each in child.guardians if name_key(each.name) == key]
+        if own and named.email and own[0].email:
+            raise RowError(f"Their guardian {own[0].name} has the address {own[0].email}. Make the two agree.")
+        # "Mum" is nobody in particular.
+        namesakes = self._by_name[key][:_MAX_NAMESAKES] if " " in key else []
+        shared = (each for each in namesakes if not (named.email and each.email) and self._has_sibling(each, child))
+        if known := next(chain(own, shared), None):
+            self._give_address(known, named.email)
+            return known
         # A name such as "Parent of Ann" would outlive Ann's erasure.
         return self._add(named.name or named.email, named.email, Role.ROLE_GUARDIAN, minor=False)
 
     def _has_sibling(self, guardian: Person, child: Person) -> bool:
         """A name alone must not show one family's child to another, so it takes a shared surname or guardian too."""
         surname = _surname(child.name)
-        return len(words_in(guardian.name)) > 1 and any(
+        return any(
             (surname and surname == _surname(other.name)) or set(other.guardians) & set(child.guardians)
             for other in self._children[guardian]
         )

@@ -189,3 +189,18 @@ async def test_mail_signs_in_to_its_server_over_tls(stack, post, tmp_path, monke
 
     await eventually(lambda: post.envelopes)
     assert post.logins == [(b"me@example.org", b"p/ss")]
+
+
+async def test_a_round_of_consent_requests_is_mailed_as_plain_text_and_the_rest_is_given_to_print(stack, post):
+    await post.start()
+    desk, cast = await Desk.open(stack, smtp_url=SecretStr(post.url))
+    roster = b"Name,Parent,Parent email\n<b>{child},=1+1,parent@example.org\nSecond,No address,"
+    await desk(cast.owner, "ImportRoster", content=roster)
+
+    slips = (await desk(cast.owner, "RequestEveryConsent")).slips
+    await drained(desk)
+
+    assert [(slip.mailed, bool(slip.qr_code)) for slip in slips] == [(True, False), (False, True)]
+    (letter,) = post.letters("asks for your consent")
+    assert (letter["To"], letter.get_content_type()) == ("parent@example.org", "text/plain")
+    assert re.search(r"Hello =1\+1,.*records <b>\{child\} only", letter.get_content(), re.DOTALL)

@@ -3,7 +3,11 @@
 import type { Api } from "../app/api";
 import { several, words } from "./app";
 
-const ways = { signed_in: "while signed in", mailed_link: "by a mailed link", copied_link: "by a link from staff" };
+const ways = {
+  signed_in: "while signed in",
+  mailed_link: "through a mailed link",
+  copied_link: "through a link from staff",
+};
 const allowed = { recording: "recording", keeping_video: "keeping videos", training: "improving the scoring" };
 const kinds = { own: "A browser or headset", lent: "A child's device", screen: "A shared screen" };
 
@@ -47,7 +51,7 @@ export const peopleWords = {
   data: {
     own: "Your data",
     of: (name: string) => `${name}'s data`,
-    hint: "An export is a zip of every record and file. Keep it as safe as you would the dancers' videos.",
+    hint: "An export is a zip of every record and file. It is personal data, so keep it safe.",
     start: "Make an export",
     making: "Making the export. Keep this page open…",
     download: "Download the export",

@@ -5,7 +5,7 @@ import { several, words } from "./app";
 
 const standings: Record<Api["Standing"], string> = {
   no_guardian: "No guardian",
-  not_asked: "Consent not asked for",
+  not_asked: "Not asked yet",
   asked: "Waiting for consent",
   refused: "Recording refused",
   agreed: "May be recorded",

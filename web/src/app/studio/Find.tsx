@@ -71,7 +71,7 @@ export function MemberList({ filter, empty, describe = say.describe }: ListProps
   return (
     <Paged key={JSON.stringify(filter)} fetchPage={(page_token) => call("GET /api/roster", { ...filter, page_token })}>
       {(pages) => (
-        <div>
+        <div class="studio-list">
           {pages[0].found > 0 && <small role="status">{say.found(pages[0].found)}</small>}
           <Rows empty={empty}>{pages.flatMap((page) => page.members.map(row))}</Rows>
         </div>

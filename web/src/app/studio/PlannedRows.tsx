@@ -66,7 +66,9 @@ export function PlannedRows({ rows, answers, answer }: Props) {
           {say.skipAll}
         </button>
       )}
-      <Rows empty="">{ordered.slice(0, most).map(planned)}</Rows>
+      <div class="studio-list">
+        <Rows empty="">{ordered.slice(0, most).map(planned)}</Rows>
+      </div>
       {most < rows.length && (
         <button type="button" class="button" onClick={() => setMost(4 * most)}>
           {studioWords.more}

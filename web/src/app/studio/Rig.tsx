@@ -43,12 +43,10 @@ export function RigPage({ rig_id }: { rig_id: string }) {
             ) : (
               <>
                 <Status rig={rig} />
+                {health && !health.simulated && <Cameras rig_id={rig_id} cameras={health.cameras} />}
                 <div class="columns">
-                  <div class="stack">
-                    {health && !health.simulated && <Cameras rig_id={rig_id} cameras={health.cameras} />}
-                    <Settings rig={rig} onChange={load.again} />
-                  </div>
                   {rig.paired && !rig.health?.simulated && <Calibration rig={rig} onStart={setWalkId} />}
+                  <Settings rig={rig} onChange={load.again} />
                 </div>
               </>
             )}
@@ -88,14 +86,16 @@ function Cameras({ rig_id, cameras }: { rig_id: string; cameras: Api["CameraHeal
           {isAiming ? say.stopAiming : say.aim}
         </button>
       )}
-      <Rows empty={say.noCameras}>
-        {cameras.map((camera) => (
-          <Row key={camera.name} name={camera.name} detail={camera.fault || say.rate(camera)}>
-            <Tag good={!camera.fault}>{camera.fault ? say.faulty : say.works}</Tag>
-            {isAiming && <Preview rig_id={rig_id} camera={camera.name} every_s={cameras.length / PICTURES_PER_S} />}
-          </Row>
-        ))}
-      </Rows>
+      <div class="rig-cameras">
+        <Rows empty={say.noCameras}>
+          {cameras.map((camera) => (
+            <Row key={camera.name} name={camera.name} detail={camera.fault || say.rate(camera)}>
+              <Tag good={!camera.fault}>{camera.fault ? say.faulty : say.works}</Tag>
+              {isAiming && <Preview rig_id={rig_id} camera={camera.name} every_s={cameras.length / PICTURES_PER_S} />}
+            </Row>
+          ))}
+        </Rows>
+      </div>
     </Card>
   );
 }
