@@ -4,23 +4,21 @@ import asyncio
 from dataclasses import replace
 
 from google.protobuf.empty_pb2 import Empty
-from sqlalchemy import delete
 
 from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
 from eightcount.timing.timeline import Timeline
 from eightcount_api.errors import NotFoundError, NotNowError
-from eightcount_api.ids import new_id
 from eightcount_api.subjects import Event, RigSubjects
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.common_pb2 import Download
 from eightcount_progress import files, store
 from eightcount_progress.homework import Homework
+from eightcount_progress.ratings.marks import set_scores
 from eightcount_progress.rig_takes import RigTakes
-from eightcount_progress.tables.takes import RatingRow, TakeRow
+from eightcount_progress.tables.takes import TakeRow
 from eightcount_progress.timelines import load_timeline
 from eightcount_service.identity import Caller
 from eightcount_service.rigs import is_rid_of
-from eightcount_service.tables import now
 
 _NO_MOTION = "This take has no motion yet. Try again once it is recorded."
 
@@ -38,10 +36,7 @@ class Takes(RigTakes, Homework):
             take = await store.find(session, request.take_id, caller)
             if take.motion_number is None:
                 raise NotNowError(_NO_MOTION)
-            await session.execute(delete(RatingRow).filter_by(take_id=take.take_id, teacher_id=caller.member_id))
-            rating = RatingRow(**store.owned_like(take), rating_id=new_id(), teacher_id=caller.member_id)
-            rating.rated_at, rating.scores = now(), dict(request.scores)
-            session.add(rating)
+            await set_scores(session, take, caller.member_id, request.scores)
         return request
 
     async def delete_take(self, request: pb.TakeRequest, caller: Caller) -> Empty:

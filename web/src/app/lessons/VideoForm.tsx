@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { words } from "../../text/app";
-import { call, type Refusal, upload } from "../api";
+import { call, upload } from "../api";
 import { type Entries, Field, Form } from "../ui";
 
 type OnSent = (share: number) => void;
@@ -44,24 +44,6 @@ function VideoForm({ label, send, children }: Props) {
       )}
     </Form>
   );
-}
-
-export function HandIn({ lesson_id, dancer_id }: { lesson_id: string; dancer_id: string }) {
-  // Kept for a second try while it is open, since a dancer may have only a few takes open.
-  const opened = useRef("");
-
-  async function send({ file }: Entries, onSent: OnSent) {
-    opened.current ||= (await call("POST /api/homework", { lesson_id, dancer_id })).take_id;
-    const take_id = opened.current;
-    await upload("PUT /api/takes/{take_id}/video", { take_id }, file("video"), onSent).catch((refusal: Refusal) => {
-      if ([404, 409].includes(refusal.status)) opened.current = "";
-      throw refusal;
-    });
-    await call("POST /api/takes/{take_id}/hand-in", { take_id });
-    return `#/takes/${take_id}`;
-  }
-
-  return <VideoForm label={words.video.handIn} send={send} />;
 }
 
 /** A new lesson, or with `lesson_id` another try at one that is not ready. */
