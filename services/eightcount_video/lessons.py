@@ -1,11 +1,13 @@
 """A submitted lesson's files to a version of it."""
 
-from contextlib import AsyncExitStack
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path, PurePosixPath
 
 from eightcount.errors import BadInputError
 from eightcount.progress import Progress
-from eightcount_api.errors import NotFoundError
+from eightcount_api.errors import NotFoundError, RefusalError
 from eightcount_api.v1 import lessons_pb2 as pb
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.progress_pb2 import TakeRequest
@@ -18,10 +20,12 @@ from eightcount_video.workshop import Workshop, in_words
 
 _KINDS = {
     pb.LESSON_FILE_VIDEO: "video",
+    pb.LESSON_FILE_BACK_VIDEO: "back video",
     pb.LESSON_FILE_MOTION: "motion",
     pb.LESSON_FILE_MUSIC: "music",
     pb.LESSON_FILE_COUNTS: "counts",
 }
+_REPORT_EVERY_S = 0.5
 
 
 class LessonJob:
@@ -32,18 +36,26 @@ class LessonJob:
         lessons = self._runtime.peers.stub(LessonServiceStub, delivery.caller)
         work = await lessons.GetLessonWork(pb.LessonRequest(lesson_id=delivery.item_id))
         outcome = pb.FinishLessonRequest(lesson_id=delivery.item_id, submission=work.submission)
-        sources = LessonSources(bpm=work.bpm or None)
+        sources = LessonSources(
+            work.bpm or None, asks=work.asks, chosen=work.chosen if work.HasField("chosen") else None
+        )
+        report = pb.ReportProgressRequest(lesson_id=delivery.item_id, submission=work.submission)
+        reporting = asyncio.create_task(_report(lessons.ReportLessonProgress, report, sources))
         try:
             async with AsyncExitStack() as copies:
                 await self._gather(sources, work, delivery.caller, copies)
                 prepared = await self._workshop.run(lambda progress: _prepare(sources, progress))
-                await self._store(prepared, work)
+                if isinstance(prepared, Prepared):
+                    await self._store(prepared, work)
+                    outcome.prepared.CopyFrom(prepared.facts)
+                else:
+                    outcome.several.CopyFrom(prepared)
         except BadInputError as error:
             outcome.failure = in_words(error, sources.names.get(error.source, "The lesson"))
         except NotFoundError:
             outcome.failure = "The lesson's upload or take has been deleted. Upload or record it again."
-        else:
-            outcome.prepared.CopyFrom(prepared.facts)
+        finally:
+            reporting.cancel()
         try:
             await lessons.FinishLesson(outcome)
         except NotFoundError:
@@ -81,21 +93,42 @@ class LessonJob:
                 sources.played_counts = material.lesson.counts
                 if material.sound_key:
                     await fetch("music", material.sound_key, "The music")
+                    await fetch("playback", material.music_key, "The music")
         for upload in work.uploads:
             await fetch(_KINDS[upload.kind], upload.key, upload.file_name or f"The {_KINDS[upload.kind]} file")
 
     async def _store(self, prepared: Prepared, work: pb.LessonWork) -> None:
-        contents = (prepared.motion, prepared.sound, prepared.music, prepared.counts, prepared.front_video)
+        videos = map(prepared.videos.get, (pb.VIEWPOINT_FRONT, pb.VIEWPOINT_BACK))
+        contents: tuple[bytes | Path | None, ...] = (
+            prepared.motion,
+            prepared.sound,
+            prepared.music,
+            prepared.counts,
+            *videos,
+        )
         for key, content in zip(_keys(work), contents, strict=True):
             if content:
                 await self._runtime.blobs.put(key, content)
 
 
 def _keys(work: pb.LessonWork) -> tuple[str, ...]:
-    return work.motion_key, work.sound_key, work.music_key, work.counts_key, work.front_video_key
+    return work.motion_key, work.sound_key, work.music_key, work.counts_key, work.front_video_key, work.back_video_key
 
 
-def _prepare(sources: LessonSources, progress: Progress) -> Prepared:
+async def _report(
+    send: Callable[[pb.ReportProgressRequest], Awaitable[object]],
+    request: pb.ReportProgressRequest,
+    sources: LessonSources,
+) -> None:
+    while True:
+        await asyncio.sleep(_REPORT_EVERY_S)
+        if (preparation := pb.Preparation(step=sources.step, share=round(sources.share, 2))) != request.preparation:
+            request.preparation.CopyFrom(preparation)
+            with suppress(RefusalError):
+                await send(request)
+
+
+def _prepare(sources: LessonSources, progress: Progress) -> Prepared | pb.PeopleInView:
     # Loaded in the thread, and only once there is work.
     from eightcount_video.preparing import prepare
 

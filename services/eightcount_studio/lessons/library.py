@@ -1,7 +1,8 @@
 """Reading a studio's lessons."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from google.protobuf.json_format import ParseDict
@@ -11,12 +12,24 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from eightcount_api.errors import InvalidError, NotFoundError
 from eightcount_api.v1 import lessons_pb2 as pb
 from eightcount_api.v1.common_pb2 import CountGrid, Download
-from eightcount_service.blobs import member_folder
 from eightcount_service.identity import Caller
 from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
-from eightcount_studio.lessons.files import COUNTS, MOTION, MUSIC, SLOW_MUSIC, SOUND, VIDEOS, file_key
+from eightcount_studio.lessons.drafts import Draft
+from eightcount_studio.lessons.files import (
+    COUNTS,
+    MOTION,
+    MUSIC,
+    SLOW_MUSIC,
+    SOUND,
+    VIDEOS,
+    check_owner,
+    file_key,
+    submission_folder,
+)
 from eightcount_studio.tables.lessons import LessonRow, LessonVersionRow
+
+_OfVersion = pb.LessonRequest | pb.LessonVideoRequest
 
 
 class LessonLibrary:
@@ -30,8 +43,8 @@ class LessonLibrary:
     async def get_lesson(self, request: pb.LessonRequest, caller: Caller) -> pb.Lesson:
         async with self.database.reading() as session:
             lesson = await find_lesson(session, request.lesson_id, caller)
-            number = request.version or lesson.version
-            return _to_lesson(lesson, await _find_version(session, lesson, number) if number else None, caller)
+            is_any = request.version or lesson.version or request.draft
+            return _to_lesson(lesson, await _asked_for(session, lesson, request, caller) if is_any else None, caller)
 
     async def list_lessons(self, request: pb.ListLessonsRequest, caller: Caller) -> pb.LessonPage:
         query = select(LessonRow).where(LessonRow.studio_id == caller.studio_id)
@@ -48,33 +61,38 @@ class LessonLibrary:
             listed = LessonRow.lesson_id.in_([lesson.lesson_id for lesson in lessons])
             found = await session.scalars(select(LessonVersionRow).join(LessonRow, newest).where(listed))
             versions = {version.lesson_id: version for version in found}
-        shown = [_to_lesson(lesson, versions.get(lesson.lesson_id), caller, counts=False) for lesson in lessons]
+        shown = [_to_lesson(lesson, versions.get(lesson.lesson_id), caller, whole=False) for lesson in lessons]
         return pb.LessonPage(lessons=shown, next_page_token=token)
 
     async def get_lesson_material(self, request: pb.LessonRequest, caller: Caller) -> pb.LessonMaterial:
         lesson, version = await self._ready(request, caller)
         return pb.LessonMaterial(
             lesson=_to_lesson(lesson, version, caller),
-            motion_key=file_key(version, MOTION),
+            motion_key=file_key(version, version.motion_name or MOTION),
             sound_key=file_key(version, SOUND) if version.has_music else "",
+            music_key=file_key(version, MUSIC) if version.has_music else "",
         )
 
     async def download_lesson_motion(self, request: pb.LessonRequest, caller: Caller) -> Download:
         _, version = await self._ready(request, caller)
-        return Download(key=file_key(version, MOTION), media_type="application/octet-stream", file_name=MOTION)
+        return Download(
+            key=file_key(version, version.motion_name or MOTION),
+            media_type="application/octet-stream",
+            file_name=MOTION,
+        )
 
     async def download_lesson_counts(self, request: pb.LessonRequest, caller: Caller) -> Download:
         _, version = await self._ready(request, caller)
         if not version.beats_s:
             raise NotFoundError("This lesson has no counts. Submit it with music, a tempo or a counts file.")
-        return Download(key=file_key(version, COUNTS), media_type="text/plain", file_name=COUNTS)
+        return Download(key=file_key(version, version.counts_name or COUNTS), media_type="text/plain", file_name=COUNTS)
 
     async def download_lesson_music(self, request: pb.LessonRequest, caller: Caller) -> Download:
         version = await self._with_music(request, caller)
         return Download(key=file_key(version, MUSIC), media_type="audio/mpeg", file_name=MUSIC)
 
     async def download_lesson_video(self, request: pb.LessonVideoRequest, caller: Caller) -> Download:
-        _, version = await self._ready(pb.LessonRequest(lesson_id=request.lesson_id, version=request.version), caller)
+        _, version = await self._ready(request, caller)
         if all(video.viewpoint != request.viewpoint for video in _videos_of(version)):
             raise NotFoundError("This lesson has no video from that side.")
         name = VIDEOS[request.viewpoint]
@@ -97,13 +115,7 @@ class LessonLibrary:
                 return
             async with blobs.local_copy(file_key(version, MUSIC)) as sound:
                 await blobs.put(key, await asyncio.to_thread(_slowed_mp3, sound, speed))
-        try:
-            async with self.database.writing(version.studio_id, version.teacher_id):
-                pass
-        except NotFoundError:
-            # An erasure may have been through this folder already.
-            await blobs.delete_folder(member_folder(version.studio_id, version.teacher_id))
-            raise
+        await check_owner(self.runtime, version)
 
     async def _is_stored(self, key: str) -> bool:
         with suppress(NotFoundError):
@@ -116,10 +128,30 @@ class LessonLibrary:
             raise NotFoundError("This lesson has no music.")
         return version
 
-    async def _ready(self, request: pb.LessonRequest, caller: Caller) -> tuple[LessonRow, LessonVersionRow]:
+    async def _ready(self, request: _OfVersion, caller: Caller) -> tuple[LessonRow, LessonVersionRow]:
         async with self.database.reading() as session:
             lesson = await find_lesson(session, request.lesson_id, caller)
-            return lesson, await _find_version(session, lesson, request.version or lesson.version)
+            return lesson, await _asked_for(session, lesson, request, caller)
+
+    @asynccontextmanager
+    async def _changing(self, lesson_id: str, caller: Caller) -> AsyncIterator[tuple[AsyncSession, LessonRow]]:
+        """NotFoundError from the moment that the erasure of its teacher begins."""
+        async with self.database.reading() as session:
+            teacher_id = (await find_lesson(session, lesson_id, caller)).teacher_id
+        async with self.database.writing(caller.studio_id, teacher_id, caller.member_id) as session:
+            yield session, await find_lesson(session, lesson_id, caller)
+
+    async def _delete_unused(self, lesson_id: str, caller: Caller) -> None:
+        """The files of submissions that failed, or whose draft was discarded or replaced."""
+        # In a transaction, so that a draft that is being published is seen as the one or the other.
+        async with self._changing(lesson_id, caller) as (session, lesson):
+            used = set(await session.scalars(select(LessonVersionRow.submission).filter_by(lesson_id=lesson_id)))
+        if lesson.draft:
+            used.add(Draft.model_validate(lesson.draft).submission)
+        if lesson.queued_at or lesson.people:
+            used.add(lesson.submission)
+        for submission in set(range(1, lesson.submission + 1)) - used:
+            await self.runtime.blobs.delete_folder(submission_folder(lesson, submission))
 
 
 async def find_lesson(session: AsyncSession, lesson_id: str, caller: Caller) -> LessonRow:
@@ -127,6 +159,21 @@ async def find_lesson(session: AsyncSession, lesson_id: str, caller: Caller) -> 
     if lesson is None or lesson.studio_id != caller.studio_id or not (lesson.version or caller.sees_everyone):
         raise NotFoundError("There is no such lesson.")
     return lesson
+
+
+async def draft_of(session: AsyncSession, lesson: LessonRow) -> Draft:
+    """With nothing unpublished, it is the newest version."""
+    if lesson.draft:
+        return Draft.model_validate(lesson.draft)
+    return Draft.of(await _find_version(session, lesson, lesson.version))
+
+
+async def _asked_for(session: AsyncSession, lesson: LessonRow, request: _OfVersion, caller: Caller) -> LessonVersionRow:
+    if not request.draft:
+        return await _find_version(session, lesson, request.version or lesson.version)
+    if not caller.sees_everyone:
+        raise NotFoundError("Only owners and teachers see a draft.")
+    return (await draft_of(session, lesson)).recording(lesson)
 
 
 async def _find_version(session: AsyncSession, lesson: LessonRow, number: int) -> LessonVersionRow:
@@ -146,9 +193,7 @@ def _videos_of(version: LessonVersionRow) -> list[pb.LessonVideo]:
     return [ParseDict(video, pb.LessonVideo()) for video in version.videos or []]
 
 
-def _to_lesson(
-    lesson: LessonRow, version: LessonVersionRow | None, caller: Caller, *, counts: bool = True
-) -> pb.Lesson:
+def _to_lesson(lesson: LessonRow, version: LessonVersionRow | None, caller: Caller, *, whole: bool = True) -> pb.Lesson:
     shown = pb.Lesson(
         lesson_id=lesson.lesson_id,
         title=lesson.title,
@@ -159,13 +204,18 @@ def _to_lesson(
     shown.created_at.FromDatetime(lesson.created_at)
     if caller.sees_everyone:
         shown.preparing, shown.failure = lesson.queued_at is not None, lesson.failure
+        shown.has_draft, shown.needs_person = lesson.draft is not None, lesson.people is not None
+        if lesson.queued_at:
+            ParseDict(lesson.preparation or {"step": pb.PREPARATION_STEP_WAITING}, shown.preparation)
+        if whole and lesson.people:
+            shown.people.extend(person.jpeg for person in ParseDict(lesson.people, pb.PeopleInView()).people)
     if version:
         shown.version, shown.has_music = version.version, version.has_music
         shown.start_s, shown.end_s = version.start_s, version.end_s
         shown.videos.extend(_videos_of(version))
-        if counts:
+        if whole:
             ParseDict(version.markings or {}, shown.markings).SetInParent()
-        if counts and version.beats_s:
+        if whole and version.beats_s:
             shown.counts.CopyFrom(CountGrid(beats_s=version.beats_s, first_count=version.first_count))
     return shown
 
@@ -175,4 +225,4 @@ def _state(lesson: LessonRow) -> pb.LessonState.ValueType:
         return pb.LESSON_STATE_READY
     if lesson.queued_at:
         return pb.LESSON_STATE_PREPARING
-    return pb.LESSON_STATE_FAILED if lesson.failure else pb.LESSON_STATE_DRAFT
+    return pb.LESSON_STATE_FAILED if lesson.failure and not lesson.draft else pb.LESSON_STATE_DRAFT

@@ -33,6 +33,9 @@ async def _delete_old_uploads(runtime: Runtime) -> None:
         async with runtime.database.locking(upload.studio_id) as session:
             same = {"lesson_id": upload.lesson_id, "submission": upload.submission, "kind": upload.kind}
             await session.execute(delete(LessonUploadRow).filter_by(**same).where(old))
+            # With the video gone, nobody can be chosen from it.
+            asking = update(LessonRow).filter_by(lesson_id=upload.lesson_id, submission=upload.submission)
+            await session.execute(asking.values(people=None))
 
 
 async def _queue_again(runtime: Runtime) -> None:

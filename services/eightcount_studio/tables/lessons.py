@@ -1,13 +1,15 @@
 """Lessons, their versions and their uploads. They are the teacher's movement, and so are erased with the teacher."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from sqlalchemy import JSON, String
 from sqlalchemy.orm import Mapped, mapped_column
 
 from eightcount_service.tables import Id, Key, Owner, Time, UtcTime
 from eightcount_studio.tables.base import Row
+
+Json = Annotated[dict[str, Any] | None, mapped_column(JSON(none_as_null=True), nullable=True)]
 
 
 class LessonRow(Row):
@@ -27,6 +29,14 @@ class LessonRow(Row):
     bpm: Mapped[float] = mapped_column(default=0)
     take_id: Mapped[str] = mapped_column(String(32), default="")
     failure: Mapped[str] = mapped_column(default="")
+    as_draft: Mapped[bool | None]
+    # These three are the messages Preparation, PeopleInView and Place.
+    preparation: Mapped[Json]
+    people: Mapped[Json]
+    chosen: Mapped[Json]
+
+    draft: Mapped[Json]  # a Draft, while it differs from the newest version
+    revision: Mapped[int] = mapped_column(default=0, server_default="0")
 
 
 class LessonVersionRow(Row):
@@ -43,8 +53,12 @@ class LessonVersionRow(Row):
     first_count: Mapped[int]
     beats_s: Mapped[list[float]] = mapped_column(JSON)
     # As the messages of these names are in JSON.
-    markings: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    markings: Mapped[Json]
     videos: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)
+    draft: Mapped[Json]  # the Draft that it was made from, and that the next one starts as
+    # In the submission's folder, where they are not the files that the worker made.
+    motion_name: Mapped[str | None]
+    counts_name: Mapped[str | None]
 
 
 class LessonUploadRow(Row):

@@ -36,3 +36,30 @@ class CountGrid:
         inside_s = min(max(time_s, self.beats_s[0]), self.beats_s[-1])
         index = np.interp(inside_s, self.beats_s, np.arange(len(self.beats_s))) + (time_s - inside_s) * self.bpm / 60
         return float(index + 1 - self.first_count)
+
+    def covering(self, start_s: float, end_s: float) -> "CountGrid":
+        """The same counts, with the beats that carry on to both ends of this span."""
+        before = max(0, int((self.beats_s[0] - start_s) * self.bpm / 60 + 1e-6))
+        after = max(0, int((end_s - self.beats_s[-1]) * self.bpm / 60 + 1e-6))
+        beat_s = 60 / self.bpm
+        earlier_s = self.beats_s[0] - beat_s * np.arange(before, 0, -1)
+        later_s = self.beats_s[-1] + beat_s * np.arange(1, after + 1)
+        return CountGrid(np.concatenate([earlier_s, self.beats_s, later_s]), self.first_count + before)
+
+    def counted_from(self, time_s: float) -> "CountGrid":
+        """With count 1 on the beat nearest to this time."""
+        one_s = self.time_s(round(self.count_at(time_s)))
+        beats_s = self.covering(one_s, one_s).beats_s
+        return CountGrid(beats_s, int(np.abs(beats_s - one_s).argmin()))
+
+    def doubled(self) -> "CountGrid":
+        beats = np.arange(len(self.beats_s))
+        return CountGrid(np.interp(np.arange(2 * len(beats) - 1) / 2, beats, self.beats_s), 2 * self.first_count)
+
+    def halved(self) -> "CountGrid":
+        """Count 1 stays."""
+        beats_s = self.covering(self.beats_s[0], self.time_s(3)).beats_s
+        return CountGrid(beats_s[self.first_count % 2 :: 2], self.first_count // 2)
+
+    def shifted(self, by_s: float) -> "CountGrid":
+        return CountGrid(self.beats_s + by_s, self.first_count)

@@ -1,7 +1,7 @@
 """The people in front of one camera, and which of them are worth following."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from eightcount.vision.appearance import Appearance
 from eightcount.vision.detector import PersonDetector
@@ -28,6 +28,7 @@ _SEARCH_CLOSELY_S = 0.9
 _SEARCH_COVERED_S = 1.0  # a body in the dancer's place is most often the dancer, turned round
 # A track that travels this far may have been carried off by a passer-by, leaving the dancer behind.
 _SEARCH_TRAVEL_SIDES = 0.3
+_CHOSEN_MERIT = 1e6  # more than anyone can earn by dancing
 _CLEAR_S = 0.5  # someone who obscured the dancer this long ago can now be seen apart from them
 
 
@@ -59,6 +60,12 @@ class Room:
         self._previous_s = -math.inf
         self._searched_s = self._searched_closely_s = -math.inf
         self._dancer_at_search: Pose | None = None
+
+    def start_with(self, frame: Frame, pose: Pose) -> Sighting:
+        """In place of the first `see`: this person is the dancer, whatever the others do."""
+        sighting = self._sight(None, frame, pose, Appearance.of(pose, frame))
+        self._people[0].merit, self._previous_s = _CHOSEN_MERIT, frame.time_s
+        return replace(sighting, merit=_CHOSEN_MERIT)
 
     def see(self, frame: Frame) -> list[Sighting]:
         """Frames come in order of time, and need not be every one."""

@@ -31,6 +31,15 @@ class LiteRtTracker:
         sightings = chain.from_iterable(map(room.see, frames)) if self._every_frame else self._paced(room, frames)
         return [sighting.pose for sighting in pick_dancer(sightings)]
 
+    def follow(self, frames: Iterator[Frame], region: Region) -> list[Pose]:
+        """The poses of whoever is in this region of the first frame."""
+        first = next(frames, None)
+        if first is None or (pose := self._network.infer(first, region)) is None:
+            return []
+        room = Room(self._detector, self._network)
+        sightings = chain([room.start_with(first, pose)], self._paced(room, frames))
+        return [sighting.pose for sighting in pick_dancer(sightings)]
+
     def _paced(self, room: Room, frames: Iterable[Frame]) -> Iterator[Sighting]:
         pace = Pace()
         earlier = None

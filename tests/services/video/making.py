@@ -38,10 +38,16 @@ class Draft:
 
         return await eventually(lesson, within_s=300)
 
-    async def prepare(self, bpm=0, take_id="", **files):
+    async def prepare(self, bpm=0, take_id="", draft=False, **files):
         await self.upload(**files)
-        await self.submit(bpm=bpm, take_id=take_id)
+        await self.submit(bpm=bpm, take_id=take_id, draft=draft)
         return await self.settled()
+
+    async def edit(self, **fields):
+        return await self.calls.EditLessonDraft(pb.EditDraftRequest(lesson_id=self.lesson_id, **fields))
+
+    async def publish(self, **fields):
+        return await self.calls.PublishLesson(pb.PublishRequest(lesson_id=self.lesson_id, **fields))
 
 
 async def hand_in(stack, dancer, lesson_id, video):
