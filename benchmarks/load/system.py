@@ -27,6 +27,9 @@ class System:
     def wait_until_idle(self) -> None:
         """Until it has printed a sign-in link, and done what it does after that."""
         next(line for line in self.process.stdout if "#sign-in=" in line)
+        self.wait_until_quiet()
+
+    def wait_until_quiet(self) -> None:
         for _ in range(round(_GIVE_UP_S / _IDLE_FOR_S)):
             before = self.cpu_s()
             time.sleep(_IDLE_FOR_S)

@@ -24,6 +24,7 @@ from eightcount_video.sources import LessonSources, Viewpoint
 VIEWPOINTS = {"video": pb.VIEWPOINT_FRONT, "back video": pb.VIEWPOINT_BACK}
 # The network takes a back for a front at times, but not all through.
 _SURELY_FRONT = 0.9
+_ENOUGH_IN_COMMON_S = 10
 # Shares of the whole work.
 _LOOKING_FROM, _TRACKING_FROM, _COUNTING_FROM = 0.04, 0.1, 0.92
 
@@ -60,7 +61,9 @@ def line_up(clips: list[Clip], music: Audio | None, names: dict[str, str]) -> No
             silent = clips[0] if clock is None else clip
             cause = "it has no sound, so the two videos cannot be lined up"
             raise BadInputError(silent.path, cause, "Film it with the music playing aloud, or upload only one")
-        if offsets := music_offsets(clock, clip.audio):
+        # One voice counting over two tunes can agree with itself for a few seconds.
+        least_s = 0 if music else min(_ENOUGH_IN_COMMON_S, clock.duration_s / 2, clip.audio.duration_s / 2)
+        if offsets := [offset for offset in music_offsets(clock, clip.audio) if offset.overlap_s >= least_s]:
             clip.ahead_s = offsets[0].offset_s
         elif music:
             cause = "the music file cannot be heard in it"

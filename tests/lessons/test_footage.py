@@ -8,11 +8,13 @@ import pytest
 from eightcount.capture.chosen import people_in, track_chosen
 from eightcount.capture.from_behind import facing, seen_from_front
 from eightcount.demo.routine import teacher_motion
+from eightcount.errors import BadInputError
 from eightcount.motion.motion import Motion
-from eightcount.music.align import music_offsets
 from eightcount.music.audio import Audio, read_audio
 from eightcount.progress import ignore_progress
 from eightcount.vision.playable import write_playable
+from eightcount_api.v1.lessons_pb2 import VIEWPOINT_BACK
+from eightcount_video.footage import Clip, line_up
 
 
 def test_a_back_that_is_taken_for_a_front_is_mended_and_a_real_turn_is_kept():
@@ -46,11 +48,17 @@ def test_real_music_is_lined_up_under_a_synthetic_voice_that_counts_louder_than_
         mixed = song.samples + 2 * voice * song.samples.std() / voice.std()
         return Audio(mixed[round(start_s * song.rate) :][: seconds * song.rate], song.rate)
 
+    def ahead_s(sounds, music=None):
+        clips = [Clip(tmp_path, VIEWPOINT_BACK, sound) for sound in sounds]
+        line_up(clips, music, {})
+        return clips[-1].ahead_s
+
     for path, other in zip(songs, np.roll(songs, 1), strict=True):
         back = counted_over(path, 4.3, 20)
-        assert music_offsets(read_audio(path), back)[0].offset_s == pytest.approx(-4.3, abs=0.01), path.name
-        assert music_offsets(counted_over(path, 1, 25), back)[0].offset_s == pytest.approx(-3.3, abs=0.01), path.name
-        assert music_offsets(counted_over(other, 1, 25), back) == [], path.name
+        assert ahead_s([back], read_audio(path)) == pytest.approx(-4.3, abs=0.01), path.name
+        assert ahead_s([counted_over(path, 1, 25), back]) == pytest.approx(-3.3, abs=0.01), path.name
+        with pytest.raises(BadInputError, match="does not share its music"):
+            ahead_s([counted_over(other, 1, 25), back])
 
 
 def test_each_of_a_real_duo_is_followed_as_they_swap_sides(data, tmp_path):

@@ -42,7 +42,7 @@ async def stored(stack, cast):
     return sorted(key.rpartition("/")[2] for key in keys)
 
 
-async def motion_of(stack, draft, **which):
+async def motion_of(stack, draft, /, **which):
     download = await draft.calls.DownloadLessonMotion(pb.LessonRequest(lesson_id=draft.lesson_id, **which))
     return motion_from_npz_bytes(await stack.blobs.get(download.key))
 

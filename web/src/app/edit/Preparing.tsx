@@ -1,0 +1,55 @@
+import { useState } from "preact/hooks";
+import { editWords } from "../../text/edit";
+import { call, explain } from "../api";
+import { Card, Warning } from "../ui";
+import type { LessonProps } from "./Edit";
+import { Source } from "./Source";
+
+const words = editWords.preparing;
+
+export function Meter({ share, text }: { share: number; text: string }) {
+  return (
+    <label class="field">
+      {text}
+      <progress value={share} />
+    </label>
+  );
+}
+
+export function Preparing({ lesson: { preparation } }: Pick<LessonProps, "lesson">) {
+  const [step, share] = [preparation?.step ?? "waiting", preparation?.share ?? 0];
+  return (
+    <div class="edit-single">
+      <Card>
+        <Meter share={share} text={words.progress(words.steps[step], share)} />
+        <p class="quiet">{words.hint}</p>
+      </Card>
+    </div>
+  );
+}
+
+export function ChoosePerson({ lesson: { lesson_id, people }, onChange }: LessonProps) {
+  const [failure, setFailure] = useState("");
+  const choose = (person: number) =>
+    call("POST /api/lessons/{lesson_id}/person", { lesson_id, person }).then(onChange, (error) =>
+      setFailure(explain(error)),
+    );
+  return (
+    <Card title={words.choose} hint={words.chooseHint}>
+      <div class="edit-people">
+        {people.map((jpeg, person) => (
+          <button key={person} type="button" onClick={() => choose(person)}>
+            <img src={`data:image/jpeg;base64,${jpeg}`} alt={words.person(person + 1)} width={180} height={270} />
+          </button>
+        ))}
+      </div>
+      <Warning>{failure}</Warning>
+      <details>
+        <summary>{words.cancel}</summary>
+        <div class="edit-single">
+          <Source lessonId={async () => lesson_id} onSubmitted={onChange} />
+        </div>
+      </details>
+    </Card>
+  );
+}
