@@ -120,10 +120,10 @@ function Recorder({ rigs, ...props }: SourceProps & { rigs: Api["Rig"][] }) {
   );
 }
 
-/** Of a lesson that does not exist yet. Without music it plays on a silent clock. */
+/** Of a lesson that does not exist yet, and so has no id. Without music it plays on a silent clock. */
 function playerOf(tune?: Tune): LessonPlayer {
   const end_s = Math.min(tune?.samples.duration ?? LONGEST_S, LONGEST_S);
-  const lesson = { lesson_id: "", start_s: 0, end_s, counts: null, markings: null } as Api["Lesson"];
+  const lesson = { start_s: 0, end_s, counts: null, markings: null } as Api["Lesson"];
   return new LessonPlayer(lesson, { samples: tune?.samples ?? null, speed: 1 });
 }
 

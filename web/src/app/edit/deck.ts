@@ -59,7 +59,7 @@ export class Deck {
 
   follow(draft: Api["LessonDraft"]): void {
     this.draft = draft;
-    this.counts = new Counts({ counts: draft.counts, ...spanOf(draft.recorded) });
+    this.counts = new Counts({ counts: draft.counts, ...spanOf(draft.recorded) } as Api["Lesson"]);
   }
 
   subscribe(listener: () => void): () => void {
