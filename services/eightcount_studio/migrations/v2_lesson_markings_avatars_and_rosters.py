@@ -15,5 +15,16 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_studio_audit_member_id_made_at"), ["member_id", "made_at"], unique=False)
 
     with op.batch_alter_table("studio_lesson_versions", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("markings", sa.JSON(), nullable=True))
+        batch_op.add_column(sa.Column("markings", sa.JSON(none_as_null=True), nullable=True))
         batch_op.add_column(sa.Column("videos", sa.JSON(), nullable=True))
+        batch_op.add_column(sa.Column("draft", sa.JSON(none_as_null=True), nullable=True))
+        batch_op.add_column(sa.Column("motion_name", sa.String(), nullable=True))
+        batch_op.add_column(sa.Column("counts_name", sa.String(), nullable=True))
+
+    with op.batch_alter_table("studio_lessons", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("as_draft", sa.Boolean(), nullable=True))
+        batch_op.add_column(sa.Column("preparation", sa.JSON(none_as_null=True), nullable=True))
+        batch_op.add_column(sa.Column("people", sa.JSON(none_as_null=True), nullable=True))
+        batch_op.add_column(sa.Column("chosen", sa.JSON(none_as_null=True), nullable=True))
+        batch_op.add_column(sa.Column("draft", sa.JSON(none_as_null=True), nullable=True))
+        batch_op.add_column(sa.Column("revision", sa.Integer(), server_default="0", nullable=False))
