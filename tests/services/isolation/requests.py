@@ -8,9 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from eightcount.demo.routine import teacher_motion
-from eightcount.demo.tune import recorded_music
 from eightcount.motion.files.npz import npz_bytes
-from eightcount.music.audio import wav_bytes
 from eightcount_api.catalog import field_rule, fields_of
 from eightcount_api.ids import new_id
 from eightcount_api.link import make_seed, public_key
@@ -216,16 +214,6 @@ async def _draft_and_teachers_take(studio):
 async def _submitted_lesson(studio):
     await studio.ask(studio.teacher, "SubmitLesson", **(draft := await _draft_and_teachers_take(studio)))
     return draft | {"submission": 1}
-
-
-@special("DownloadLessonMusic", "DownloadSlowMusic")
-async def _lesson_with_music(studio):
-    lesson = {"lesson_id": (await _submitted_lesson(studio))["lesson_id"]}
-    work = await studio.ask(studio.service, "GetLessonWork", **lesson)
-    await studio.world.stack.blobs.put(work.music_key, b"music")
-    await studio.world.stack.blobs.put(work.sound_key, wav_bytes(recorded_music(0, 2, seed=0)))
-    await studio.ask(studio.service, "FinishLesson", **lesson, submission=1, prepared={"has_music": True})
-    return lesson | {"speed": 0.5}
 
 
 @special("DeleteTake", "SaveReview", "FailTake")
