@@ -28,6 +28,8 @@ _SELF_RECORDING = {
     *(f"{name}Service" for name in ("Studio", "Member", "Roster", "SignIn", "Link", "Device", "Privacy", "Rig")),
     "SubmitLesson",
 }
+# These are sent as POSTs, many times over, and show and change no dancing.
+_OF_NO_NOTE = {"CheckFraming", "MarkNotesRead"}
 # The studio service folds repeats. This only spares it the calls of a page that polls.
 _REMEMBERED_S = 60
 
@@ -50,8 +52,10 @@ class Witness:
         named = deleted_of or getattr(request, "dancer_id", "") or getattr(request, "member_id", "")
         dancer_ids = {named} if named else _first_two(_dancers_in(reply))
         if route.method == "GET":
-            if dancer_ids or take_id or isinstance(reply, File) or route.gives_picture:
-                kind = pb.AUDIT_KIND_DOWNLOAD if isinstance(reply, File | Download) else pb.AUDIT_KIND_VIEW
+            # The studio service's files are lessons, which every member may have.
+            is_file = isinstance(reply, File | Download) and route.call.host != "studio"
+            if dancer_ids or take_id or is_file or route.gives_picture:
+                kind = pb.AUDIT_KIND_DOWNLOAD if is_file else pb.AUDIT_KIND_VIEW
                 await self._tell_once(caller, kind, action, dancer_ids, take_id)
             return reply
         try:
@@ -112,7 +116,7 @@ def _is_watched(route: Route, caller: Caller) -> bool:
     """A student reaches only their own dancing, so only what they delete is of note."""
     if not caller.member_id or (caller.role == Role.ROLE_STUDENT and route.method != "DELETE"):
         return False
-    return route.gives_picture or _SELF_RECORDING.isdisjoint((route.call.service, route.call.name))
+    return route.gives_picture or (_SELF_RECORDING | _OF_NO_NOTE).isdisjoint((route.call.service, route.call.name))
 
 
 def _dancers_in(message: Message) -> Iterator[str]:

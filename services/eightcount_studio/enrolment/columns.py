@@ -67,30 +67,39 @@ def read_table(request: pb.RosterFile) -> Table:
 
 
 def recognise(headings: list[str]) -> list[str]:
+    meant = [{_MEANINGS.get(word, "unknown") for word in words_in(each.replace(".", ""))} - {""} for each in headings]
     columns: list[str] = []
     adults: list[tuple[str, bool]] = []
-    for heading in headings:
-        meanings = {_MEANINGS.get(word, "unknown") for word in words_in(heading.replace(".", ""))} - {""}
-        column, adult = _holding(meanings), next((each for each in reversed(_ADULTS) if each in meanings), "")
-        if adult and column.endswith(("name", "email")):
-            if (who := (adult, "2" in meanings)) not in adults:
-                adults.append(who)
-            column = f"{'second_' * adults.index(who)}guardian_{column}" if adults.index(who) < 2 else "ignored"
-            # As in "Parent, Email, Parent, Email".
-            column = f"second_{column}" if column in columns and column.startswith("guardian") else column
-        elif adult:
-            column = "ignored"
-        elif meanings == {"email"} and columns and "guardian" in columns[-1] and columns[-1].endswith("name"):
-            column = f"{columns[-1].partition('guardian')[0]}guardian_email"
+    for meanings in meant:
+        column = _holding(meanings)
+        if adult := next((each for each in reversed(_ADULTS) if each in meanings), ""):
+            column = _guardians(column, (adult, "2" in meanings), adults, columns)
         elif meanings == {"dancer", "name"} and "name" in columns:
             columns[columns.index("name")] = "ignored"
-        columns.append(column if column == "class" or column not in columns else "ignored")
+        columns.append(column)
+    # A plain "Email" after a guardian's name is theirs, unless they have another.
+    for at, meanings in enumerate(meant[1:], 1):
+        whose, is_guardians, held = columns[at - 1].partition("guardian_")
+        if meanings == {"email"} and held.endswith("name") and f"{whose}{is_guardians}email" not in columns:
+            columns[at] = f"{whose}guardian_email"
+    columns = [each if each == "class" or each not in columns[:at] else "ignored" for at, each in enumerate(columns)]
     # Beside a first name, "Name" and "Nom" are the last, and beside a last name, "Nombre" is the first.
     for whose in ("", "guardian_", "second_guardian_"):
         lacking = [part for part in (f"{whose}first_name", f"{whose}last_name") if part not in columns]
         if len(lacking) < 2 and f"{whose}name" in columns:
             columns[columns.index(f"{whose}name")] = lacking[0] if lacking else "ignored"
     return columns
+
+
+def _guardians(held: str, who: tuple[str, bool], adults: list[tuple[str, bool]], earlier: list[str]) -> str:
+    """The column of a heading that speaks of an adult. `adults` gathers them, in the order in which they appear."""
+    if not held.endswith(("name", "email")):
+        return "ignored"
+    if who not in adults:
+        adults.append(who)
+    if adults.index(who) == 0 and f"guardian_{held}" not in earlier:
+        return f"guardian_{held}"
+    return f"second_guardian_{held}" if adults.index(who) < 2 else "ignored"
 
 
 def _holding(meanings: set[str]) -> str:

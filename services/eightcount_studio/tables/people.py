@@ -144,6 +144,7 @@ class AuditRow(Row):
     __tablename__ = "studio_audit"
     __table_args__ = (
         Index(None, "studio_id", "made_at"),
+        Index(None, "studio_id", "kind", "made_at"),
         Index(None, "actor_id", "made_at"),
         Index(None, "member_id", "made_at"),
     )

@@ -15,7 +15,7 @@ from tests.services.takes import import_take
 
 
 async def test_views_downloads_and_changes_are_logged_once_and_go_with_erasure_and_retention(stack):
-    await stack.start("studio", "progress", "video", "advice", "gateway")
+    await stack.start()
     desk, cast = Desk(stack), await new_studio(stack, demo=True)
     lesson = await new_lesson(stack, cast)
     take_id = (await import_take(stack, cast, lesson)).take_id

@@ -221,6 +221,7 @@ async def test_a_cards_pin_works_on_a_shared_screen_and_its_code_holds_only_the_
         ("First Name,Surname,D.O.B.,Contact name", "first_name last_name birth_date ignored"),
         ("Nom,Prénom,Date de naissance,Cours", "last_name first_name birth_date class"),
         ("Dancer,Age,Parent,Email,Parent,Email", "name age G_name G_email second_G_name second_G_email"),
+        ("Parent email,Parent name,Email,Name", "G_email G_name email name"),
         ("Child's name,Mother,Father,Mother's e-mail", "name G_name second_G_name G_email"),
         ("Name,Parent/Guardian 2 Email,Class 1,Class 2", "name G_email class class"),
         ("Name,Emergency contact email,Parent address,Parent phone,Student year", "name" + " ignored" * 4),

@@ -4,6 +4,7 @@ import { words } from "../../text/app";
 import { peopleWords } from "../../text/people";
 import { studioWords } from "../../text/studio";
 import { type Api, call } from "../api";
+import { Agenda } from "../classes/Agenda";
 import { loadLessons } from "../lessons/Lessons";
 import { Takes } from "../lessons/Takes";
 import { useLoad } from "../load";
@@ -128,6 +129,7 @@ function Dancing({ dancer_id }: { dancer_id: string }) {
           <a class="button" href={`#/report/${dancer_id}`}>
             {peopleWords.family.report}
           </a>
+          <Agenda dancer_id={dancer_id} />
           <Takes dancer_id={dancer_id} lessons={lessons} />
           <Card title={words.member.byLesson}>
             <Rows empty={words.lessons.none}>
