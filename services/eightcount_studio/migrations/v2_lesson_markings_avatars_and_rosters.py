@@ -13,6 +13,9 @@ def upgrade() -> None:
         batch_op.add_column(sa.Column("times", sa.Integer(), server_default="1", nullable=False))
         batch_op.create_index(batch_op.f("ix_studio_audit_actor_id_made_at"), ["actor_id", "made_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_studio_audit_member_id_made_at"), ["member_id", "made_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_studio_audit_studio_id_kind_made_at"), ["studio_id", "kind", "made_at"], unique=False
+        )
 
     with op.batch_alter_table("studio_lesson_versions", schema=None) as batch_op:
         batch_op.add_column(sa.Column("markings", sa.JSON(none_as_null=True), nullable=True))
