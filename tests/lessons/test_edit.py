@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eightcount.demo.routine import count_grid, routine_at, teacher_motion
+from eightcount.demo.routine import count_grid, teacher_motion
 from eightcount.demo.tune import recorded_music
 from eightcount.lessons.checks import concerns_about
 from eightcount.lessons.edit import Edit, Marking, counts_in
@@ -98,9 +98,8 @@ def test_counts_and_dancing_that_are_off_the_music_are_told_apart():
     assert concerns(edit=PLAIN.counted_by(GRID.doubled())) == []
     [(counts, text)] = concerns(replace(MOTION, times_s=MOTION.times_s / 1.1))
     assert (counts, text[:25]) == (None, f"You dance at about {GRID.bpm * 1.1:.0f} bp")
-    turns = 2 * np.pi * (MOTION.times_s - GRID.time_s(1)) * GRID.bpm / 60
-    stopping_between = routine_at(MOTION.times_s + 0.9 * np.sin(turns) * 60 / GRID.bpm / (2 * np.pi))
-    [(_, text)] = concerns(replace(stopping_between, times_s=MOTION.times_s))
+    # The routine is slowest about a quarter of a count after each beat.
+    [(_, text)] = concerns(replace(MOTION, times_s=MOTION.times_s + 0.27 * 60 / GRID.bpm))
     assert "half-way between the counts" in text
     [(counts, text)] = concerns(edit=replace(PLAIN, heard_s=tuple(GRID.beats_s[: GRID.first_count + 24])))
     assert (counts[0], text[:13]) == (25, "You move here")

@@ -47,7 +47,9 @@ class LessonEditor(LessonLibrary):
 
     async def discard_lesson_draft(self, request: pb.DraftRequest, caller: Caller) -> pb.Lesson:
         async with self._changing(request.lesson_id, caller) as (_, lesson):
-            lesson.draft, lesson.people, lesson.failure, lesson.revision = None, None, "", lesson.revision + 1
+            if not lesson.people:
+                lesson.draft, lesson.revision = None, lesson.revision + 1
+            lesson.people, lesson.failure = None, ""
         await self._delete_unused(request.lesson_id, caller)
         return await self.get_lesson(pb.LessonRequest(lesson_id=request.lesson_id), caller)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from google.protobuf.json_format import ParseDict
 from sqlalchemy import and_, select
 from sqlalchemy.ext.asyncio import AsyncSession
+from sqlalchemy.orm import defer
 
 from eightcount_api.errors import InvalidError, NotFoundError
 from eightcount_api.v1 import lessons_pb2 as pb
@@ -59,7 +60,8 @@ class LessonLibrary:
                 LessonRow.lesson_id == LessonVersionRow.lesson_id, LessonRow.version == LessonVersionRow.version
             )
             listed = LessonRow.lesson_id.in_([lesson.lesson_id for lesson in lessons])
-            found = await session.scalars(select(LessonVersionRow).join(LessonRow, newest).where(listed))
+            light = select(LessonVersionRow).options(defer(LessonVersionRow.draft), defer(LessonVersionRow.beats_s))
+            found = await session.scalars(light.join(LessonRow, newest).where(listed))
             versions = {version.lesson_id: version for version in found}
         shown = [_to_lesson(lesson, versions.get(lesson.lesson_id), caller, whole=False) for lesson in lessons]
         return pb.LessonPage(lessons=shown, next_page_token=token)

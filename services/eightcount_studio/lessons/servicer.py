@@ -73,7 +73,8 @@ class Lessons(LessonEditor):
             uploads = await _uploads(session, lesson, lesson.submission + 1)
         if lesson.queued_at is None:
             dancer_id = await self._dancer_of(request.take_id, caller) if request.take_id else None
-            kinds = _kinds_to_use(await self._arrived(uploads), from_take=bool(request.take_id))
+            wanted = [upload for upload in uploads if upload.kind not in request.without]
+            kinds = _kinds_to_use(await self._arrived(wanted), from_take=bool(request.take_id))
             await self._queue(request, caller, lesson.submission + 1, kinds, dancer_id)
         elif (lesson.bpm, lesson.take_id, bool(lesson.as_draft)) != (request.bpm, request.take_id, request.draft):
             raise NotNowError(_STILL_PREPARING)

@@ -62,7 +62,7 @@ def _unseen(reference: Reference) -> Iterator[tuple[str, BoolArray, int]]:
     lost = shares < _MIN_SEEN_SHARE
     wholly = np.logical_and.reduce(lost)
     yield "You could not be seen, so nobody is scored here. Trim it off, mark it as freestyle or film again.", wholly, 1
-    remedy = "poorly seen, so students get little feedback there. To mend that, film again with all of you in view."
+    remedy = "poorly seen, so students get little feedback there. Film again if it matters."
     for name, pair, limbs in (("arms", lost[:2], LIMBS[:2]), ("legs", lost[2:], LIMBS[2:])):
         both = pair[0] & pair[1]
         yield f"Your {name} were {remedy}", both & ~wholly, _MIN_COUNTS

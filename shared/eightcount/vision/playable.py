@@ -56,15 +56,19 @@ def _is_plain(video: Video, first: Frame) -> bool:
 
 def _is_light_and_seekable(video: Video) -> bool:
     """A clip that was trimmed without encoding starts with packets that are not shown, and players differ on those."""
-    size, keys_s = 0, []
+    size, keys_s, stamps = 0, [], []
     try:
         for packet in video.media.container.demux(video.stream):
             if packet.is_discard or packet.is_corrupt:
                 return False
             size += packet.size
+            if packet.dts is not None:
+                stamps.append(packet.dts)
             if packet.is_keyframe and packet.pts is not None:
                 keys_s.append(float(packet.pts * packet.time_base) - video.media.zero_s)
     except av.FFmpegError:
+        return False
+    if (np.diff(stamps) <= 0).any():
         return False
     longest_s = np.diff([0, *keys_s, video.media.duration_s]).max()
     return bool(longest_s <= 2.1 * _KEY_FRAMES_APART_S and 8 * size <= _MAX_BITS_PER_S * video.media.duration_s)
@@ -89,7 +93,7 @@ def _encode(video: Video, output: OutputContainer, progress: Progress) -> None:
     stream.width, stream.height = (max(2, 2 * round(side * shrink / 2)) for side in first.size_px)
     encoder, reformatter = stream.codec_context, VideoReformatter()
     encoder.time_base, encoder.thread_count, encoder.color_range = _TICK_S, 1, ColorRange.MPEG
-    if not first.picture.format.is_rgb:
+    if not (first.picture.format.is_rgb or first.picture.format.has_palette):
         # With these, a browser shows a phone's HDR video in about its right colours.
         for tag in ("colorspace", "color_primaries", "color_trc"):
             setattr(encoder, tag, getattr(first.picture, tag))

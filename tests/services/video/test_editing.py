@@ -95,7 +95,9 @@ async def test_a_draft_is_unseen_until_published_and_each_version_stays_as_it_wa
     kept = await stored(stack, cast)
     assert [kept.count(name) for name in ("music.mp3", "sound.wav", "motion.npz")] == [1, 1, 1]
 
-    await draft.prepare(draft=True, motion=MOTION)
+    await draft.upload(motion=MOTION, music=MUSIC)
+    await draft.submit(draft=True, without=[pb.LESSON_FILE_MUSIC])
+    await draft.settled()
     assert not (await draft.calls.GetLessonDraft(of_draft)).has_music
     assert (await draft.calls.GetLessonWaveform(of_draft)).peaks
     assert await draft.calls.DiscardLessonDraft(of_draft) == third

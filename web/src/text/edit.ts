@@ -65,7 +65,7 @@ export const editWords = {
     progress: (step: string, share: number) => `${step}: ${percent(share)}`,
     hint: "You can leave this page. The lesson will be waiting in your list.",
     choose: "Who is teaching?",
-    chooseHint: "Several people are in view. Choose the one with the ring, and not a reflection in a mirror.",
+    chooseHint: "Several people are in view. A ring marks whom each picture shows. Do not choose a reflection.",
     person: (number: number) => `Person ${number} from the left`,
     cancel: "Use another video",
   },
@@ -112,7 +112,7 @@ export const editWords = {
 
   grid: {
     title: "Tempo and the 1",
-    hint: "Play it with clicks. The high click should fall on your 1.",
+    hint: "The high click should fall on your 1.",
     tempo: "Tempo (bpm)",
     set: "Set",
     tap: "Tap",

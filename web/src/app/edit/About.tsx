@@ -20,12 +20,12 @@ export function Naming({ lesson: { lesson_id, title, archived }, onChange }: Les
   );
 }
 
-export function About({ changes, onDiscard, ...props }: LessonProps & { changes: Changes; onDiscard: () => void }) {
+export function About({ changes, onReplaced, ...props }: LessonProps & { changes: Changes; onReplaced: () => void }) {
   const { lesson_id, version } = props.lesson;
   const { videos, shows_video, unpublished } = changes.draft;
   const discard = async () => {
     if (confirm(words.confirmDiscard))
-      await call("DELETE /api/lessons/{lesson_id}/draft", { lesson_id }).then(onDiscard);
+      await call("DELETE /api/lessons/{lesson_id}/draft", { lesson_id }).then(onReplaced);
   };
   return (
     <Card title={words.title}>
@@ -44,7 +44,7 @@ export function About({ changes, onDiscard, ...props }: LessonProps & { changes:
         <summary>{words.replace}</summary>
         <div class="stack">
           <p class="quiet">{words.replaceHint}</p>
-          <Source lessonId={async () => lesson_id} onSubmitted={props.onChange} />
+          <Source lessonId={async () => lesson_id} onSubmitted={onReplaced} />
         </div>
       </details>
     </Card>

@@ -35,20 +35,20 @@ async function loadRecording(lesson_id: string) {
 
 export function Editor({ lesson, onChange }: LessonProps) {
   const load = useLoad(() => loadRecording(lesson.lesson_id));
-  const onDiscard = () => {
+  const onReplaced = () => {
     onChange();
     load.again();
   };
   return (
     <Loaded load={load}>
-      {(recording) => <Bench key={recording.draft.revision} {...{ lesson, onChange, onDiscard, ...recording }} />}
+      {(recording) => <Bench key={recording.draft.revision} {...{ lesson, onChange, onReplaced, ...recording }} />}
     </Loaded>
   );
 }
 
-type BenchProps = LessonProps & Awaited<ReturnType<typeof loadRecording>> & { onDiscard: () => void };
+type BenchProps = LessonProps & Awaited<ReturnType<typeof loadRecording>> & { onReplaced: () => void };
 
-function Bench({ lesson, onChange, onDiscard, teacher, waveform, samples, draft: first }: BenchProps) {
+function Bench({ lesson, onChange, onReplaced, teacher, waveform, samples, draft: first }: BenchProps) {
   const changes = useChanges(lesson.lesson_id, first);
   const [deck] = useState(() => new Deck(first, samples));
   const bench = useRef<HTMLDivElement>(null);
@@ -75,7 +75,7 @@ function Bench({ lesson, onChange, onDiscard, teacher, waveform, samples, draft:
         <Marks {...tools} />
         <div class="stack">
           <Checks {...tools} />
-          <About {...{ lesson, onChange, onDiscard, changes }} />
+          <About {...{ lesson, onChange, onReplaced, changes }} />
         </div>
       </div>
     </div>
@@ -154,15 +154,26 @@ function Checks({ deck, changes: { draft } }: ToolProps) {
   return (
     <div id="edit-checks" tabIndex={-1}>
       <Card title={words.checks.title} hint={draft.warnings.length ? undefined : words.checks.none}>
-        {draft.warnings.map(({ counts, text }) => (
-          <p key={`${counts?.first_count} ${text}`} class="warning">
-            {counts && (
-              <button type="button" class="link" onClick={() => deck.select(counts.first_count, counts.last_count)}>
-                {words.counts(counts)}
-              </button>
-            )}{" "}
-            {text}
-          </p>
+        {[...new Set(draft.warnings.map(({ text }) => text))].map((said) => (
+          <div key={said} class="warning">
+            <div class="edit-places">
+              {draft.warnings.map(
+                ({ counts, text }) =>
+                  counts &&
+                  text === said && (
+                    <button
+                      key={counts.first_count}
+                      type="button"
+                      class="link"
+                      onClick={() => deck.select(counts.first_count, counts.last_count)}
+                    >
+                      {words.counts(counts)}
+                    </button>
+                  ),
+              )}
+            </div>
+            {said}
+          </div>
         ))}
       </Card>
     </div>

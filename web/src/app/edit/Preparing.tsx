@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
 import { editWords } from "../../text/edit";
 import { call, explain } from "../api";
-import { Card, Warning } from "../ui";
+import { Card, Form, Warning } from "../ui";
 import type { LessonProps } from "./Edit";
-import { Source } from "./Source";
 
 const words = editWords.preparing;
 
@@ -44,12 +43,11 @@ export function ChoosePerson({ lesson: { lesson_id, people }, onChange }: Lesson
         ))}
       </div>
       <Warning>{failure}</Warning>
-      <details>
-        <summary>{words.cancel}</summary>
-        <div class="edit-single">
-          <Source lessonId={async () => lesson_id} onSubmitted={onChange} />
-        </div>
-      </details>
+      <Form
+        label={words.cancel}
+        secondary
+        action={() => call("DELETE /api/lessons/{lesson_id}/draft", { lesson_id }).then(onChange)}
+      />
     </Card>
   );
 }

@@ -4,7 +4,7 @@ import { Refusal } from "../api";
 import { type Entries, Field, Form } from "../ui";
 import { Meter } from "./Preparing";
 import { RigTake } from "./RigTake";
-import { type Files, type SourceProps, useSending } from "./sending";
+import { type Files, KINDS, type SourceProps, useSending } from "./sending";
 
 const words = editWords.source;
 
@@ -28,9 +28,7 @@ function Videos(props: SourceProps) {
   const { send, progress } = useSending(props);
 
   async function action({ file }: Entries) {
-    const files: Files = (["video", "back_video", "music"] as const).flatMap((kind) =>
-      file(kind).name ? [[kind, file(kind)]] : [],
-    );
+    const files: Files = KINDS.flatMap((kind) => (file(kind).name ? [[kind, file(kind)]] : []));
     if (files.every(([kind]) => kind === "music")) throw new Refusal(400, words.noVideo);
     await send(files);
   }

@@ -8,6 +8,8 @@ export interface SourceProps {
   onSubmitted: () => void;
 }
 
+export const KINDS = ["video", "back_video", "music"] as const;
+
 export type Files = [kind: Api["LessonFile"], file: File][];
 
 /** Uploads a lesson's files and submits them as a draft. It goes on while the teacher looks at other pages. */
@@ -35,7 +37,8 @@ export function useSending({ lessonId, onSubmitted }: SourceProps) {
     try {
       const lesson_id = await lessonId(files[0]?.[1].name.replace(/\.\w+$/, "").slice(0, 200) || words.newTitle);
       await uploadAll(lesson_id, files);
-      await call("POST /api/lessons/{lesson_id}/submit", { lesson_id, take_id, draft: true });
+      const without = KINDS.filter((kind) => files.every(([sent]) => sent !== kind));
+      await call("POST /api/lessons/{lesson_id}/submit", { lesson_id, take_id, without, draft: true });
       if (isShown.current) onSubmitted();
     } finally {
       removeEventListener("beforeunload", askBeforeClosing);
