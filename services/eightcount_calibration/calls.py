@@ -13,6 +13,7 @@ from eightcount_api.v1 import calibration_pb2 as pb
 from eightcount_api.v1.bus_pb2 import RigCommand
 from eightcount_api.v1.rigs_pb2 import RigRequest
 from eightcount_api.v1.rigs_pb2_grpc import RigServiceStub
+from eightcount_calibration import room
 from eightcount_calibration.solving import checked_cameras
 from eightcount_calibration.tables import CalibrationRow
 from eightcount_calibration.versions import adopt, in_use, send_cameras
@@ -66,6 +67,24 @@ class CalibrationCalls:
             await adopt(session, row, cameras, "Given as a file, and not checked against a walk.")
         await send_cameras(self._runtime, rig)
         return _to_calibration(row)
+
+    async def get_floor_plan(self, request: RigRequest, caller: Caller) -> pb.FloorPlan:
+        calibration = await self.get_cameras(request, caller)
+        return await asyncio.to_thread(room.floor_plan, calibration.cameras, calibration.version)
+
+    async def move_cameras(self, request: pb.MoveCamerasRequest, caller: Caller) -> pb.Calibration:
+        before = await self.get_cameras(RigRequest(rig_id=request.rig_id), caller)
+        rig = RigSubjects(caller.studio_id, request.rig_id)
+        row, cameras = _new_row(rig), await asyncio.to_thread(room.with_moved, before.cameras, request.moved)
+        async with self._database.writing(caller.studio_id) as session:
+            await adopt(session, row, cameras, f"Version {before.version}, with cameras moved by hand.")
+            if not request.version == before.version == row.version - 1:
+                raise NotNowError("The rig has been calibrated again meanwhile. Look at its cameras again.")
+        await send_cameras(self._runtime, rig)
+        return _to_calibration(row)
+
+    async def align_headset(self, request: pb.AlignHeadsetRequest, caller: Caller) -> pb.AlignHeadsetResponse:
+        return pb.AlignHeadsetResponse(alignment=await asyncio.to_thread(room.alignment, request))
 
     async def _rig(self, rig_id: str, caller: Caller) -> RigSubjects:
         await self._runtime.peers.stub(RigServiceStub, caller).GetRig(RigRequest(rig_id=rig_id))

@@ -8,7 +8,7 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.rig.calibration.adjust import LAG, SHIFT, ZOOM
 from eightcount.rig.calibration.body import ANKLES, EARS, HEELS, HIPS, KNEES, SHOULDERS, TOES, middle
-from eightcount.rig.calibration.coverage import Coverage, floor_coverage
+from eightcount.rig.calibration.coverage import Coverage, floor_coverage, towards_cameras
 from eightcount.rig.calibration.fit import LOOSE, TIGHT, Fit
 from eightcount.rig.calibration.headset import HeadsetHeight, HeadsetPath, with_headset
 from eightcount.rig.calibration.pairs import link_cameras
@@ -92,7 +92,7 @@ def _in_room(fit: Fit, height_m: float | None, headset: HeadsetHeight | HeadsetP
         floor = Floor.under(joints, axes[1])
     else:
         floor, scale = find_floor(joints, fit.estimate.rotations, fit.duration_s), height_m / stature(joints)
-        origin, towards_z = np.median(path, axis=0), _towards_cameras(rig, floor.up)
+        origin, towards_z = np.median(path, axis=0), towards_cameras(rig, floor.up)
         if headset is not None:
             first = points[fit.times_s < fit.times_s[0] + _FIRST_POSE_S]
             left, right = first[:, np.array([SHOULDERS, HIPS])].mean(axis=(0, 1))
@@ -101,12 +101,6 @@ def _in_room(fit: Fit, height_m: float | None, headset: HeadsetHeight | HeadsetP
     shift_m = -scale * axes @ (origin + (floor.level - origin @ floor.up) * floor.up)
     rig, path_m = rig.in_frame(axes, shift_m, scale), scale * path @ axes.T + shift_m
     return Calibration(rig, judge(fit, rig.centres_m, path_m), floor_coverage(rig, path_m[:, ::2], height_m), height_m)
-
-
-def _towards_cameras(rig: Rig, up: FloatArray) -> FloatArray:
-    """Cameras all round the floor have no side of their own, and the first then names the front."""
-    backwards = -np.mean([camera.rotation[2] for camera in rig.cameras], axis=0)
-    return np.asarray(backwards if np.linalg.norm(np.cross(backwards, up)) > 0.3 else -rig.cameras[0].rotation[2])
 
 
 def _rig(fit: Fit) -> Rig:
