@@ -1,6 +1,7 @@
 import { Group, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
 import { type Api, call } from "../api";
-import { standUnder, UP, yawOf } from "./shapes";
+import { POSE_HEADER_BYTES } from "../dance/socket";
+import { floorUnder, UP, xyz, yawOf } from "./shapes";
 
 const [LEFT_EAR, RIGHT_EAR] = [7, 8];
 const SAMPLE_EVERY_S = 0.06;
@@ -15,6 +16,8 @@ const [CREEP_S, SNAP_M, SNAP_RAD] = [3, 0.25, 0.25];
 export class HeadsetSpace extends Group {
   /** Whether the cameras have confirmed it since the headset's origin was last unknown. */
   isAligned = false;
+  /** The room has a place in the real world, which recentring and leaving must keep. */
+  isPinned = false;
 
   private readonly goal = new Group();
   private lever_m = 0;
@@ -25,11 +28,9 @@ export class HeadsetSpace extends Group {
 
   /** A guess, until the cameras know better: the head is above this place, and looks its way. */
   assume(head: Object3D, place: Matrix4): void {
-    const below = new Group();
-    standUnder(below, head);
-    below.updateMatrix();
-    this.jumpTo(place.clone().multiply(below.matrix.invert()));
+    this.jumpTo(place.clone().multiply(floorUnder(head).invert()));
     this.forget();
+    this.isPinned = false;
   }
 
   /** The headset's origin has moved to this pose in its old space. */
@@ -43,26 +44,23 @@ export class HeadsetSpace extends Group {
   /** The origin or the room may have changed. */
   forget(): void {
     [this.isAligned, this.lever_m] = [false, 0];
-    this.goal.copy(this, false);
     this.startWindow();
     this.origin++;
   }
 
-  /** `head` is a child of this. Times are on the shared clock. */
-  observe(time_s: number, head: Object3D, pose: { time_s: number; joints: Float32Array } | undefined): void {
-    if (!pose) {
-      this.startWindow();
-      return;
-    }
+  /** `head` is a child of this. The time is on the shared clock. */
+  observe(time_s: number, head: Object3D): void {
     if (time_s - (this.worn.at(-1)?.time_s ?? 0) >= SAMPLE_EVERY_S) {
       const ahead = new Vector3(0, 0, -1).applyQuaternion(head.quaternion);
-      this.worn.push({ time_s, at_m: xyz(head.position), ahead: xyz(ahead) });
+      this.worn = [...this.worn.slice(1 - MAX_SAMPLES), { time_s, at_m: xyz(head.position), ahead: xyz(ahead) }];
     }
     const span_s = time_s - (this.worn[0]?.time_s ?? time_s);
     if (span_s >= (this.isAligned ? WINDOW_S : FIRST_WINDOW_S) && this.worn.length >= MIN_SAMPLES) this.ask();
   }
 
-  see({ time_s, joints }: { time_s: number; joints: Float32Array }): void {
+  /** The socket's binary message. */
+  see(pose: ArrayBuffer): void {
+    const [time_s, joints] = [new DataView(pose).getFloat64(8, true), new Float32Array(pose, POSE_HEADER_BYTES)];
     if (time_s - (this.seen.at(-1)?.time_s ?? 0) < SAMPLE_EVERY_S) return;
     const ear = (joint: number) => new Vector3().fromArray(joints, 4 * joint);
     const [left, right] = [ear(LEFT_EAR), ear(RIGHT_EAR)];
@@ -85,10 +83,10 @@ export class HeadsetSpace extends Group {
     if (!reply?.alignment?.shift_m || origin !== this.origin) return;
     const { yaw_rad, shift_m } = reply.alignment;
     goal.position.copy(shift_m);
-    goal.quaternion.copy(new Quaternion().setFromAxisAngle(UP, yaw_rad));
+    goal.quaternion.setFromAxisAngle(UP, yaw_rad);
     const isFar = goal.position.distanceTo(this.position) > SNAP_M || goal.quaternion.angleTo(this.quaternion) > SNAP_RAD;
     if (isFar || !this.isAligned) this.jumpTo(new Matrix4().compose(goal.position, goal.quaternion, goal.scale));
-    [this.isAligned, this.lever_m] = [true, reply.alignment.lever_m];
+    [this.isAligned, this.isPinned, this.lever_m] = [true, true, reply.alignment.lever_m];
   }
 
   private jumpTo(roomFromHeadset: Matrix4): void {
@@ -104,5 +102,3 @@ export class HeadsetSpace extends Group {
     [this.worn, this.seen] = [[], []];
   }
 }
-
-export const xyz = ({ x, y, z }: Vector3) => ({ x, y, z });

@@ -20,7 +20,7 @@ export class Panel extends Group {
   readonly face = new Group();
 
   private readonly pen = document.createElement("canvas").getContext("2d") as Pen;
-  private readonly sheet = new Mesh(QUAD, new MeshBasicMaterial({ transparent: true, depthWrite: false, fog: false }));
+  private readonly sheet = new Mesh(QUAD, new MeshBasicMaterial({ transparent: true, depthWrite: false }));
   private readonly glow = new Mesh(QUAD, new MeshBasicMaterial({ transparent: true, opacity: 0.25, depthTest: false }));
   private painted = "";
 

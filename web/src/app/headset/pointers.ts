@@ -18,7 +18,7 @@ import {
 import { localNow_s } from "../dance/clock";
 import { COLOURS } from "./paint";
 import type { Hit, Panel } from "./panel";
-import { merged } from "./shapes";
+import { merged, setPose } from "./shapes";
 
 const HAND_JOINTS = 25;
 const IDLE_RAY_M = 0.35;
@@ -68,9 +68,13 @@ export class Pointer extends Group {
   }
 
   /** It acts at the next frame, when its pose is known. */
-  press(): void {
+  press(at_s: number): void {
     this.isDown = this.isPressed = true;
-    this.pressed_s = localNow_s();
+    this.pressed_s = at_s;
+  }
+
+  release(): void {
+    this.isDown = false;
   }
 
   update(frame: XRFrame, space: XRReferenceSpace, showsBeam: boolean): void {
@@ -148,7 +152,7 @@ export class Pointer extends Group {
 
 /** False while it is not tracked. */
 export function follow(object: Object3D, pose: XRPose | null | undefined): boolean {
-  if (pose) new Matrix4().fromArray(pose.transform.matrix).decompose(object.position, object.quaternion, new Vector3());
+  if (pose) setPose(object, new Matrix4().fromArray(pose.transform.matrix));
   return Boolean(pose);
 }
 

@@ -19,8 +19,6 @@ import {
 import type { Pen } from "./paint";
 import { merged, type Part } from "./shapes";
 
-export type RoomKind = "studio" | "stage";
-
 export const MIRROR_Z_M = -3;
 const [WIDTH_M, HEIGHT_M, BACK_Z_M] = [9, 3.6, 4];
 const [MIRROR_WIDTH_M, MIRROR_HEIGHT_M] = [7, 2.7];
@@ -68,7 +66,8 @@ export function studio(): Group {
 export function stage(): Group {
   const edge_m = -7;
   const solid = [box([30, 0.1, 20], [0, -0.8, edge_m - 10], "#14142b"), box([16, 1.2, 0.3], [0, 6, edge_m], "#7d1630")];
-  const lit: Part[] = [];
+  // Inside out. Over pass-through, whatever is not drawn shows the real room.
+  const lit: Part[] = [[new SphereGeometry(30, 12, 8).scale(-1, 1, 1), "#0d0d20"]];
   const beams: Part[] = [];
   const fold = (x: number, z: number): Part => [new CylinderGeometry(0.2, 0.24, 7, 7).translate(x, 3.5, z), "#9c1f3d"];
   for (const x of steps(-7, 7, 0.35)) solid.push(fold(x, BACK_Z_M + 1));
