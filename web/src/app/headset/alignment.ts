@@ -48,6 +48,14 @@ export class HeadsetSpace extends Group {
     this.origin++;
   }
 
+  /** For a calibration, which takes the room to be just where it is now. */
+  hold(): void {
+    this.updateMatrix();
+    this.jumpTo(this.matrix);
+    this.forget();
+    this.isAligned = this.isPinned = true;
+  }
+
   /** `head` is a child of this. The time is on the shared clock. */
   observe(time_s: number, head: Object3D): void {
     if (time_s - (this.worn.at(-1)?.time_s ?? 0) >= SAMPLE_EVERY_S) {

@@ -16,7 +16,6 @@ export const COLOURS = {
 };
 
 const STYLES = {
-  huge: { size: 150, weight: 800, colour: COLOURS.paper },
   title: { size: 48, weight: 800, colour: COLOURS.paper },
   headline: { size: 40, weight: 700, colour: COLOURS.paper },
   body: { size: 34, weight: 500, colour: COLOURS.paper },

@@ -30,7 +30,7 @@ const POINTERS_ORDER = 20;
 
 export interface Surroundings {
   panels: Panel[];
-  /** A press on no panel. True if it was used. */
+  /** A press on no button. True if it was used. */
   onPress(pointer: Pointer): boolean;
   /** A press on nothing, and whether it has been held still. */
   onCall(isHeld: boolean): void;
@@ -99,8 +99,8 @@ export class Pointer extends Group {
   }
 
   private act(): void {
-    if (this.hit) this.push(this.hit);
-    else if (!this.around.onPress(this)) {
+    if (this.hit && this.hit.button >= 0) this.push(this.hit);
+    else if (!this.around.onPress(this) && !this.hit) {
       this.heldAt_m = this.aim.position.clone();
       this.around.onCall(false);
     }

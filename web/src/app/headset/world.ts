@@ -32,7 +32,7 @@ export interface Screen {
   readonly isDancing?: boolean;
   layout(): Layout;
   update?(): void;
-  /** A press on no panel. True if it was used. */
+  /** A press on no button. True if it was used. */
   onPress?(pointer: Pointer): boolean;
   /** The headset was taken off, or the session ended. */
   pause?(): void;
@@ -103,7 +103,7 @@ export class World implements Surroundings {
   open(screen: Screen): void {
     this.screen.things?.removeFromParent();
     this.screen.dispose?.();
-    this.screen = screen;
+    [this.screen, this.scenery.wantsMirror] = [screen, false];
     if (screen.things) this.scenery.add(screen.things);
     [this.isCalled, this.painted_s] = [true, 0];
   }
