@@ -95,3 +95,27 @@ async def test_a_rig_that_was_off_gets_its_cameras_when_it_reports(stack, cast):
         await link.tell(rig.health, bus_pb2.RigHealth(calibration_version=1).SerializeToString())
         [command] = await eventually(lambda: commands)
     assert command.use_cameras.calibration_version == 2
+
+
+async def test_moved_cameras_keep_their_lenses_and_lags_and_a_stale_or_senseless_move_is_refused(stack, cast):
+    rig, _ = await new_rig(stack, cast)
+    calibrations, before = stack.stub(CalibrationServiceStub, cast.teacher), ring(0, 80, lags_s=(0.1, 0.2))
+    await calibrations.SetCameras(pb.SetCamerasRequest(rig_id=rig.rig_id, cameras=rig_json(before)))
+    place = (await stack.stub(CalibrationServiceStub, cast.child).GetFloorPlan(RigRequest(rig_id=rig.rig_id))).cameras[1]
+    place.at_m.y += 0.3
+
+    def move(version, **changes):
+        fields = {"name": place.name, "at_m": place.at_m, "ahead": place.ahead, "up": place.up} | changes
+        return calibrations.MoveCameras(pb.MoveCamerasRequest(rig_id=rig.rig_id, version=version, moved=[fields]))
+
+    saved = await move(1)
+    moved, wanted = read_rig(Path("a.json"), saved.cameras.encode()).cameras[1], before.cameras[1]
+    assert moved.project([[0.5, 1.3, 0.2]]) == pytest.approx(wanted.project([[0.5, 1, 0.2]]), abs=0.01)
+    assert (saved.version, moved.lag_s) == (2, 0.2)
+    with pytest.raises(NotNowError, match="calibrated again"):
+        await move(1)
+    with pytest.raises(InvalidError, match="no such camera"):
+        await move(2, name="door")
+    with pytest.raises(InvalidError, match="right angles"):
+        await move(2, up=place.ahead)
+    assert await calibrations.GetCameras(RigRequest(rig_id=rig.rig_id)) == saved

@@ -61,13 +61,15 @@ export const headsetWords = {
   review: {
     loop: (counts: string) => `Loop ${counts.toLowerCase()} slowly`,
     again: "Practise",
-    layouts: { beside: "Side by side", overlaid: "Overlaid" },
+    waiting: "Putting your review together. If the rig has lost its connection, this waits until it is back.",
+    partial: "Part of this take has not come from the rig yet. Open the review again later.",
+    unscored: "Stay inside the blue line, follow the teacher, and try again. Even two eights are a good start.",
     turn: "Turn",
     thisTake: "This take",
     last: "Last",
     best: "Best",
     byTeacher: "Your teacher's score",
-    comments: "From your teacher",
+    commentBy: (name: string) => `From ${name || "your teacher"}`,
     comment: (count: number, text: string) => (count ? `Count ${count}: ${text}` : text),
   },
 

@@ -61,7 +61,7 @@ function eight(now: number, names: (string | undefined)[]): Drawing {
 function chips(scores: Practice["scores"]): Drawing {
   const shown = scores.map(({ overall, segment }) => {
     const level = overall === null ? "none" : band(overall);
-    const grade = showsNumbers.value && overall !== null ? text.score(overall) : danceWords.bands[level];
+    const grade = text.grade(overall, showsNumbers.value);
     return { counts: text.countRange(segment.counts), grade, colour: COLOURS[level] };
   });
   return {

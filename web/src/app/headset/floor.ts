@@ -14,14 +14,13 @@ import { OwnBody, Teacher } from "./dancers";
 import { LoopPage } from "./loop";
 import { type Blocks, type Button, say } from "./paint";
 import type { Pointer } from "./pointers";
-import { ReviewScreen } from "./review";
+import { ReviewScreen, SLOWLY } from "./review";
 import { Settings } from "./settings";
 import { Tether } from "./tether";
 import { VideoWall } from "./videoWall";
 import { choice, Errand, toggle } from "./widgets";
 import type { Layout, Screen, World } from "./world";
 
-const SLOWLY = 0.5;
 const SKIPPED_COUNTS = 4;
 
 /** Practising one lesson and getting scored. It outlasts its reviews, so that the rig keeps hold of the dancer. */
@@ -176,7 +175,7 @@ export class Floor implements Screen {
   }
 
   private review(take_id: string): void {
-    this.world.open(new ReviewScreen(this.world, take_id, this.material, (counts) => this.resume(counts)));
+    this.world.open(new ReviewScreen(take_id, this.material, (counts) => this.resume(counts)));
   }
 
   private resume(slowLoop?: Range): void {

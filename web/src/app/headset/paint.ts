@@ -28,6 +28,8 @@ const [MARGIN, GAP, BUTTON_HEIGHT, LINE] = [36, 14, 80, 1.28];
 /** With no `press`, it is only a label in the row. */
 export interface Button {
   label: string;
+  /** A second line. */
+  detail?: string;
   press?: () => void;
   /** Its share of the row. */
   span?: number;
@@ -131,12 +133,16 @@ function row(buttons: Button[], boxes: Box[]): Omit<Drawing, "shows"> {
     draw: (pen, width) => {
       const unit = (width + GAP) / buttons.reduce((sum, { span = 1 }) => sum + span, 0);
       let x = 0;
-      for (const { label: text, press, span = 1, isOn, isMain, colour } of buttons) {
+      for (const { label: text, detail, press, span = 1, isOn, isMain, colour } of buttons) {
         const box = { x, y: 0, width: span * unit - GAP, height: BUTTON_HEIGHT };
         const light = colour ?? (isMain ? COLOURS.orange : isOn ? COLOURS.blue : undefined);
         if (press) fillRound(pen, box, light ?? COLOURS.raised, 20);
         const ink = press && light ? COLOURS.night : COLOURS.paper;
-        label(pen, text, [x + box.width / 2, BUTTON_HEIGHT / 2], 32, ink, box.width - 16);
+        const middle = x + box.width / 2;
+        label(pen, text, [middle, detail ? 22 : BUTTON_HEIGHT / 2], detail ? 26 : 32, ink, box.width - 16);
+        if (detail) label(pen, detail, [middle, 55], 32, ink, box.width - 8);
+        // Colour is never the only sign.
+        if (isOn) fillRound(pen, { x: middle - 24, y: BUTTON_HEIGHT - 7, width: 48, height: 5 }, ink, 3);
         boxes.push({ ...box, x: x + MARGIN, y: pen.getTransform().f });
         x += span * unit;
       }

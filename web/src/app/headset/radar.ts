@@ -1,4 +1,5 @@
 import { CRITERIA, type Scores } from "../../payload";
+import { radarPoint } from "../../review/logic";
 import { text } from "../../text";
 import { COLOURS, type Drawing, label, type Pen } from "./paint";
 
@@ -18,8 +19,8 @@ export function radar(takes: [name: string, scores: Scores | undefined][], grade
     shows: [takes, grades],
     draw: (pen, width) => {
       const point = (axis: number, score: number, wider = 1): [number, number] => {
-        const [angle, radius] = [(axis / CRITERIA.length) * 2 * Math.PI, (RADIUS * score) / 10];
-        return [width / 2 + wider * radius * Math.sin(angle), MIDDLE_Y - radius * Math.cos(angle)];
+        const [x, y] = radarPoint(axis, score);
+        return [width / 2 + wider * RADIUS * x, MIDDLE_Y + RADIUS * y];
       };
       const ring = (scores: (number | null)[]) =>
         [...scores, ...scores.slice(0, 1)].map((score, axis) => (score === null ? null : point(axis, score)));

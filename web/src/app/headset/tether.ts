@@ -57,6 +57,6 @@ export class Tether {
     this.samples.push({ time_s, x_m: x, y_m: y, z_m: z });
     if (world.time_s - this.sent_s < SEND_EVERY_S) return;
     this.sent_s = world.time_s;
-    rig.socket.send({ type: "head", samples: this.samples.splice(0) });
+    rig.socket.sendHead(this.samples.splice(0));
   }
 }
