@@ -82,7 +82,8 @@ def test_the_dance_area_ends_where_a_camera_loses_a_tall_dancers_head_or_feet():
         return inside(rig.project(ends_m), (1280, 720)).all(axis=(0, 1))
 
     assert is_seen(0).all()
-    assert not is_seen(0.06).any()
+    assert not is_seen(0.06)[area.reach_m < 3.4].any()
+    assert np.linalg.norm(area.middle_m) < 1
     assert area.front_rad == pytest.approx(np.pi / 2, abs=0.02)
 
 

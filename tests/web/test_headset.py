@@ -6,7 +6,6 @@ import re
 import cv2
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
 from eightcount.rig.camera_files import rig_json
 from tests.rig.scenes import ring
@@ -66,7 +65,9 @@ def test_two_headsets_go_from_practice_to_their_own_reviews_and_loops_by_control
     hand.enter(-0.6, -3.0, 2.0, "Enter with pass-through")
     controller.press(RIG, LESSON)
     hand.press(RIG, LESSON, by="poke")
-    assert all(each.is_aligned() for each in both)
+    for wearer in both:
+        assert wearer.is_aligned()
+        wearer.press_nothing()
 
     controller.press("Move teacher")
     spot = {"x": 1.0, "y": 0.0, "z": 1.5}
@@ -117,11 +118,14 @@ def test_the_room_stays_aligned_through_recentring_twice_and_leaving_and_coming_
             await wearer.wait();
             wearer.recentre({json.dumps(tells_where)});
             await wearer.wait();
-            return [wearer.error_m(), wearer.sees(), (wearer.followsBody = true)];
+            const error_m = wearer.error_m();
+            wearer.followsBody = true;
+            return error_m;
         }}""")
-        assert error_m[0] < 0.03
+        assert error_m < 0.03
         assert wearer.is_aligned()
 
+    wearer.press_nothing()
     wearer.press("Settings", "Stage", "Leave VR")
     wearer.until("!wearer.xr.activeSession")
     wearer.enter(-2.2, 3.0, 1.0)
@@ -145,11 +149,10 @@ def test_a_walk_behind_the_guide_finds_the_cameras_which_are_then_moved_undone_a
         teacher.do("wearer.recentre(true)")
         teacher.reads("Good calibration")
 
-        stands = "wearer.shown(each => each.stands)[0].stands.map(({ model }) => model.getWorldPosition(wearer.vector()))"
-        origin = teacher.do("wearer.origin")
-        in_headset_m = teacher.do(f"{stands}.map(at => wearer.space().worldToLocal(at).toArray())")
-        really_m = Rotation.from_euler("y", origin["yaw"]).apply(in_headset_m) + (origin["x"], 0, origin["z"])
-        np.testing.assert_allclose(really_m, CAMERAS.centres_m, atol=0.1)
+        stands = (
+            "wearer.shown(each => each.stands)[0].stands.map(({ model }) => model.getWorldPosition(wearer.vector()))"
+        )
+        np.testing.assert_allclose(teacher.really_m(stands), CAMERAS.centres_m, atol=0.1)
 
         wait_until(lambda: floor.rig, "the calibration")
         solved = floor.rig

@@ -98,6 +98,7 @@
   }
 
   Object.assign(wearer, {
+    wear,
     shown,
     space,
     vector,

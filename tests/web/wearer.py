@@ -18,7 +18,6 @@ from eightcount_edge.hosted.pairing import pair
 from eightcount_edge.hosted.rig import ConnectedRig
 from eightcount_edge.hosted.simulated import SimulatedFloor
 from tests.rig.scenes import film, lenses_of
-from tests.servers import wait_until
 from tests.web.steps import press
 
 HERE = Path(__file__).parent
@@ -40,12 +39,15 @@ class Wearer:
     def do(self, script, given=None):
         return self.page.evaluate(script, given)
 
-    def until(self, script, what=None):
-        wait_until(lambda: self.do(script), what or script)
+    def until(self, script, given=None):
+        deadline = time.monotonic() + 30
+        while not self.do(script, given):
+            assert time.monotonic() < deadline, f"{given or script} never came. The wearer sees {self.sees()}"
+            self.page.wait_for_timeout(60)
 
     def enter(self, yaw, x, z, door="Enter VR"):
         """With the headset's origin there in the rig's room."""
-        self.do("origin => { wearer.origin = origin }", {"yaw": yaw, "x": x, "z": z})
+        self.do("origin => { wearer.origin = origin; wearer.wear() }", {"yaw": yaw, "x": x, "z": z})
         before = self.do("wearer.frames.length")
         press(self.page, door)
         self.until(f"wearer.frames.length > {before + 1}")
@@ -54,16 +56,16 @@ class Wearer:
         return self.do("wearer.sees()")
 
     def reads(self, words):
-        try:
-            wait_until(lambda: words in self.sees(), words)
-        except BaseException as error:
-            error.add_note(self.sees())
-            raise
+        self.until("words => wearer.sees().includes(words)", words)
 
     def press(self, *labels, by="press"):
         for label in labels:
             self.reads(f'"label":"{label}')
             self.do(f"label => wearer.{by}(label)", label)
+
+    def press_nothing(self):
+        """Brings the panel in front of the wearer, who has moved since it was placed."""
+        self.do("wearer.press({x: 0, y: 9, z: 0})")
 
     def call_panel(self):
         self.do("wearer.aim({x: 0, y: 9, z: 0}).then(() => wearer.squeeze(1))")
@@ -73,6 +75,11 @@ class Wearer:
     def is_aligned(self):
         self.until("wearer.space().isAligned")
         return self.do("wearer.error_m()") < 0.03
+
+    def really_m(self, places):
+        """Where the wearer sees these places of the scene, in the real room."""
+        own_m, origin = self.do(f"{places}.map(at => wearer.space().worldToLocal(at).toArray())"), self.do("wearer.origin")
+        return np.add(Rotation.from_euler("y", origin["yaw"]).apply(own_m), (origin["x"], 0, origin["z"]))
 
     def picture(self):
         """Both eyes, as a PNG."""
@@ -84,12 +91,8 @@ class Wearer:
     def follow_guide(self, floor):
         """Walks where the guide's path is shown, at the guide's pace and a little behind."""
         self.until("wearer.shown(each => each.path).length > 0")
-        path = """() => {
-            const [guide] = wearer.shown(each => each.path);
-            return guide.path.getSpacedPoints(600).map(at => wearer.space().worldToLocal(guide.localToWorld(at)).toArray());
-        }"""
-        origin = self.do("wearer.origin")
-        path_m = Rotation.from_euler("y", origin["yaw"]).apply(self.do(path)) + (origin["x"], 0, origin["z"])
+        path = "guide.path.getSpacedPoints(600).map(at => guide.localToWorld(at))"
+        path_m = self.really_m(f"wearer.shown(each => each.path).flatMap(guide => {path})")
         start_s, rate = time.time(), 200
         joints_m = walking(path_m, np.arange(0, floor.walk_s + 2, 1 / rate))
         eyes_m = joints_m[:, [Joint.L_EYE, Joint.R_EYE]]

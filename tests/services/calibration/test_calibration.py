@@ -101,7 +101,9 @@ async def test_moved_cameras_keep_their_lenses_and_lags_and_a_stale_or_senseless
     rig, _ = await new_rig(stack, cast)
     calibrations, before = stack.stub(CalibrationServiceStub, cast.teacher), ring(0, 80, lags_s=(0.1, 0.2))
     await calibrations.SetCameras(pb.SetCamerasRequest(rig_id=rig.rig_id, cameras=rig_json(before)))
-    place = (await stack.stub(CalibrationServiceStub, cast.child).GetFloorPlan(RigRequest(rig_id=rig.rig_id))).cameras[1]
+    place = (await stack.stub(CalibrationServiceStub, cast.child).GetFloorPlan(RigRequest(rig_id=rig.rig_id))).cameras[
+        1
+    ]
     place.at_m.y += 0.3
 
     def move(version, **changes):

@@ -14,8 +14,8 @@ _REACH_M = 1.5
 _ENOUGH_SHARE = 0.6
 # A wide lens's polynomial folds back beyond its picture, which would put far corners inside it.
 _MAX_OFF_AXIS_RAD = 1.1
-# From the middle of the cameras. Cameras side by side share floor without end.
-_MAX_RANGE_M = 6.0
+# Cameras may share floor without end, where a dancer would be too small to score.
+_SEARCH_M, _MAX_REACH_M, _BEST_AREA_M2 = 8.0, 3.5, 7.0
 _TALL_DANCER_M = 1.85
 _SEARCH_STEP_M, _EDGE_STEP_M, _EDGE_POINTS = 0.25, 0.05, 72
 
@@ -44,15 +44,17 @@ class DanceArea:
 
 def dance_area(rig: Rig) -> DanceArea | None:
     """None where the cameras share no floor."""
-    steps_m = np.arange(-_MAX_RANGE_M, _MAX_RANGE_M, _SEARCH_STEP_M)
+    steps_m = np.arange(-_SEARCH_M, _SEARCH_M, _SEARCH_STEP_M)
     places_m = rig.centres_m[:, ::2].mean(axis=0) + np.stack(np.meshgrid(steps_m, steps_m), axis=-1).reshape(-1, 2)
     places_m = places_m[_shows_whole_dancer(rig, places_m, _TALL_DANCER_M)]
     if not len(places_m):
         return None
+    farthest_m = np.linalg.norm(places_m[:, None] - rig.centres_m[:, ::2], axis=-1).max(axis=1)
+    places_m = places_m[farthest_m.argsort()[: round(_BEST_AREA_M2 / _SEARCH_STEP_M**2)]]
     middle_m = places_m[np.linalg.norm(places_m - places_m.mean(axis=0), axis=1).argmin()]
     bearings = np.linspace(0, 2 * np.pi, _EDGE_POINTS, endpoint=False)
     outwards = np.stack([np.sin(bearings), np.cos(bearings)], axis=-1)
-    spokes_m = middle_m + np.arange(_EDGE_STEP_M, _MAX_RANGE_M, _EDGE_STEP_M)[:, None, None] * outwards
+    spokes_m = middle_m + np.arange(_EDGE_STEP_M, _MAX_REACH_M, _EDGE_STEP_M)[:, None, None] * outwards
     reach_m = _EDGE_STEP_M * _shows_whole_dancer(rig, spokes_m, _TALL_DANCER_M).cumprod(axis=0).sum(axis=0)
     x, _, z = towards_cameras(rig, np.array([0.0, 1, 0]))
     return DanceArea(middle_m, reach_m, float(np.arctan2(x, z)))

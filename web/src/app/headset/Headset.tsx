@@ -45,7 +45,12 @@ function Calibrating({ rig_id }: { rig_id: string }) {
   return (
     <Loaded load={load}>
       {([rig, plan]) => (
-        <Page narrow title={words.calibrate(rig.name)} lead={words.calibrateLead} back={{ href: `#/rigs/${rig_id}`, label: words.rig }}>
+        <Page
+          narrow
+          title={words.calibrate(rig.name)}
+          lead={words.calibrateLead}
+          back={{ href: `#/rigs/${rig_id}`, label: words.rig }}
+        >
           <Door
             steps={words.calibrateSteps}
             modes={["immersive-ar", "immersive-vr"]}

@@ -92,7 +92,8 @@ export class HeadsetSpace extends Group {
     const { yaw_rad, shift_m } = reply.alignment;
     goal.position.copy(shift_m);
     goal.quaternion.setFromAxisAngle(UP, yaw_rad);
-    const isFar = goal.position.distanceTo(this.position) > SNAP_M || goal.quaternion.angleTo(this.quaternion) > SNAP_RAD;
+    const isFar =
+      goal.position.distanceTo(this.position) > SNAP_M || goal.quaternion.angleTo(this.quaternion) > SNAP_RAD;
     if (isFar || !this.isAligned) this.jumpTo(new Matrix4().compose(goal.position, goal.quaternion, goal.scale));
     [this.isAligned, this.isPinned, this.lever_m] = [true, true, reply.alignment.lever_m];
   }

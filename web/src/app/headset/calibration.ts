@@ -49,7 +49,9 @@ export class Calibration implements Screen {
     const leave = { label: headsetWords.leave, press: () => this.world.session?.end() };
     if (this.guide) return { desk: [say("body", words.walking), [leave]] };
     const trouble = [say("warning", this.rig.obstacle), ...this.errand.blocks];
-    return this.cameras ? { desk: [...this.adjusting(this.cameras, leave), ...trouble] } : { board: [...this.intro(leave), ...trouble] };
+    return this.cameras
+      ? { desk: [...this.adjusting(this.cameras, leave), ...trouble] }
+      : { board: [...this.intro(leave), ...trouble] };
   }
 
   update(): void {
@@ -134,7 +136,11 @@ export class Calibration implements Screen {
   }
 
   private async save(cameras: CameraStands): Promise<void> {
-    const fields = { rig_id: this.rig_id, version: this.plan?.version ?? 0, moved: cameras.moved.map(({ place }) => place) };
+    const fields = {
+      rig_id: this.rig_id,
+      version: this.plan?.version ?? 0,
+      moved: cameras.moved.map(({ place }) => place),
+    };
     this.verdict = words.saved((await call("PATCH /api/rigs/{rig_id}/cameras", fields)).version);
     await this.showCameras();
   }

@@ -167,7 +167,10 @@ export class Floor implements Screen {
   }
 
   private async reviewLast(): Promise<void> {
-    const { takes } = await call("GET /api/takes", { dancer_id: this.dancer_id, lesson_id: this.material.lesson.lesson_id });
+    const { takes } = await call("GET /api/takes", {
+      dancer_id: this.dancer_id,
+      lesson_id: this.material.lesson.lesson_id,
+    });
     const take = takes.find(({ state }) => state === "reviewed");
     if (!take) throw new Refusal(404, words.noTake);
     await this.practice.stop();

@@ -20,6 +20,13 @@ import { COLOURS } from "./paint";
 import type { Hit, Panel } from "./panel";
 import { merged, setPose } from "./shapes";
 
+declare global {
+  // Part of WebXR Hand Input, which @types/webxr lacks.
+  interface XRFrame {
+    fillPoses(spaces: XRSpace[], baseSpace: XRSpace, transforms: Float32Array): boolean;
+  }
+}
+
 const HAND_JOINTS = 25;
 const IDLE_RAY_M = 0.35;
 // A finger presses by coming from in front of a button to just behind it.
@@ -50,7 +57,10 @@ export class Pointer extends Group {
     new CylinderGeometry(0.0012, 0.002, 1, 5).rotateX(-Math.PI / 2).translate(0, 0, -0.5),
     new MeshBasicMaterial({ ...ON_TOP, opacity: 0.6 }),
   );
-  private readonly dot = new Mesh(new SphereGeometry(0.005, 10, 6), new MeshBasicMaterial({ ...ON_TOP, color: "#fff" }));
+  private readonly dot = new Mesh(
+    new SphereGeometry(0.005, 10, 6),
+    new MeshBasicMaterial({ ...ON_TOP, color: "#fff" }),
+  );
   private readonly body: Mesh;
   private readonly joints = new Float32Array(16 * HAND_JOINTS);
   private isPressed = false;

@@ -12,7 +12,10 @@ const LINES = [
 ];
 
 /** This take, the last and the best, where there are such. A criterion without a score is a gap in its line. */
-export function radar(takes: [name: string, scores: Scores | undefined][], grade: (score: number | null) => string): Drawing {
+export function radar(
+  takes: [name: string, scores: Scores | undefined][],
+  grade: (score: number | null) => string,
+): Drawing {
   const grades = CRITERIA.map((criterion) => grade(takes[0]?.[1]?.[criterion] ?? null));
   return {
     height: KEY_Y + 14,
@@ -31,7 +34,14 @@ export function radar(takes: [name: string, scores: Scores | undefined][], grade
       for (const [index, { name, scores, line }] of [...shown.entries()].reverse()) {
         const x = width / 2 + (index - (shown.length - 1) / 2) * 225;
         stroke(pen, ring(CRITERIA.map((criterion) => scores[criterion])), line);
-        stroke(pen, [[x - 95, KEY_Y], [x - 50, KEY_Y]], line);
+        stroke(
+          pen,
+          [
+            [x - 95, KEY_Y],
+            [x - 50, KEY_Y],
+          ],
+          line,
+        );
         label(pen, name, [x + 25, KEY_Y], 28, COLOURS.quiet, 130);
       }
       for (const [axis, criterion] of CRITERIA.entries()) {

@@ -1,5 +1,5 @@
 import { Group } from "three";
-import { band, CRITERIA, type Finding, type Payload, type Scores } from "../../payload";
+import { band, CRITERIA, type Criterion, type Finding, type Payload, type Scores } from "../../payload";
 import { showsNumbers } from "../../preferences";
 import { findingAt, firstFix, limbToColour, wordsOf } from "../../review/logic";
 import { Figure, STUDENT, TEACHER } from "../../scene/figure";
@@ -38,9 +38,11 @@ export class ReviewScreen implements Screen {
   /** Its own, since what the floor's player plays is recorded. */
   private readonly player: LessonPlayer;
   private readonly errand = new Errand();
-  private readonly pagers = { segments: new Pager(8), comments: new Pager(1) };
+  private readonly pagers = { segments: new Pager(6), comments: new Pager(1) };
   private loaded?: Loaded;
   private watched?: Finding;
+  /** The one that the timeline shows. */
+  private criterion: Criterion = "accuracy";
   private isOverlaid = false;
   private isOpen = true;
 
@@ -114,6 +116,7 @@ export class ReviewScreen implements Screen {
     const payload = replay.payload as unknown as Payload;
     this.loaded = { take, payload, notes, tracks: payload.replay && (await Track.ofReplay(payload.replay)) };
     const fix = firstFix(payload.review);
+    this.criterion = fix?.criterion ?? this.criterion;
     this.player.seek(fix ? (fix.start_s + fix.end_s) / 2 : (payload.replay?.opens_at_s ?? 0));
     if (notes.unread) await call("POST /api/takes/{take_id}/notes/read", { take_id });
   }
@@ -147,7 +150,14 @@ export class ReviewScreen implements Screen {
     const title = take.teacher_score ? words.byTeacher : text.scores.overall;
     return [
       say("title", `${title}: ${grade(take.overall)}`, true),
-      radar([[words.thisTake, scores], [words.last, history.last?.scores], [words.best, history.best?.scores]], grade),
+      radar(
+        [
+          [words.thisTake, scores],
+          [words.last, history.last?.scores],
+          [words.best, history.best?.scores],
+        ],
+        grade,
+      ),
       ...[...new Set(review.not_scored.map(({ reason }) => reason))].map((reason) => say("quiet", reason)),
     ];
   }
@@ -173,25 +183,34 @@ export class ReviewScreen implements Screen {
       player.isPlaying
         ? { label: text.replay.pause, press: () => player.pause() }
         : { label: text.replay.play, press: () => player.play() },
-      { label: text.replay.times(SLOWLY), isOn: player.speed !== 1, press: () => player.setSpeed(player.speed === 1 ? SLOWLY : 1) },
+      {
+        label: text.replay.times(SLOWLY),
+        isOn: player.speed !== 1,
+        press: () => player.setSpeed(player.speed === 1 ? SLOWLY : 1),
+      },
       { label: text.replay.layouts.overlaid, isOn: isOverlaid, press: overlay },
       { label: words.turn, press: turn },
     ];
   }
 
   private timeline({ review }: Payload): Blocks {
-    const { count } = this.player;
+    const { criterion, player } = this;
+    const { count } = player;
+    const next = () => {
+      this.criterion = CRITERIA[CRITERIA.indexOf(criterion) + 1] ?? CRITERIA[0];
+    };
+    const name = { label: text.timeline.heading, detail: text.criteria[criterion].name, span: 2, press: next };
     const buttons = review.segments.map(({ counts, scores, start_s }) => {
-      const score = overallOf(scores);
+      const score = scores[criterion];
       const press = () => {
         this.watched = undefined;
-        this.player.setLoop(null);
-        this.player.seek(start_s);
+        player.setLoop(null);
+        player.seek(start_s);
       };
       const [colour, isOn] = [COLOURS[score === null ? "none" : band(score)], counts[0] <= count && count <= counts[1]];
       return { label: text.countRange(counts), detail: grade(score), colour, isOn, press };
     });
-    return [say("eyebrow", text.timeline.heading), ...this.pagers.segments.show(buttons, (shown) => [shown])];
+    return this.pagers.segments.show(buttons, (shown) => [[name, ...shown]]);
   }
 
   private watch(finding: Finding): void {
@@ -199,9 +218,4 @@ export class ReviewScreen implements Screen {
     this.player.setLoop(rangeOf(finding.counts));
     this.player.play();
   }
-}
-
-function overallOf(scores: Scores): number | null {
-  const given = Object.values(scores).filter((score) => score !== null);
-  return given.length ? given.reduce((sum, score) => sum + score) / given.length : null;
 }

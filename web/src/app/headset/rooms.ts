@@ -10,6 +10,7 @@ import {
   Group,
   Mesh,
   MeshBasicMaterial,
+  MeshLambertMaterial,
   PlaneGeometry,
   RepeatWrapping,
   SphereGeometry,
@@ -46,19 +47,29 @@ export function studio(): Group {
       lit.push(box([1.6, 0.14, 0.25], [x / 2, HEIGHT_M, z], "#ffffff"));
     }
   }
-  const loop = (radius_m: number, y: number) => new TorusGeometry(radius_m, 0.045, 6, 32).translate(0, y, BACK_Z_M - 0.1);
+  const loop = (radius_m: number, y: number) =>
+    new TorusGeometry(radius_m, 0.045, 6, 32).translate(0, y, BACK_Z_M - 0.1);
   lit.push([loop(0.26, 2.75), "#ff9d1c"], [loop(0.34, 2.11), "#4fa8f5"]);
-  const half = new Group().add(merged(solid), glowing(lit), boards(WIDTH_M, MIRROR_Z_M, BACK_Z_M, "#d9b382"));
+  // Daylight fills a room more evenly than the lights that model the figures.
+  const plaster = new MeshLambertMaterial({ vertexColors: true, color: new Color().setScalar(1.6) });
+  const half = new Group().add(merged(solid, plaster), glowing(lit), boards(WIDTH_M, MIRROR_Z_M, BACK_Z_M, "#d9b382"));
   const reflection = half.clone();
   reflection.scale.z = -1;
   reflection.position.z = 2 * MIRROR_Z_M;
   const pier_m = (WIDTH_M - MIRROR_WIDTH_M) / 2;
-  const wall = merged([
-    box([WIDTH_M, HEIGHT_M - MIRROR_HEIGHT_M, 0.04], [0, (HEIGHT_M + MIRROR_HEIGHT_M) / 2, MIRROR_Z_M], "#f3eee6"),
-    ...[-1, 1].map((side) =>
-      box([pier_m, MIRROR_HEIGHT_M, 0.04], [(side * (WIDTH_M - pier_m)) / 2, MIRROR_HEIGHT_M / 2, MIRROR_Z_M], "#f3eee6"),
-    ),
-  ]);
+  const wall = merged(
+    [
+      box([WIDTH_M, HEIGHT_M - MIRROR_HEIGHT_M, 0.04], [0, (HEIGHT_M + MIRROR_HEIGHT_M) / 2, MIRROR_Z_M], "#f3eee6"),
+      ...[-1, 1].map((side) =>
+        box(
+          [pier_m, MIRROR_HEIGHT_M, 0.04],
+          [(side * (WIDTH_M - pier_m)) / 2, MIRROR_HEIGHT_M / 2, MIRROR_Z_M],
+          "#f3eee6",
+        ),
+      ),
+    ],
+    plaster,
+  );
   return new Group().add(half, reflection, wall);
 }
 
@@ -77,7 +88,8 @@ export function stage(): Group {
       solid.push(box([0.56, 0.8, 0.15], [x, 0.42 * row - 0.3, edge_m - 2.5 - 1.2 * row], "#3c2a63"));
     }
   }
-  for (const x of steps(-6, 6, 1)) lit.push([new SphereGeometry(0.07, 8, 6).translate(x, 0.05, edge_m + 0.1), "#ffd9a0"]);
+  for (const x of steps(-6, 6, 1))
+    lit.push([new SphereGeometry(0.07, 8, 6).translate(x, 0.05, edge_m + 0.1), "#ffd9a0"]);
   for (const [index, x] of steps(-5, 5, 2).entries()) {
     const colour = index % 2 ? "#4fa8f5" : "#ff9d1c";
     lit.push([new SphereGeometry(0.16, 10, 8).translate(x, 5.2, edge_m + 0.5), colour]);
@@ -93,7 +105,9 @@ export function stage(): Group {
 export function mirror(): Group {
   const frame = merged([
     ...[0.02, MIRROR_HEIGHT_M].map((y) => box([MIRROR_WIDTH_M, 0.05, 0.06], [0, y, 0], "#4b4d68")),
-    ...[-0.5, 0.5].map((x) => box([0.05, MIRROR_HEIGHT_M, 0.06], [x * MIRROR_WIDTH_M, MIRROR_HEIGHT_M / 2, 0], "#4b4d68")),
+    ...[-0.5, 0.5].map((x) =>
+      box([0.05, MIRROR_HEIGHT_M, 0.06], [x * MIRROR_WIDTH_M, MIRROR_HEIGHT_M / 2, 0], "#4b4d68"),
+    ),
   ]);
   const glass = new Mesh(
     new PlaneGeometry(MIRROR_WIDTH_M, MIRROR_HEIGHT_M).translate(0, MIRROR_HEIGHT_M / 2, 0),

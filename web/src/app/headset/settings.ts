@@ -29,7 +29,11 @@ export class Settings {
       say("eyebrow", words.room),
       rooms.map((room) => ({ ...choice(words.rooms[room], chosenRoom, room), isOn: room === world.scenery.room })),
       say("eyebrow", words.show),
-      [toggle(words.mirror, showsMirror), toggle(danceWords.liveScores, showsLiveScores), toggle(words.numbers, showsNumbers)],
+      [
+        toggle(words.mirror, showsMirror),
+        toggle(danceWords.liveScores, showsLiveScores),
+        toggle(words.numbers, showsNumbers),
+      ],
       say("eyebrow", delay.title),
       this.failure ? say("warning", this.failure) : say("quiet", delay.setting(extraDelay_s.value)),
       [

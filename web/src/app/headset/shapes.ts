@@ -1,4 +1,16 @@
-import { BufferAttribute, type BufferGeometry, Color, Euler, Matrix4, Mesh, MeshBasicMaterial, MeshLambertMaterial, type Object3D, type Quaternion, Vector3 } from "three";
+import {
+  BufferAttribute,
+  type BufferGeometry,
+  Color,
+  Euler,
+  Matrix4,
+  Mesh,
+  MeshBasicMaterial,
+  MeshLambertMaterial,
+  type Object3D,
+  type Quaternion,
+  Vector3,
+} from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 
 export type Part = [shape: BufferGeometry, colour: string];
@@ -9,7 +21,10 @@ export const UP = new Vector3(0, 1, 0);
 export function merged(parts: Part[], material: Mesh["material"] = new MeshLambertMaterial({ vertexColors: true })) {
   const shapes = parts.map(([shape, colour]) => {
     const rgb = new Color(colour).toArray();
-    const colours = Float32Array.from({ length: 3 * shape.getAttribute("position").count }, (_, at) => rgb[at % 3] ?? 0);
+    const colours = Float32Array.from(
+      { length: 3 * shape.getAttribute("position").count },
+      (_, at) => rgb[at % 3] ?? 0,
+    );
     return shape.setAttribute("color", new BufferAttribute(colours, 3));
   });
   return new Mesh(mergeGeometries(shapes), material);

@@ -88,7 +88,9 @@ export class World implements Surroundings {
   async enter(session: XRSession): Promise<void> {
     [this.session, this.newOrigin] = [session, "entered"];
     this.scenery.canSeeThrough = session.environmentBlendMode !== "opaque";
-    session.addEventListener("selectstart", (event) => this.pointers.get(event.inputSource)?.press(event.timeStamp / 1000));
+    session.addEventListener("selectstart", (event) =>
+      this.pointers.get(event.inputSource)?.press(event.timeStamp / 1000),
+    );
     session.addEventListener("selectend", (event) => this.pointers.get(event.inputSource)?.release());
     session.addEventListener("visibilitychange", () => session.visibilityState !== "visible" && this.screen.pause?.());
     // The edges are where the teacher often is.
