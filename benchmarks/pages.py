@@ -23,7 +23,7 @@ from eightcount_service.tables import now
 
 TARGET_MS, ROUNDS = 300, 7
 
-# A page's chains run at once, and a chain's requests in turn, as the app makes them. One that ends in * reads every page.
+# A page's chains run at once, and a chain's requests in turn, as the app makes them. A * reads every page.
 PAGES = {
     "dancer": {
         "Sign-in": ["me"],
@@ -42,16 +42,22 @@ PAGES = {
     },
     "owner": {
         "Lessons, for staff": ["lessons*", "studio/usage", "members/{owner}/agenda", "members/{owner}/bests"],
+        "Lesson editor": ["lessons/{lesson} lessons/{lesson}/draft lessons/{lesson}/stage?draft=true"],
         "Classes": ["classes*"],
         "Class": ["classes/{class} lessons*"],
-        "Class's dancers": ["classes/{class}", "members?role=student*"],
-        "Members": ["members*", "studio/usage"],
-        "Member": ["members/{dancer} takes?dancer_id={dancer}&page_size=6", "lessons*"],
+        "Class's dancers": ["classes/{class} roster?role=student&page_size=50"],
+        "Members": ["roster", "members?page_size=2", "studio/usage"],
+        "Member": [
+            "roster?member_id={dancer} takes?dancer_id={dancer}&page_size=6",
+            "lessons*",
+            "members/{dancer}/agenda",
+        ],
         "Rating queue": ["rating/scheme rating/queue takes/{take}/blind-replay", "lessons*"],
         "Agreement": ["rating/agreement", "rating/readiness", "scorer"],
         "Tips": ["tips"],
         "Rigs": ["rigs*", "studio/usage"],
         "Studio": ["studio", "studio/usage"],
+        "Account": ["me", "sign-ins*"],
         "Audit log": ["studio/audit", "studio/audit?member_id={dancer}"],
     },
 }

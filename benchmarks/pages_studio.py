@@ -1,4 +1,4 @@
-"""A large synthetic studio. One lesson and one take are made by the services, and the rest are rows copied from them."""
+"""A large synthetic studio. The services make one lesson and one take, and the rest are rows copied from them."""
 
 import asyncio
 import json
@@ -32,7 +32,7 @@ from eightcount_studio import tables as studio
 
 CLASS_SIZE, LESSONS, TERM_DAYS = 25, 60, 180
 # A review is some kilobytes, so only the takes whose reviews a page reads have one: the newest, and the rated.
-_REVIEWED_SHARE, _RATED_SHARE, _COMMENTED_SHARE = 0.2, 0.06, 0.1
+_REVIEWED_SHARE, _RATED_SHARE, _COMMENTED_SHARE = 0.35, 0.06, 0.1
 _CALLS = {call.name: call for call in calls().values()}
 
 Record = dict[str, Any]

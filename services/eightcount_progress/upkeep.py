@@ -43,7 +43,7 @@ class TakeUpkeep(Upkeep):
         studio_id = caller.studio_id
         await self._drop(studio_id, TakeRow.started_at < request.takes_before.ToDatetime(UTC), only_video=False)
         await self._expire_videos(studio_id, request.videos_before.ToDatetime(UTC))
-        return Empty()
+        return await super().expire(request, caller)
 
     async def _expire_videos(self, studio_id: str, before: datetime) -> None:
         await self._drop(studio_id, TakeRow.video_kept & (TakeRow.ended_at < before), only_video=True)

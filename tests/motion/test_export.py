@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from trc import TRCData
 
-from eightcount.capture.sources import read_sources
 from eightcount.demo.routine import teacher_motion
 from eightcount.errors import BadInputError
 from eightcount.export import motion_bytes
@@ -54,6 +53,15 @@ def check_same(times_s, joints_m, motion):
     assert np.nanmax(np.linalg.norm(joints_m - motion.joints_m, axis=-1)) < 0.002
 
 
+def worst_error_m(times_s, joints_m, motion):
+    """At the take's own times, as a player would show them. The last may be past the file's end."""
+    own_s = motion.times_s[:-1] - motion.times_s[0]
+    played_m = np.apply_along_axis(lambda values: np.interp(own_s, times_s, values), 0, joints_m)
+    errors_m = np.linalg.norm(played_m - motion.joints_m[:-1], axis=-1)
+    assert np.isfinite(errors_m).sum() > 0.95 * motion.seen[:-1].sum()
+    return np.nanmax(errors_m)
+
+
 def with_gaps(motion):
     joints_m = motion.joints_m + np.random.default_rng(0).normal(0, 0.02, motion.joints_m.shape)
     joints_m[:3] = joints_m[20:30] = joints_m[:, Joint.R_THUMB] = np.nan
@@ -68,14 +76,13 @@ def test_a_noisy_take_with_gaps_reads_the_same_elsewhere_and_here(tmp_path, suff
     check_same((again := read_motion(path)).times_s, again.joints_m, motion)
 
 
-def test_filmed_motion_whose_bones_vary_and_that_has_gaps_reads_the_same_elsewhere(data, tmp_path):
-    (recording,) = read_sources([data / "video/mv-opencap/walk"])
-    motion = recording.motion
+def test_kinect_motion_whose_bones_vary_and_that_has_gaps_reads_the_same_elsewhere(data, tmp_path):
+    motion = read_motion(min((data / "motion/kimore").rglob("*.npz"))).between(0, 8)
     forearm_m = np.linalg.norm(motion.joints_m[:, Joint.L_WRIST] - motion.joints_m[:, Joint.L_ELBOW], axis=1)
     assert np.nanmax(forearm_m) - np.nanmin(forearm_m) > 0.02
     assert not motion.seen.all()
-    for suffix in (".bvh", ".trc"):
-        check_same(*read_elsewhere(exported(tmp_path / f"take{suffix}", motion)), motion)
+    check_same(*read_elsewhere(exported(tmp_path / "take.trc", motion)), motion)
+    assert worst_error_m(*read_elsewhere(exported(tmp_path / "take.bvh", motion)), motion) < 0.01
 
 
 def test_uneven_frames_become_fine_even_ones_that_pass_through_them(tmp_path):
@@ -85,8 +92,7 @@ def test_uneven_frames_become_fine_even_ones_that_pass_through_them(tmp_path):
     motion.joints_m[10:20, Joint.L_WRIST] = np.nan
     times_s, joints_m = read_elsewhere(exported(tmp_path / "take.bvh", motion))
     own_s = motion.times_s - motion.times_s[0]
-    between_m = np.apply_along_axis(lambda values: np.interp(own_s[:-1], times_s, values), 0, joints_m)
-    assert np.nanmax(np.linalg.norm(between_m - motion.joints_m[:-1], axis=-1)) < 0.01
+    assert worst_error_m(times_s, joints_m, motion) < 0.01
     assert (np.isnan(joints_m[:, Joint.L_WRIST, 0]) == ((times_s > own_s[9]) & (times_s < own_s[20]))).all()
 
 

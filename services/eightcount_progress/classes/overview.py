@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from eightcount_api.v1 import reports_pb2 as pb
 from eightcount_api.v1.classes_pb2 import ClassRequest
 from eightcount_api.v1.names_pb2 import Names
-from eightcount_api.v1.progress_pb2 import TAKE_STATE_FAILED, TAKE_STATE_OPEN, TAKE_STATE_REVIEWED, Trend
+from eightcount_api.v1.progress_pb2 import TAKE_STATE_FAILED, TAKE_STATE_REVIEWED, Trend
 from eightcount_progress import series, store
 from eightcount_progress.classes import attention, standing
 from eightcount_progress.classes.change import change_in
@@ -26,7 +26,7 @@ from eightcount_service.tables import now
 
 _WEEK, _RECENT = timedelta(days=7), timedelta(days=60)
 _TAKES_READ_EACH, _TAKES_IN_A_TREND = 30, 8
-_HOMEWORK_SHOWN, _LESSONS_SHOWN, _REVIEWS_READ_EACH = 12, 4, 40
+_HOMEWORK_SHOWN, _LESSONS_SHOWN, _REVIEWS_READ_EACH = 12, 3, 40
 
 # Given the bare column, SQLite might choose the index of states, and read every take of the studio.
 _JUDGED = (TakeRow.state + 0).in_((TAKE_STATE_REVIEWED, TAKE_STATE_FAILED))
@@ -44,7 +44,9 @@ class Overview(store.Servicer):
             standings = await standing.standings(session, assignments)
         lesson_ids = [each.lesson_id for rows in (assignments, *takes.values()) for each in rows]
         names = await Studio(self.runtime, row.studio_id).names(takes, lesson_ids, with_consent=True)
-        takes = {key: theirs for key, theirs in takes.items() if key in names.members and not names.members[key].removed}
+        takes = {
+            key: theirs for key, theirs in takes.items() if key in names.members and not names.members[key].removed
+        }
         overview = pb.ClassOverview(class_id=row.class_id, name=row.name, level=row.level)
         for each in assignments:
             if standing.can_be_danced(each.lesson_id, names):
@@ -140,7 +142,10 @@ def _lessons_in_hand(takes: TakesByDancer, assigned_ids: Collection[str], names:
 async def _hard_counts(session: AsyncSession, takes: Sequence[Any], names: Names) -> pb.HardCounts:
     """Read from the reviews themselves, so that takes from before there were classes count too."""
     reviews = await session.scalars(select(ReviewRow.review).where(ReviewRow.take_id.in_(it.take_id for it in takes)))
-    found, lesson = hard_counts(from_json(review).get("segments", []) for review in reviews), names.lessons[takes[0].lesson_id]
+    found, lesson = (
+        hard_counts(from_json(review).get("segments", []) for review in reviews),
+        names.lessons[takes[0].lesson_id],
+    )
     found.lesson_id, found.lesson_title, found.dancer_count = takes[0].lesson_id, lesson.title, len(takes)
     found.steps_version, found.outdated = takes[0].steps_version, takes[0].steps_version < lesson.steps_version
     return found

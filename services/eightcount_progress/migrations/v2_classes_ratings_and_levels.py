@@ -52,9 +52,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("take_id", "comment_id", name=op.f("pk_progress_comments")),
     )
     with op.batch_alter_table("progress_comments", schema=None) as batch_op:
-        batch_op.create_index("ix_progress_comments_comment_id", ["comment_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_progress_comments_dancer_id"), ["dancer_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_progress_comments_studio_id"), ["studio_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_progress_comments_studio_id_comment_id"), ["studio_id", "comment_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_progress_comments_studio_id_dancer_id_written_at"),
+            ["studio_id", "dancer_id", "written_at"],
+            unique=False,
+        )
 
     op.create_table(
         "progress_dancer_levels",
@@ -100,6 +107,7 @@ def upgrade() -> None:
 
     with op.batch_alter_table("progress_ratings", schema=None) as batch_op:
         batch_op.add_column(sa.Column("marks", sa.JSON(), nullable=True))
+        batch_op.create_index("ix_progress_ratings_of_teacher", ["studio_id", "teacher_id", "take_id"], unique=False)
 
     with op.batch_alter_table("progress_takes", schema=None) as batch_op:
         batch_op.add_column(sa.Column("steps_version", sa.Integer(), nullable=True))

@@ -52,7 +52,7 @@ class AssignmentRow(Row):
 
 class CommentRow(OfTake, Row):
     __tablename__ = "progress_comments"
-    __table_args__ = (Index("ix_progress_comments_comment_id", "comment_id"),)
+    __table_args__ = (Index(None, "studio_id", "comment_id"), Index(None, "studio_id", "dancer_id", "written_at"))
 
     comment_id: Mapped[Key]
     teacher_id: Mapped[Mention]

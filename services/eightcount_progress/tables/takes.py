@@ -117,6 +117,7 @@ class ReviewRow(OfTake, Row):
 
 class RatingRow(OfTake, Row):
     __tablename__ = "progress_ratings"
+    __table_args__ = (Index("ix_progress_ratings_of_teacher", "studio_id", "teacher_id", "take_id"),)
 
     rating_id: Mapped[Key]
     teacher_id: Mapped[Mention]

@@ -44,7 +44,7 @@ export const classWords = {
     search: "Find a student",
     noStudents: "There is no student to add.",
     toMembers: "Add students under Members",
-    more: (count: number) => `Type a name to find ${count} more.`,
+    more: "Type a name to find others.",
     addChosen: (count: number) => (count ? `Add ${several(count, "dancer")}` : "Add"),
     chooseFirst: "Tick the dancers to add.",
     about: "Name and level",
@@ -112,6 +112,16 @@ export const classWords = {
     avatar: "Avatar",
     report: "My report",
     noneForStaff: "There are no lessons yet. Choose New lesson, and make the first from a video or on a rig.",
+    archive: "Archived lessons",
+    noneArchived: "No lesson is archived.",
+    /** What staff still have to do with a lesson. */
+    toDo(lesson: Api["Lesson"]): string {
+      if (lesson.preparing) return "Being prepared";
+      if (lesson.needs_person) return "Choose the teacher";
+      if (lesson.has_draft) return lesson.version ? "Changes not published" : "Draft, not published";
+      if (lesson.version) return "";
+      return lesson.failure ? "Could not be prepared" : "Needs its video";
+    },
     unread: "New from the teacher",
     best: (score: string, source: Api["TakeSource"]) => `Your best: ${score} (${words.sources[source].toLowerCase()})`,
   },

@@ -15,7 +15,7 @@ export interface ClassProps {
 }
 
 export function byName<T extends { name: string }>(people: T[]): T[] {
-  return [...people].sort((one, other) => one.name.localeCompare(other.name));
+  return [...people].sort((one, other) => one.name.localeCompare(other.name, undefined, { numeric: true }));
 }
 
 export function ClassPage({ overview, onChange }: ClassProps) {

@@ -5,7 +5,7 @@ import type { AreaProps } from "../areas";
 import { useLoad } from "../load";
 import { useMe } from "../me";
 import { Card, Choice, type Entries, Field, Form, Loaded, Page, Row, Rows } from "../ui";
-import { ClassPage } from "./ClassPage";
+import { byName, ClassPage } from "./ClassPage";
 import { LEVELS, SheetButton } from "./pieces";
 import { Settings } from "./Settings";
 
@@ -22,11 +22,7 @@ function OneClass({ class_id, Shown }: { class_id: string; Shown: typeof ClassPa
 
 function AllClasses() {
   const me = useMe();
-  const load = useLoad(async () =>
-    (await pages("GET /api/classes"))
-      .flatMap((page) => page.classes)
-      .sort((one, other) => one.name.localeCompare(other.name, undefined, { numeric: true })),
-  );
+  const load = useLoad(async () => byName((await pages("GET /api/classes")).flatMap((page) => page.classes)));
   async function create({ text }: Entries) {
     const made = await call("POST /api/classes", { name: text("name"), level: text("level") as Api["Level"] });
     location.hash = `#/classes/${made.class_id}/dancers`;

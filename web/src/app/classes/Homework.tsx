@@ -14,7 +14,7 @@ interface Props extends ClassProps {
 }
 
 export function Homework({ overview: { class_id, homework }, dancers, onChange }: Props) {
-  const load = useLoad(async () => (await loadLessons()).filter((lesson) => lesson.state === "ready"));
+  const load = useLoad(async () => (await loadLessons()).filter((lesson) => lesson.version));
   const assign = (entries: Entries) =>
     call("POST /api/classes/{class_id}/assignments", {
       class_id,

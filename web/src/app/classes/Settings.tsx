@@ -1,14 +1,14 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { classWords } from "../../text/classes";
 import { moveOn } from "../address";
-import { type Api, call, explain, pages } from "../api";
+import { type Api, call, explain } from "../api";
 import { useLoad } from "../load";
 import { Card, Choice, type Entries, Field, Form, Loaded, Page, Row, Rows, Warning } from "../ui";
 import { byName, type ClassProps } from "./ClassPage";
 import { LEVELS } from "./pieces";
 
 const { settings, list } = classWords;
-const STUDENTS_SHOWN = 12;
+const [STUDENTS_SHOWN, STUDENTS_FETCHED] = [12, 50];
 
 export function Settings({ overview, onChange }: ClassProps) {
   const { class_id, name } = overview;
@@ -70,7 +70,9 @@ export function Settings({ overview, onChange }: ClassProps) {
           <AddDancers overview={overview} onChange={onChange} />
           <Card title={settings.inClass} hint={settings.levelHint}>
             <Warning>{failure}</Warning>
-            <Rows empty={settings.nobody}>{byName(overview.dancers).map(row)}</Rows>
+            <div class="classes-roll">
+              <Rows empty={settings.nobody}>{byName(overview.dancers).map(row)}</Rows>
+            </div>
           </Card>
         </div>
         <Card title={settings.about} hint={list.levelHint}>
@@ -90,65 +92,59 @@ export function Settings({ overview, onChange }: ClassProps) {
   );
 }
 
-const plain = (name: string) => name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
-
 function AddDancers({ overview: { class_id, dancers }, onChange }: ClassProps) {
-  const load = useLoad(async () =>
-    byName((await pages("GET /api/members", { role: "student" })).flatMap((page) => page.members)),
-  );
   const [search, setSearch] = useState("");
-  const [chosen, setChosen] = useState<string[]>([]);
-  const toggle = (id: string) =>
-    setChosen(chosen.includes(id) ? chosen.filter((each) => each !== id) : [...chosen, id]);
+  const [chosen, setChosen] = useState<Api["Member"][]>([]);
+  const load = useLoad(() => call("GET /api/roster", { role: "student", text: search, page_size: STUDENTS_FETCHED }));
+  useEffect(() => (load.value ? load.again() : undefined), [search]);
+  const isChosen = ({ member_id }: Api["Member"]) => chosen.some((each) => each.member_id === member_id);
+  const toggle = (student: Api["Member"]) =>
+    setChosen(isChosen(student) ? chosen.filter((each) => each.member_id !== student.member_id) : [...chosen, student]);
 
   async function add() {
     if (!chosen.length) return settings.chooseFirst;
-    await call("PATCH /api/classes/{class_id}", { class_id, joining_ids: chosen });
+    await call("PATCH /api/classes/{class_id}", { class_id, joining_ids: chosen.map((each) => each.member_id) });
     setChosen([]);
     setSearch("");
     return onChange();
   }
 
-  function form(students: Api["Member"][]) {
-    const others = students.filter(({ member_id }) => !dancers.some(({ dancer_id }) => dancer_id === member_id));
-    const found = others.filter(({ name }) => plain(name).includes(plain(search)));
-    const first = found.slice(0, STUDENTS_SHOWN);
-    if (!others.length) {
-      return (
-        <p class="quiet">
-          {settings.noStudents} <a href="#/members">{settings.toMembers}</a>
-        </p>
-      );
-    }
+  function form({ members, next_page_token }: Api["RosterPage"]) {
+    const others = members
+      .flatMap(({ member }) => member ?? [])
+      .filter((student) => !isChosen(student) && !dancers.some(({ dancer_id }) => dancer_id === student.member_id));
+    const shown = byName([...chosen, ...others.slice(0, STUDENTS_SHOWN)]);
+    const hasMore = next_page_token || others.length > STUDENTS_SHOWN;
     return (
       <Form label={settings.addChosen(chosen.length)} action={add}>
-        {others.length > STUDENTS_SHOWN && (
-          <Field
-            label={settings.search}
-            type="search"
-            required={false}
-            value={search}
-            onInput={(event) => setSearch(event.currentTarget.value)}
-          />
-        )}
+        <Field
+          label={settings.search}
+          type="search"
+          required={false}
+          maxLength={80}
+          value={search}
+          onInput={(event) => setSearch(event.currentTarget.value)}
+        />
         <div class="classes-students">
-          {others
-            .filter((student) => first.includes(student) || chosen.includes(student.member_id))
-            .map(({ member_id, name }) => (
-              <Field
-                key={member_id}
-                type="checkbox"
-                label={name}
-                checked={chosen.includes(member_id)}
-                onChange={() => toggle(member_id)}
-              />
-            ))}
+          {shown.map((student) => (
+            <Field
+              key={student.member_id}
+              type="checkbox"
+              label={student.name}
+              checked={isChosen(student)}
+              onChange={() => toggle(student)}
+            />
+          ))}
         </div>
-        <p class="quiet" role="status">
-          {found.length
-            ? found.length > first.length && settings.more(found.length - first.length)
-            : settings.noStudents}
-        </p>
+        {hasMore ? (
+          <p class="quiet">{settings.more}</p>
+        ) : (
+          !shown.length && (
+            <p class="quiet" role="status">
+              {settings.noStudents} <a href="#/members">{settings.toMembers}</a>
+            </p>
+          )
+        )}
       </Form>
     );
   }

@@ -1,4 +1,5 @@
 import "./lessons.css";
+import { useState } from "preact/hooks";
 import { words } from "../../text/app";
 import { classWords } from "../../text/classes";
 import { type Api, call, pages } from "../api";
@@ -6,12 +7,12 @@ import { Agenda } from "../classes/Agenda";
 import { useScoreText } from "../classes/pieces";
 import { useLoad } from "../load";
 import { useMe } from "../me";
-import { Loaded, Page } from "../ui";
+import { Loaded, Page, Row, Rows, Tag } from "../ui";
 
 const { lessons: said } = classWords;
 
-export async function loadLessons(): Promise<Api["Lesson"][]> {
-  return (await pages("GET /api/lessons")).flatMap((page) => page.lessons);
+export async function loadLessons(archived?: true): Promise<Api["Lesson"][]> {
+  return (await pages("GET /api/lessons", { archived })).flatMap((page) => page.lessons);
 }
 
 export function Lessons() {
@@ -43,6 +44,7 @@ export function Lessons() {
           </ul>
         )}
       </Loaded>
+      {me.teaches && <Archive />}
       {!me.teaches && (
         <a class="button" href={`#/report/${me.member_id}`}>
           {said.report}
@@ -52,12 +54,34 @@ export function Lessons() {
   );
 }
 
+function Archive() {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{said.archive}</summary>
+      {isOpen && <Archived />}
+    </details>
+  );
+}
+
+function Archived() {
+  const load = useLoad(() => loadLessons(true));
+  const row = ({ lesson_id, title }: Api["Lesson"]) => (
+    <Row key={lesson_id} href={`#/edit/${lesson_id}`} name={title} />
+  );
+  return (
+    <div class="card">
+      <Loaded load={load}>{(lessons) => <Rows empty={said.noneArchived}>{lessons.map(row)}</Rows>}</Loaded>
+    </div>
+  );
+}
+
 function Tile({ lesson, best }: { lesson: Api["Lesson"]; best?: Api["Best"] }) {
   const told = useScoreText();
   // Eight bars, which the id makes each lesson's own.
   const heights = [...lesson.lesson_id.slice(-8)].map((digit) => 14 + 3 * Number.parseInt(digit, 16));
   return (
-    <a class="card tile" href={`#/${lesson.state === "ready" ? "lessons" : "edit"}/${lesson.lesson_id}`}>
+    <a class="card tile" href={`#/${lesson.version ? "lessons" : "edit"}/${lesson.lesson_id}`}>
       <svg viewBox="0 0 200 84" aria-hidden="true">
         {heights.map((height, count) => (
           <rect key={count} x={24 + 20 * count} y={42 - height / 2} width="12" height={height} rx="6" />
@@ -66,10 +90,11 @@ function Tile({ lesson, best }: { lesson: Api["Lesson"]; best?: Api["Best"] }) {
       <h2>{lesson.title}</h2>
       <p class="quiet">
         {words.list(
-          words.lessons.describe(lesson),
+          lesson.version > 0 && words.lessons.describe(lesson),
           best?.take && best.series?.source && said.best(told(best.take.overall), best.series.source),
         )}
       </p>
+      {said.toDo(lesson) && <Tag>{said.toDo(lesson)}</Tag>}
     </a>
   );
 }
