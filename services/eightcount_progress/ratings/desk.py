@@ -23,6 +23,8 @@ from eightcount_service.identity import Caller
 _USUAL_SIZE = 50
 # Only the takes of dancers who allow training help a fit, so each of them has this many turns before the others.
 _HEAD_START = 5
+# As the index has them, so that the database reads only the wanted dancers' takes.
+_BY_DANCER = TakeRow.dancer_id.desc(), TakeRow.started_at.desc()
 
 
 class Desk(store.Servicer):
@@ -90,11 +92,14 @@ def _own(caller: Caller) -> tuple[ColumnElement[bool], ...]:
     return RatingRow.studio_id == caller.studio_id, RatingRow.teacher_id == caller.member_id
 
 
+def _is_rated(caller: Caller) -> ColumnElement[bool]:
+    return TakeRow.take_id.in_(select(RatingRow.take_id).where(*_own(caller)))
+
+
 async def _rated(
     session: AsyncSession, among: list[ColumnElement[bool]], request: pb.RatingQueueRequest, caller: Caller
 ) -> pb.RatingQueue:
-    is_rated = TakeRow.take_id.in_(select(RatingRow.take_id).where(*_own(caller)))
-    takes, token = await store.page_of_takes(session, [*among, is_rated], request, _USUAL_SIZE)
+    takes, token = await store.page_of_takes(session, [*among, _is_rated(caller)], request, _USUAL_SIZE)
     queued = {take.take_id: await _queued(session, take) for take in takes}
     for row in await session.scalars(select(RatingRow).where(*_own(caller), RatingRow.take_id.in_(queued))):
         queued[row.take_id].marks.extend(marks.to_messages(marks.marks_of(row.marks, row.scores)))
@@ -111,8 +116,7 @@ async def _unrated(
     first_turn = {each: turns_had.get(each, 0) + _HEAD_START * (each not in consenting_ids) for each in dancer_ids}
     waiting = sorted(dancer_ids, key=lambda each: (first_turn[each], each))
 
-    is_rated = select(RatingRow.take_id).where(RatingRow.take_id == TakeRow.take_id, *_own(caller)).exists()
-    candidates = select(TakeRow.dancer_id, TakeRow.take_id).where(*among, TakeRow.overall.is_not(None), ~is_rated)
+    candidates = select(TakeRow.dancer_id, TakeRow.take_id).where(*among, TakeRow.overall.is_not(None), ~_is_rated(caller))
     turns: dict[str, count[int]] = {}
     places: list[tuple[int, str, str]] = []
     # Once a page's worth of dancers have a take, nobody further back can have a turn in it.
@@ -123,10 +127,6 @@ async def _unrated(
     order = [take_id for *_, take_id in sorted(places)[:size]]
     takes = await session.scalars(select(TakeRow).where(TakeRow.take_id.in_(order)))
     return sorted(takes, key=lambda take: order.index(take.take_id))
-
-
-# As the index has them, so that the database reads only these dancers' takes.
-_BY_DANCER = TakeRow.dancer_id.desc(), TakeRow.started_at.desc()
 
 
 async def _queued(session: AsyncSession, take: TakeRow) -> pb.QueuedTake:

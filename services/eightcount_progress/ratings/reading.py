@@ -86,9 +86,11 @@ def _object(source: str, what: str, value: Any) -> dict[str, Any]:
 
 def _cell(source: str, what: str, value: Any) -> Cell:
     """Numbers were parsed as text, so that they are read like those that the tool writes in quotes."""
-    if not isinstance(value, str | None) or _CONTROL.search(what + (value or "").strip()):
-        raise BadInputError(source, f"{what[:60]!r} is neither plain text nor a number", _AS_SAVED)
-    return Cell(source, what, (value or "").strip())
+    if not isinstance(value, str | None):
+        raise BadInputError(source, f"{what[:60]!r} is neither text nor a number", _AS_SAVED)
+    if _CONTROL.search(what + (text := " ".join((value or "").split()))):
+        raise BadInputError(source, f"{what[:60]!r} holds a control character", "Type it again")
+    return Cell(source, what, text)
 
 
 def _cells(source: str, what: str, values: Any) -> list[Cell]:
@@ -159,6 +161,8 @@ def _table_labels(source: str, content: bytes, scheme: pb.RatingScheme, teacher_
         scale = Mark(0, usual.low if low is None else low, usual.high if high is None else high)
         if scale.low >= scale.high:
             raise BadInputError(place, "its scale does not go from low to high", "Correct `Scale from` or `Scale to`")
+        if (start is None) != (end is None):
+            raise BadInputError(place, "it has only one of `From` and `To`", "Fill in both, or neither")
         if fault := check_part(start or 0, end or 0, in_counts=is_id(subject)):
             raise BadInputError(place, fault, "Correct `From` and `To`, or leave both empty")
         for key, cell in cells.items():
@@ -180,7 +184,7 @@ def _rows(source: str, content: bytes) -> Iterator[tuple[str, dict[str, Cell]]]:
             cell = cells[key_of(column)].filled()
             name = cell.word if column == SUBJECT_COLUMNS[0] else _stem(cell.word)
             if not 0 < len(name) <= _MAX_NAME or _CONTROL.search(name):
-                raise cell.refusal(f"not a name of up to {_MAX_NAME} characters", "Correct it")
+                raise cell.refusal(f"not a plain name of up to {_MAX_NAME} characters", "Correct it")
             yield name, cells
         return
     remedy = "Add a header row with `Video` and the names of your criteria"
@@ -188,7 +192,7 @@ def _rows(source: str, content: bytes) -> Iterator[tuple[str, dict[str, Cell]]]:
 
 
 def _stem(name: str) -> str:
-    return _VIDEO_ENDING.sub("", PureWindowsPath(name).name)
+    return PureWindowsPath(name).stem if _VIDEO_ENDING.search(name) else name
 
 
 def _criterion_keys(scheme: pb.RatingScheme) -> dict[str, str]:

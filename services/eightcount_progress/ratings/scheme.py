@@ -40,7 +40,7 @@ async def save_scheme(session: AsyncSession, studio_id: str, scheme: pb.RatingSc
 
 
 def settled(scheme: pb.RatingScheme) -> pb.RatingScheme:
-    """With its keys filled in and its options in order. Refuses one whose marks could not be told apart."""
+    """With its keys filled in and its options and chapters in order. Refuses one whose marks could not be told apart."""
     from eightcount.sheets.rows import key_of
 
     taken = {"", *map(key_of, SHEET_COLUMNS + EVALUATION_COLUMNS + SUBJECT_COLUMNS)}
@@ -67,6 +67,7 @@ def settled(scheme: pb.RatingScheme) -> pb.RatingScheme:
         if chapter.end_s <= chapter.start_s:
             raise InvalidError(f"Segment “{chapter.name}” does not end after it starts. Correct its times.")
     scheme.options.sort(key=lambda option: option.value)
+    scheme.chapters.sort(key=lambda chapter: chapter.start_s)
     return scheme
 
 

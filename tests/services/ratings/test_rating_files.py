@@ -73,6 +73,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(content):
         (TABLE.replace("7.5", "11").encode(), "line 3: `Timing` is '11'"),
         (f"{TABLE}é,12.7,15.8,6,\n".encode(), "rated differently"),
         (TABLE.replace("15.8", "1").encode(), "must end after it starts"),
+        (TABLE.replace("12.7,15", ",15").encode(), "only one of `From` and `To`"),
         (b"Name,Timing\nA,1\n", "no column"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
