@@ -28,6 +28,6 @@ def fit(page):
     open_ratings(page, "Agreement and fit")
     told(page, "usable rated take")
     press(page, "Fit the scorer")
-    outcome = page.locator("form").get_by_role("status")
+    outcome = page.locator("form").get_by_role("status").first
     expect(outcome).not_to_be_empty(timeout=60_000)
     return outcome.inner_text()

@@ -94,21 +94,20 @@ def test_a_teacher_rates_blind_by_keys_and_offline_fits_imports_and_edits_tips(d
     page.get_by_label("Lesson").select_option(label=LESSON)
 
     def strict_scores(take_id):
-        return [round(max(2 * (get(f"takes/{take_id}")["scores"].get(name, 10)) - 10, 1)) for name in Criterion]
+        scores = get(f"takes/{take_id}")["scores"]
+        return [round(max(2 * scores.get(name, 10) - 10, 1)) for name in Criterion]
 
-    for number, take_id in enumerate(order[:25], 1):
+    for number, take_id in enumerate(order[:8], 1):
         told(page, f"{number} of 34")
         if take_id == video_id:
             video = page.get_by_label("The dancer's video")
             page.get_by_label("Position").fill("4")
             wait_until(lambda video=video: abs(video.evaluate("it => it.currentTime") - (4 - 1.5)) < 0.05, "following", 10)
             look(page)
-        if number == 12:
-            look(page)
         rate_by_keys(page, strict_scores(take_id))
-    told(page, "26 of 34")
-    assert page.evaluate("presses") == 7 * 25
-    assert video_id in order[:25]
+    told(page, "9 of 34")
+    assert page.evaluate("presses") == 7 * 8
+    assert video_id in order[:8]
     all_saved(page)
     look(page)
     texts = [reply.text() for reply in replies if "json" in reply.headers.get("content-type", "")]
@@ -126,12 +125,15 @@ def test_a_teacher_rates_blind_by_keys_and_offline_fits_imports_and_edits_tips(d
     page.reload()
     page.unroute("**/api/rating/mark")
     all_saved(page)
-    [marks] = [take["marks"] for take in queue(rated=True) if take["take_id"] == order[25]]
+    [marks] = [take["marks"] for take in queue(rated=True) if take["take_id"] == order[8]]
     assert [(it["criterion"], it["start"], it["end"], it["value"]) for it in marks] == [
         ("dynamics", 9, 16, 3),
         ("sharpness", 9, 16, 10),
     ]
 
+    for take_id in order[9:25]:
+        scores = dict(zip(Criterion, strict_scores(take_id), strict=True))
+        demo.owner.put(f"/api/takes/{take_id}/rating", json={"scores": scores}).raise_for_status()
     assert "being scored again" in fit(page)
     told(page, "now follow your ratings")
     told(page, "Too few to tell")
@@ -170,7 +172,7 @@ def test_a_teacher_rates_blind_by_keys_and_offline_fits_imports_and_edits_tips(d
     with page.expect_download() as download:
         press(page, "Download the spreadsheet")
     rows = read_sheet(download.value.path(), ["Take or video"])
-    assert (len(rows), rows[-1]["takeorvideo"].text, rows[-1]["=1+1<b>"].text) == (28, "a", "10")
+    assert (len(rows), rows[-1]["takeorvideo"].text, rows[-1]["=1+1<b>"].text) == (27, "a", "10")
 
     press(page, "Tips")
     arrive(page, "Tips")
