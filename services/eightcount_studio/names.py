@@ -8,6 +8,7 @@ from eightcount_service.database import Database
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_studio.people import consent
+from eightcount_studio.steps import steps_versions
 from eightcount_studio.tables.lessons import LessonRow
 from eightcount_studio.tables.people import MemberRow
 
@@ -28,8 +29,11 @@ class Names:
                 names.members[member_id].MergeFrom(
                     pb.MemberName(name=name, role=Role.ValueType(role), removed=bool(removed_at))
                 )
-            for lesson_id, title, archived, version in await session.execute(lessons):
-                names.lessons[lesson_id].MergeFrom(pb.LessonName(title=title, archived=archived, steps_version=version))
+            titles = (await session.execute(lessons)).all()
+            steps = await steps_versions(session, [each.lesson_id for each in titles if each.version > 1])
+            for lesson_id, title, archived, version in titles:
+                first = steps.get((lesson_id, version), version)
+                names.lessons[lesson_id].MergeFrom(pb.LessonName(title=title, archived=archived, steps_version=first))
             if request.with_consent:
                 rows = (await session.scalars(select(MemberRow).where(*asked))).all()
                 for member in await consent.described(session, rows):

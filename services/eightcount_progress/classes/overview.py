@@ -147,5 +147,5 @@ async def _hard_counts(session: AsyncSession, takes: Sequence[Any], names: Names
         names.lessons[takes[0].lesson_id],
     )
     found.lesson_id, found.lesson_title, found.dancer_count = takes[0].lesson_id, lesson.title, len(takes)
-    found.steps_version, found.outdated = takes[0].steps_version, takes[0].steps_version < lesson.steps_version
+    found.steps_version, found.outdated = takes[0].steps_version, takes[0].steps_version != lesson.steps_version
     return found
