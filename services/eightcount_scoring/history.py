@@ -24,8 +24,10 @@ async def history_of(take: pb.Take, progress: Any) -> History:
         if not page.next_page_token:
             break
         request.page_token = page.next_page_token
-    return History(_past(earlier[0]), _past(max(earlier, key=lambda each: each.overall))) if earlier else NO_HISTORY
+    if not earlier:
+        return NO_HISTORY
+    return History(_past(earlier[0]), _past(max(earlier, key=lambda each: each.overall)), _past(take))
 
 
-def _past(take: pb.TakeScores) -> PastTake:
+def _past(take: pb.TakeScores | pb.Take) -> PastTake:
     return PastTake(take.overall, {criterion: take.scores.get(criterion) for criterion in Criterion})

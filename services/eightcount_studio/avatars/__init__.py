@@ -1,7 +1,8 @@
 """A studio's own avatar."""
 
 from eightcount_service.runtime import Runtime
+from eightcount_studio.avatars.servicer import Avatars
 
 
 async def start(runtime: Runtime) -> None:
-    pass
+    runtime.serve("AvatarService", Avatars(runtime))

@@ -122,7 +122,7 @@ function Controls({ player, review }: ReplayProps) {
   );
 }
 
-export function Counter({ count }: { count: number }) {
+function Counter({ count }: { count: number }) {
   return (
     <>
       <strong>{text.replay.count(count)}</strong>

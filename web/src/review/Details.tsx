@@ -1,7 +1,7 @@
 import type { Review } from "../payload";
 import { text } from "../text";
 
-export function Details({ review }: { review: Review }) {
+export function Details({ review, showsNumbers }: { review: Review; showsNumbers: boolean }) {
   const { details } = text;
   const outOf100 = (score: number) => `${Math.round(score)} / 100`;
   const measures = [
@@ -13,7 +13,7 @@ export function Details({ review }: { review: Review }) {
   const notes = [...(review.aligned_by ? [details.alignedBy[review.aligned_by]] : []), ...review.notes];
   return (
     <div class="details-row">
-      <section class="card">
+      {showsNumbers && <section class="card">
         <h2>{details.measures}</h2>
         <dl class="measures">
           {measures.map(({ name, meaning, value, format }) => (
@@ -26,7 +26,7 @@ export function Details({ review }: { review: Review }) {
             </div>
           ))}
         </dl>
-      </section>
+      </section>}
       <section class="card">
         <h2>{details.notes}</h2>
         <ul class="notes">

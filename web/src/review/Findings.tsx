@@ -1,6 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Finding } from "../payload";
 import { type Player, usePlayer } from "../replay/player";
+import { showsNumbers, usePreference } from "../preferences";
+import { wordsOf } from "./logic";
 import { text } from "../text";
 
 const SHOWN_AT_FIRST = 4;
@@ -17,6 +19,7 @@ interface Props {
 
 export function Findings({ player, findings, onWatch }: Props) {
   const moment = usePlayer(player, () => player.moment);
+  const [numbers] = usePreference(showsNumbers);
   const [isExpanded, setExpanded] = useState(false);
   const shown = isExpanded ? findings : findings.slice(0, SHOWN_AT_FIRST);
   return (
@@ -30,7 +33,7 @@ export function Findings({ player, findings, onWatch }: Props) {
               <span class="rank">{index + 1}</span>
               <span>
                 <small>{findingLabel(finding)}</small>
-                {finding.text}
+                {wordsOf(finding, numbers)}
               </span>
             </button>
           </li>

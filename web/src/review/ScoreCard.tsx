@@ -1,17 +1,23 @@
-import type { Review } from "../payload";
+import type { PastTake, Payload, Review } from "../payload";
+import { showsNumbers, usePreference } from "../preferences";
 import { text } from "../text";
+import { NumbersSwitch } from "./NumbersSwitch";
 import { Radar } from "./Radar";
 
-export function ScoreCard({ review }: { review: Review }) {
+export function ScoreCard({ payload, teacherScores }: { payload: Payload; teacherScores?: PastTake }) {
+  const { review, history } = payload;
+  const [numbers] = usePreference(showsNumbers);
+  const { overall, scores } = teacherScores ?? review;
   return (
     <section class="card scores" aria-label={text.scores.heading}>
       <div class="overall">
-        <h2 class="eyebrow">{text.scores.overall}</h2>
+        <h2 class="eyebrow">{teacherScores ? text.scores.byTeacher : text.scores.overall}</h2>
+        <NumbersSwitch />
         <p>
-          <strong>{text.score(review.overall)}</strong> <span class="quiet">{text.outOf(10)}</span>
+          <strong>{text.grade(overall, numbers)}</strong> {numbers && <span class="quiet">{text.outOf(10)}</span>}
         </p>
       </div>
-      <Radar scores={review.scores} />
+      <Radar scores={scores} history={history} numbers={numbers} />
       {review.not_scored.length > 0 && (
         <ul class="left-out">
           {[...leftOutByReason(review)].map(([reason, names]) => (

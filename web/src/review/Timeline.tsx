@@ -3,6 +3,8 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import { band, CRITERIA, type Finding, type Review, type Segment } from "../payload";
 import { segmentAt } from "../replay/counts";
 import { type Player, usePlayer } from "../replay/player";
+import { showsNumbers, usePreference } from "../preferences";
+import { wordsOf } from "./logic";
 import { text } from "../text";
 
 const ARROW_STEP: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };
@@ -14,14 +16,15 @@ interface Props {
 }
 
 export function Timeline({ player, review, onWatch }: Props) {
+  const [numbers] = usePreference(showsNumbers);
   // A long take has thousands of cells, which need not be drawn again as it plays.
-  const rows = useMemo(() => <ScoreRows segments={review.segments} />, [review]);
+  const rows = useMemo(() => <ScoreRows segments={review.segments} numbers={numbers} />, [review, numbers]);
   return (
     <section class="card timeline">
       <div class="heading">
         <h2>{text.timeline.heading}</h2>
         <ul class="legend">
-          {Object.entries(text.timeline.bands).map(([band, label]) => (
+          {Object.entries({ ...text.timeline.bands, ...(numbers ? {} : text.grades) }).map(([band, label]) => (
             <li key={band}>
               <span class={band} />
               {label}
@@ -116,6 +119,7 @@ function lanes({ findings, segments }: Review): Bar[][] {
 
 function MomentRows({ player, review, onWatch }: Props) {
   const moment = usePlayer(player, () => player.moment);
+  const [numbers] = usePreference(showsNumbers);
   return lanes(review).map((bars, lane, all) => (
     <tr key={lane} class="moment-row">
       {lane === 0 && (
@@ -130,8 +134,8 @@ function MomentRows({ player, review, onWatch }: Props) {
           <td key={rank} colSpan={last - first + 1}>
             <button
               type="button"
-              title={finding.text}
-              aria-label={text.findings.label(rank, finding.text)}
+              title={wordsOf(finding, numbers)}
+              aria-label={text.findings.label(rank, wordsOf(finding, numbers))}
               aria-current={finding === moment}
               onClick={() => onWatch(finding)}
             >
@@ -144,7 +148,8 @@ function MomentRows({ player, review, onWatch }: Props) {
   ));
 }
 
-function ScoreRows({ segments }: { segments: Segment[] }) {
+function ScoreRows({ segments, numbers }: { segments: Segment[]; numbers: boolean }) {
+  const lateness = numbers ? text.timeline.signed : text.timeline.lateOrEarly;
   return (
     <tbody>
       {CRITERIA.map((criterion) => (
@@ -158,16 +163,16 @@ function ScoreRows({ segments }: { segments: Segment[] }) {
               <td key={start_s} class="none" title={not_scored ?? undefined} aria-label={text.score(null)} />
             ) : (
               <td key={start_s} class={band(score)}>
-                {text.score(score)}
+                {text.grade(score, numbers)}
               </td>
             ),
           )}
         </tr>
       ))}
       <tr class="lateness-row">
-        <th scope="row">{text.timeline.lateness}</th>
+        <th scope="row">{numbers ? text.timeline.lateness : text.timeline.beat}</th>
         {segments.map(({ start_s, lateness_ms }) => (
-          <td key={start_s}>{lateness_ms !== null && text.timeline.signed(lateness_ms)}</td>
+          <td key={start_s}>{lateness_ms !== null && lateness(lateness_ms)}</td>
         ))}
       </tr>
     </tbody>

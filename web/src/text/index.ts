@@ -43,6 +43,7 @@ export const text = {
 
   opening: {
     strength: "What went well",
+    improvement: "What got better",
     fix: "One thing to work on",
     noFix: "What next",
     noFindings: "Nothing stood out to fix this time.",
@@ -53,6 +54,9 @@ export const text = {
   scores: {
     heading: "Your scores",
     overall: "Overall",
+    byTeacher: "Your teacher's score",
+    showNumbers: "Show numbers",
+    takes: { now: "This take", last: "Last take", best: "Best before", both: "Last take, your best so far" },
     leftOut: (names: string[]) =>
       `Not scored${names.length ? ": " : ""}${[...new Set(names)].join(", ").toLowerCase()}.`,
   },
@@ -74,7 +78,6 @@ export const text = {
     count: (count: number) => (count < 1 ? "Lead-in" : `Count ${count}`),
     clock: (seconds: number) => `${Math.floor(seconds / 60)}:${`${Math.floor(seconds % 60)}`.padStart(2, "0")}`,
     stopRepeating: "Stop repeating",
-    mirrored: "You, as in a mirror",
     inMirror: (name: string) => `${name}, as in a mirror`,
     outOfView: "Not in view",
     hint: "Drag to look around. Anything the camera did not see is left out.",
@@ -96,6 +99,8 @@ export const text = {
     gaps: (ranges: [number, number][]) =>
       `Not scored: ${ranges.length === 1 && ranges[0]?.[0] === ranges[0]?.[1] ? "count" : "counts"} ${ranges.map(counts).join(", ")}.`,
     lateness: "Late (ms)",
+    beat: "On the beat",
+    lateOrEarly: (ms: number) => (Math.abs(ms) < 60 ? "Yes" : ms > 0 ? "Late" : "Early"),
     signed: (ms: number) => (ms > 0 ? `+${ms}` : `${ms}`.replace("-", "−")),
     bands: { high: "8 and up", middle: "6 to 8", low: "Under 6", none: "Not scored" },
   },

@@ -1,4 +1,6 @@
-import type { Payload } from "../../payload";
+import "./Take.css";
+import { CRITERIA, type Payload, type Scores } from "../../payload";
+import { reviewWords } from "../../text/review";
 import { text } from "../../text";
 import { words } from "../../text/app";
 import { moveOn } from "../address";
@@ -31,7 +33,7 @@ export function TakePage({ take_id }: { take_id: string }) {
           >
             {take.partial && <Warning>{words.take.partial}</Warning>}
             {take.review ? (
-              <Review key={take.partial} take={take} isMine={isMine} />
+              <Review key={take.partial} take={take} onChange={load.again} />
             ) : isAwaited(take) ? (
               <Card>
                 <Waiting>{take.source === "phone" ? words.take.tracking : words.take.scoring}</Waiting>
@@ -49,29 +51,60 @@ export function TakePage({ take_id }: { take_id: string }) {
   );
 }
 
-function Review({ take, isMine }: { take: Take; isMine: boolean }) {
-  const load = useLoad(async () => {
-    const [{ ReviewScreen }, { payload }] = await Promise.all([
-      onDemand(import("../../review/ReviewScreen")),
-      call("GET /api/takes/{take_id}/replay", { take_id: take.take_id }),
-    ]);
-    return { ReviewScreen, payload: payload as unknown as Payload };
-  });
+async function loadReview({ take_id }: Take) {
+  const [{ ReviewScreen }, { TeacherNotes }, { payload }] = await Promise.all([
+    onDemand(import("../../review/ReviewScreen")),
+    onDemand(import("../classes/TeacherNotes")),
+    call("GET /api/takes/{take_id}/replay", { take_id }),
+    onDemand(import("../avatar/wardrobe")).then(({ wearStudioAvatar }) => wearStudioAvatar()),
+  ]);
+  return { ReviewScreen, TeacherNotes, payload: payload as unknown as Payload };
+}
+
+function Review({ take, onChange }: { take: Take; onChange: () => void }) {
+  const me = useMe();
+  const load = useLoad(() => loadReview(take));
+  const isMine = take.dancer_id === me.member_id;
+  const isAtHome = isMine || me.children.some((child) => child.member_id === take.dancer_id);
+  const record = `#/record/${take.lesson_id}${isMine ? "" : `/${take.dancer_id}`}`;
   return (
     <Loaded load={load}>
-      {({ ReviewScreen, payload }) => (
+      {({ ReviewScreen, TeacherNotes, payload }) => (
         <>
           <div class="about-take">
             <strong>{words.list(payload.teacher_name, payload.student_name)}</strong>
-            {isMine && take.source === "rig" && (
-              <a class="button" href={`#/dance/${take.lesson_id}`}>
+            {isAtHome && (
+              <a class="button" href={isMine && take.source === "rig" ? `#/dance/${take.lesson_id}` : record}>
                 {words.take.again}
               </a>
             )}
           </div>
-          <ReviewScreen payload={payload} />
+          <ReviewScreen
+            payload={payload}
+            teacherScores={teacherScoresOf(take)}
+            dancerName={isMine ? undefined : payload.student_name}
+            practise={isAtHome && payload.weakest_counts && <Practise take={take} counts={payload.weakest_counts} />}
+            notes={(count, onShowCount) => <TeacherNotes {...{ take, count, onShowCount, onChange }} />}
+          />
         </>
       )}
     </Loaded>
+  );
+}
+
+function teacherScoresOf({ teacher_score, scores }: Take) {
+  if (!teacher_score) return undefined;
+  const all = Object.fromEntries(CRITERIA.map((criterion) => [criterion, scores[criterion] ?? null])) as Scores;
+  return { overall: teacher_score.overall, scores: all };
+}
+
+function Practise({ take, counts }: { take: Take; counts: [number, number] }) {
+  return (
+    <p class="takes-practise">
+      <a class="button primary" href={`#/dance/${take.lesson_id}/${counts.join("-")}/50`}>
+        {reviewWords.practise}
+      </a>
+      <span class="quiet">{reviewWords.practiseDetail(text.counts(counts))}</span>
+    </p>
   );
 }

@@ -1,5 +1,7 @@
 import { useState } from "preact/hooks";
 import { band } from "../../payload";
+import { showsNumbers, usePreference } from "../../preferences";
+import { reviewWords } from "../../text/review";
 import { text } from "../../text";
 import { words } from "../../text/app";
 import { type Api, call } from "../api";
@@ -13,6 +15,7 @@ export function Takes({ lessons, ...ids }: { dancer_id: string; lesson_id?: stri
   const fetchPage = (page_token?: string) => call("GET /api/takes", { ...ids, page_size: PAGE_SIZE, page_token });
   const load = useLoad(fetchPage);
   const [older, setOlder] = useState<Api["Takes"][]>([]);
+  const [numbers] = usePreference(showsNumbers);
   const next = (older.at(-1) ?? load.value)?.next_page_token;
 
   function row(take: Api["Take"]) {
@@ -22,9 +25,9 @@ export function Takes({ lessons, ...ids }: { dancer_id: string; lesson_id?: stri
         key={take.take_id}
         href={`#/takes/${take.take_id}`}
         name={words.moment(take.started_at)}
-        detail={words.list(title, words.takes.describe(take))}
+        detail={words.list(title, words.takes.describe(take), take.teacher_score ? reviewWords.byTeacher : undefined)}
       >
-        {take.overall !== null && <strong class={`score ${band(take.overall)}`}>{text.score(take.overall)}</strong>}
+        {take.overall !== null && <strong class={`score ${band(take.overall)}`}>{text.grade(take.overall, numbers)}</strong>}
       </Row>
     );
   }
