@@ -147,3 +147,11 @@ def test_a_take_without_scores_says_why_and_what_to_try(open_report, outcome):
     expect(page.locator(".radar, table")).to_have_count(0)
     expect(page.locator("canvas")).to_have_count(int(outcome != Outcome.NO_TEACHER))
     expect(page.get_by_text("Not in view")).to_have_count(int(outcome == Outcome.NO_DANCER))
+
+
+def test_overlaid_the_figures_share_the_middle_of_the_stage(open_report):
+    page = open_report(scored_review())
+    beside = np.nonzero(student_pixels(page)[1])[1].mean()
+    button(page, "Overlaid").click()
+    expect(page.get_by_text("Teacher, see-through")).to_be_visible()
+    assert np.nonzero(student_pixels(page)[1])[1].mean() < beside / 3

@@ -1,6 +1,6 @@
 """The studio service's tables."""
 
-from eightcount_studio.tables import lessons, people, privacy, rigs
+from eightcount_studio.tables import avatars, lessons, people, privacy, rigs
 from eightcount_studio.tables.base import metadata
 
-__all__ = ["lessons", "metadata", "people", "privacy", "rigs"]
+__all__ = ["avatars", "lessons", "metadata", "people", "privacy", "rigs"]

@@ -15,7 +15,10 @@ from eightcount.errors import BadInputError
 from eightcount.motion.files.bones import Bone, find_joints
 
 # The joint at which each of a limb's bones starts.
-_LIMBS = ({"upper_arm": "shoulder", "forearm": "elbow", "hand": "wrist"}, {"thigh": "hip", "shin": "knee", "foot": "ankle"})
+_LIMBS = (
+    {"upper_arm": "shoulder", "forearm": "elbow", "hand": "wrist"},
+    {"thigh": "hip", "shin": "knee", "foot": "ankle"},
+)
 _NO_TURN = (0.0, 0.0, 0.0, 1.0)
 _MAX_DEPTH = 100
 # From the hips to the head, in legs. A model is given the dancer's legs, so a longer body would leave the picture.
@@ -122,8 +125,8 @@ def _places(gltf: Gltf) -> dict[int, Vector]:
 def _matrix(node: Node) -> FloatArray:
     if node.matrix:
         return np.array(node.matrix).reshape(4, 4).T
-    matrix = np.eye(4)
-    matrix[:3, :3] = al.rotated(node.rotation, tuple(np.diag(node.scale)))
+    matrix, (x, y, z) = np.eye(4), np.diag(node.scale)
+    matrix[:3, :3] = al.rotated(node.rotation, (x, y, z))
     matrix[:3, 3] = node.translation
     return matrix
 

@@ -15,7 +15,14 @@ MAX_BYTES = 20 * 10**6
 MAX_TRIANGLES, MAX_PARTS, MAX_NODES = 70_000, 16, 1000
 _MAX_JSON_BYTES_OF_GLB = 4 * 10**6
 _COMPRESSIONS = {"draco": "Draco", "meshopt": "Meshopt", "basisu": "KTX2"}
-_LOADABLE = ("KHR_materials_", "KHR_texture_transform", "KHR_mesh_quantization", "KHR_lights_", "EXT_texture_webp", "VRM")
+_LOADABLE = (
+    "KHR_materials_",
+    "KHR_texture_transform",
+    "KHR_mesh_quantization",
+    "KHR_lights_",
+    "EXT_texture_webp",
+    "VRM",
+)
 _COMPONENT_BYTES = {5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4}
 _COMPONENTS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 _TRIANGLE_LIST = 4
@@ -127,7 +134,9 @@ def read_gltf(content: bytes, name: str) -> Gltf:
         _check_data(gltf, binary)
         _check_skin(gltf, name)
     except (ValueError, LookupError, struct.error):
-        raise BadInputError(name, "it is damaged, or is not glTF 2.0", "Export it again as glTF Binary (.glb)") from None
+        raise BadInputError(
+            name, "it is damaged, or is not glTF 2.0", "Export it again as glTF Binary (.glb)"
+        ) from None
     return gltf
 
 
@@ -178,6 +187,8 @@ def _check_data(gltf: Gltf, binary: bytes) -> None:
 def _check_skin(gltf: Gltf, name: str) -> None:
     skinned = [(gltf.skins[node.skin], each) for node, each in gltf.drawn() if node.skin is not None]
     if not skinned or not all({"JOINTS_0", "WEIGHTS_0"} <= each.attributes.keys() for _, each in skinned):
-        raise BadInputError(name, "its mesh is not skinned to a skeleton", "Rig it, and export it with its skin weights")
+        raise BadInputError(
+            name, "its mesh is not skinned to a skeleton", "Rig it, and export it with its skin weights"
+        )
     if not {joint for skin, _ in skinned for joint in skin.joints} <= dict(gltf.walk()).keys():
         raise ValueError("a joint is outside the scene")

@@ -68,7 +68,9 @@ class Praise:
 def praise(review: Review, history: History) -> Praise | None:
     """What rose most since last time or, if nothing did, the take's strength."""
     before = history.last.scores if history.last else {}
-    pairs = {each: (was, now) for each, now in (history.now or review).scores.items() if now and (was := before.get(each))}
+    pairs = {
+        each: (was, now) for each, now in (history.now or review).scores.items() if now and (was := before.get(each))
+    }
     gains = {each: round(now - was, 1) for each, (was, now) in pairs.items()}
     if gains and gains[risen := max(gains, key=gains.__getitem__)] >= NOTABLE_GAIN:
         words, (was, now) = _QUALITIES[risen][0], pairs[risen]

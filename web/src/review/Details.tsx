@@ -13,20 +13,22 @@ export function Details({ review, showsNumbers }: { review: Review; showsNumbers
   const notes = [...(review.aligned_by ? [details.alignedBy[review.aligned_by]] : []), ...review.notes];
   return (
     <div class="details-row">
-      {showsNumbers && <section class="card">
-        <h2>{details.measures}</h2>
-        <dl class="measures">
-          {measures.map(({ name, meaning, value, format }) => (
-            <div key={name}>
-              <dt>
-                {name}
-                <small>{meaning}</small>
-              </dt>
-              <dd>{typeof value === "number" ? format(value) : <span class="quiet">{details.notMeasured}</span>}</dd>
-            </div>
-          ))}
-        </dl>
-      </section>}
+      {showsNumbers && (
+        <section class="card">
+          <h2>{details.measures}</h2>
+          <dl class="measures">
+            {measures.map(({ name, meaning, value, format }) => (
+              <div key={name}>
+                <dt>
+                  {name}
+                  <small>{meaning}</small>
+                </dt>
+                <dd>{typeof value === "number" ? format(value) : <span class="quiet">{details.notMeasured}</span>}</dd>
+              </div>
+            ))}
+          </dl>
+        </section>
+      )}
       <section class="card">
         <h2>{details.notes}</h2>
         <ul class="notes">

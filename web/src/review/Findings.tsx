@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { Finding } from "../payload";
-import { type Player, usePlayer } from "../replay/player";
 import { showsNumbers, usePreference } from "../preferences";
-import { wordsOf } from "./logic";
+import { type Player, usePlayer } from "../replay/player";
 import { text } from "../text";
+import { wordsOf } from "./logic";
 
 const SHOWN_AT_FIRST = 4;
 

@@ -1,6 +1,6 @@
 import { CRITERIA, type PastTake, type Payload, type Scores } from "../payload";
-import { radarPoint } from "./logic";
 import { text } from "../text";
+import { radarPoint } from "./logic";
 
 type XY = [number, number];
 
@@ -22,15 +22,25 @@ function edge(axis: number, score: number, before: number, after: number): XY[] 
 function edgesOf(scores: Scores): XY[][] {
   const values = CRITERIA.map((criterion) => scores[criterion]);
   return values.flatMap((score, axis) =>
-    score === null ? [] : [edge(axis, score, values.at(axis - 1) ?? score, values[(axis + 1) % values.length] ?? score)],
+    score === null
+      ? []
+      : [edge(axis, score, values.at(axis - 1) ?? score, values[(axis + 1) % values.length] ?? score)],
   );
 }
 
-const outline = (scores: Scores) => edgesOf(scores).map((points) => `M${points.join(" ")}`).join("");
+const outline = (scores: Scores) =>
+  edgesOf(scores)
+    .map((points) => `M${points.join(" ")}`)
+    .join("");
 
 function pastTakes({ last, best }: Payload["history"]): ["last" | "best" | "both", PastTake][] {
   if (!last || !best) return [];
-  return JSON.stringify(last) === JSON.stringify(best) ? [["both", last]] : [["last", last], ["best", best]];
+  return JSON.stringify(last) === JSON.stringify(best)
+    ? [["both", last]]
+    : [
+        ["last", last],
+        ["best", best],
+      ];
 }
 
 /** The slice of a criterion without a score is hatched. A line across its spoke would read as a low score. */
@@ -38,37 +48,51 @@ export function Radar({ scores, history, numbers }: { scores: Scores; history: P
   const past = pastTakes(history);
   const describe = (told: Scores) =>
     CRITERIA.map((criterion) => `${text.criteria[criterion].name}: ${text.grade(told[criterion], numbers)}`).join(", ");
-  const description = [describe(scores), ...past.map(([kind, take]) => `${text.scores.takes[kind]}: ${describe(take.scores)}`)];
+  const description = [
+    describe(scores),
+    ...past.map(([kind, take]) => `${text.scores.takes[kind]}: ${describe(take.scores)}`),
+  ];
   return (
     <>
-    <svg class="radar" viewBox="-170 -138 340 272" role="img" aria-label={description.join(". ")}>
-      <pattern id="radar-hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
-        <rect width="1.5" height="6" />
-      </pattern>
-      {RINGS.map((ring) => (
-        <polygon key={ring} class="ring" points={CRITERIA.map((_, axis) => point(axis, ring)).join(" ")} />
-      ))}
-      <path class="shape" d={edgesOf(scores).map((points) => `M0 0L${points.join(" ")}z`).join("")} />
-      {past.map(([kind, take]) => (
-        <path key={kind} class={`radar-line radar-${kind}`} d={outline(take.scores)} />
-      ))}
-      <path class="radar-line" d={outline(scores)} />
-      {CRITERIA.map((criterion, axis) => (
-        <Axis key={criterion} axis={axis} name={text.criteria[criterion].name} score={scores[criterion]} numbers={numbers} />
-      ))}
-    </svg>
-    {past.length > 0 && (
-      <ul class="radar-legend">
-        {[["now"] as const, ...past].map(([kind, take]) => (
-          <li key={kind}>
-            <svg viewBox="0 0 24 4" aria-hidden="true">
-              <path class={`radar-line radar-${kind}`} d="M1 2H23" />
-            </svg>
-            {text.scores.takes[kind]} {numbers && take && <strong>{text.score(take.overall)}</strong>}
-          </li>
+      <svg class="radar" viewBox="-170 -138 340 272" role="img" aria-label={description.join(". ")}>
+        <pattern id="radar-hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
+          <rect width="1.5" height="6" />
+        </pattern>
+        {RINGS.map((ring) => (
+          <polygon key={ring} class="ring" points={CRITERIA.map((_, axis) => point(axis, ring)).join(" ")} />
         ))}
-      </ul>
-    )}
+        <path
+          class="shape"
+          d={edgesOf(scores)
+            .map((points) => `M0 0L${points.join(" ")}z`)
+            .join("")}
+        />
+        {past.map(([kind, take]) => (
+          <path key={kind} class={`radar-line radar-${kind}`} d={outline(take.scores)} />
+        ))}
+        <path class="radar-line" d={outline(scores)} />
+        {CRITERIA.map((criterion, axis) => (
+          <Axis
+            key={criterion}
+            axis={axis}
+            name={text.criteria[criterion].name}
+            score={scores[criterion]}
+            numbers={numbers}
+          />
+        ))}
+      </svg>
+      {past.length > 0 && (
+        <ul class="radar-legend">
+          {[["now"] as const, ...past].map(([kind, take]) => (
+            <li key={kind}>
+              <svg viewBox="0 0 24 4" aria-hidden="true">
+                <path class={`radar-line radar-${kind}`} d="M1 2H23" />
+              </svg>
+              {text.scores.takes[kind]} {numbers && take && <strong>{text.score(take.overall)}</strong>}
+            </li>
+          ))}
+        </ul>
+      )}
     </>
   );
 }

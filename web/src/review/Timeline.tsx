@@ -1,11 +1,11 @@
 import "./timeline.css";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { band, CRITERIA, type Finding, type Review, type Segment } from "../payload";
+import { showsNumbers, usePreference } from "../preferences";
 import { segmentAt } from "../replay/counts";
 import { type Player, usePlayer } from "../replay/player";
-import { showsNumbers, usePreference } from "../preferences";
-import { wordsOf } from "./logic";
 import { text } from "../text";
+import { wordsOf } from "./logic";
 
 const ARROW_STEP: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };
 

@@ -37,5 +37,14 @@ function isWorn(node: Object3D | null): boolean {
 function plain(source: MeshStandardMaterial): MeshStandardMaterial {
   const { color, map, opacity, transparent, alphaTest, vertexColors, flatShading = false } = source;
   const roughness = Math.max(source.roughness ?? 1, 0.5);
-  return new MeshStandardMaterial({ color, map, opacity, transparent, alphaTest, vertexColors, flatShading, roughness });
+  return new MeshStandardMaterial({
+    color,
+    map,
+    opacity,
+    transparent,
+    alphaTest,
+    vertexColors,
+    flatShading,
+    roughness,
+  });
 }

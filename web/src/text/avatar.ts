@@ -9,7 +9,8 @@ export const words = {
   pause: "Pause",
   mark: "Mark an arm, as a review does",
   noWebGl: "This browser cannot draw the preview. You can still upload a model.",
-  undrawable: "This browser could not draw the model, so dancers may see the standard figure. Export it again as a .glb, or go back to the standard figure.",
+  undrawable:
+    "This browser could not draw the model, so dancers may see the standard figure. Export it again as a .glb, or go back to the standard figure.",
   inUse: "In use",
   standard: "The standard figure",
   own: (name: string, triangles: number) => `${name}, with ${triangles.toLocaleString()} triangles`,
@@ -17,7 +18,8 @@ export const words = {
   upload: "Use your own model",
   uploadHint: "It takes effect for the whole studio at once. Use only a model that you have the right to use.",
   file: "Model",
-  fileHint: "A rigged person as one .glb, .gltf or .vrm file, such as from Blender or VRoid. Up to 20 MB and 70,000 triangles.",
+  fileHint:
+    "A rigged person as one .glb, .gltf or .vrm file, such as from Blender or VRoid. Up to 20 MB and 70,000 triangles.",
   send: "Upload and use",
   sending: (share: number) => `Uploading: ${Math.round(100 * share)}%`,
   done: "Done. Watch the preview to see how it dances.",

@@ -10,5 +10,6 @@ export const reviewWords = {
   risen: (by: string | null, weekCount: number) => `Up${by ? ` ${by}` : ""} ${weeks(weekCount)}.`,
   held: (takes: number, weekCount: number) => `${takes} takes ${weeks(weekCount)}. Keep going.`,
   firstTake: "Your first take is in. The next will show how you are coming on.",
-  told: (source: string, grades: string[]) => `${source} takes, oldest first: ${grades.slice(-20).join(", ") || "none"}`,
+  told: (source: string, grades: string[]) =>
+    `${source} takes, oldest first: ${grades.slice(-20).join(", ") || "none"}`,
 };

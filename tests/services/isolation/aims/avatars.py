@@ -6,8 +6,8 @@ from tests.services.isolation.requests import special
 
 @special("UseAvatar")
 async def _upload(studio):
-    for caller in (studio.teacher, studio.owner):
-        await studio.stack.blobs.put((await studio.ask(caller, "UploadAvatar")).key, glb(*mannequin()))
+    for caller in (studio.teacher, studio.cast.owner):
+        await studio.world.stack.blobs.put((await studio.ask(caller, "UploadAvatar")).key, glb(*mannequin()))
     return {"file_name": "model.glb"}
 
 

@@ -10,13 +10,20 @@ import { wearAvatar } from "./wardrobe";
 
 async function loadAvatar() {
   const avatar = await call("GET /api/avatar");
-  const failure = await wearAvatar(avatar).catch((error) => (error instanceof Refusal ? explain(error) : words.undrawable));
+  const failure = await wearAvatar(avatar).catch((error) =>
+    error instanceof Refusal ? explain(error) : words.undrawable,
+  );
   return { ...avatar, failure: failure ?? "" };
 }
 
 export default function AvatarPage() {
   const load = useLoad(loadAvatar);
-  const sample = useLoad(() => call("GET /api/sample-stage").then(async (stage) => ({ start_s: stage.start_s, track: await Track.ofLesson(stage) })));
+  const sample = useLoad(() =>
+    call("GET /api/sample-stage").then(async (stage) => ({
+      start_s: stage.start_s,
+      track: await Track.ofLesson(stage),
+    })),
+  );
   const [sent, setSent] = useState<number>();
 
   async function send({ file }: Entries) {
@@ -37,7 +44,9 @@ export default function AvatarPage() {
               <Card title={words.inUse}>
                 <p>{avatar_id ? words.own(file_name, triangles) : words.standard}</p>
                 <Warning>{failure}</Warning>
-                {avatar_id && <Form secondary label={words.remove} action={() => call("DELETE /api/avatar").then(load.again)} />}
+                {avatar_id && (
+                  <Form secondary label={words.remove} action={() => call("DELETE /api/avatar").then(load.again)} />
+                )}
               </Card>
               <Card title={words.upload} hint={words.uploadHint}>
                 <Form label={words.send} action={send} clears>

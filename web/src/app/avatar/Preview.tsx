@@ -41,7 +41,12 @@ export function Preview({ track, start_s, avatar_id }: { track: Track; start_s: 
             <Label dancer="student" name={words.asDancer} />
           </div>
           <div class="controls">
-            <button type="button" class="play" aria-label={isPlaying ? words.pause : words.play} onClick={() => setPlaying(!isPlaying)}>
+            <button
+              type="button"
+              class="play"
+              aria-label={isPlaying ? words.pause : words.play}
+              onClick={() => setPlaying(!isPlaying)}
+            >
               <Icon name={isPlaying ? "pause" : "play"} />
             </button>
             <fieldset>

@@ -3,9 +3,9 @@ import { useState } from "preact/hooks";
 import { CRITERIA } from "../../payload";
 import { showsNumbers, usePreference } from "../../preferences";
 import { NumbersSwitch } from "../../review/NumbersSwitch";
-import { reviewWords } from "../../text/review";
 import { text } from "../../text";
 import { words } from "../../text/app";
+import { reviewWords } from "../../text/review";
 import { type Api, call } from "../api";
 import { useLoad } from "../load";
 import { Card, Loaded } from "../ui";
@@ -46,7 +46,9 @@ export function Progress(ids: { dancer_id: string; lesson_id: string }) {
     <Card title={words.progress.title} hint={words.progress.hint}>
       <Loaded load={load}>
         {(all) =>
-          all.length === 0 ? <p class="quiet">{reviewWords.noProgress}</p> : (
+          all.length === 0 ? (
+            <p class="quiet">{reviewWords.noProgress}</p>
+          ) : (
             <>
               <div class="takes-heading">
                 <p>{summary(all, measure, numbers)}</p>
@@ -85,7 +87,9 @@ function summary(all: Series[], measure: Measure, numbers: boolean): string {
   if (!first || !last) return "";
   if (first === last) return reviewWords.firstTake;
   const [rise, weeks] = [last.score - first.score, Math.round((last.time_ms - first.time_ms) / WEEK_MS)];
-  return rise >= NOTABLE_RISE ? reviewWords.risen(numbers ? text.score(rise) : null, weeks) : reviewWords.held(points.length, weeks);
+  return rise >= NOTABLE_RISE
+    ? reviewWords.risen(numbers ? text.score(rise) : null, weeks)
+    : reviewWords.held(points.length, weeks);
 }
 
 /** Placed in percentages, so that its words keep their size at any width. */
@@ -101,7 +105,10 @@ function Chart({ all, measure, numbers }: { all: Series[]; measure: Measure; num
     `${last_ms > first_ms ? 11 + (86 * (time_ms - first_ms)) / (last_ms - first_ms) : 54}%`;
   const y = (score: number) => `${5 + (80 * (10 - score)) / (10 - Math.min(...ticks))}%`;
   const told = lines.map(({ source, points }) =>
-    reviewWords.told(words.sources[source], points.map((point) => text.grade(point.score, numbers))),
+    reviewWords.told(
+      words.sources[source],
+      points.map((point) => text.grade(point.score, numbers)),
+    ),
   );
   const weeks_ms = Array.from({ length: (last_ms - first_ms) / WEEK_MS + 1 }, (_, week) => last_ms - week * WEEK_MS);
   return (
@@ -109,14 +116,19 @@ function Chart({ all, measure, numbers }: { all: Series[]; measure: Measure; num
       {ticks.map((tick) => (
         <g key={tick}>
           <line x1="22" x2="100%" y1={y(tick)} y2={y(tick)} />
-          {numbers && <text y={y(tick)} dy="4">
-            {tick}
-          </text>}
+          {numbers && (
+            <text y={y(tick)} dy="4">
+              {tick}
+            </text>
+          )}
         </g>
       ))}
-      {!numbers && BAND_MIDDLES.filter((score) => score > Math.min(...ticks)).map((score) => (
-        <text key={score} x="22" y={y(score)} dy="4">{text.grade(score, false)}</text>
-      ))}
+      {!numbers &&
+        BAND_MIDDLES.filter((score) => score > Math.min(...ticks)).map((score) => (
+          <text key={score} x="22" y={y(score)} dy="4">
+            {text.grade(score, false)}
+          </text>
+        ))}
       {weeks_ms.map((time_ms) => (
         <line key={time_ms} class="takes-week" x1={x(time_ms)} x2={x(time_ms)} y1="5%" y2="85%" />
       ))}

@@ -1,8 +1,8 @@
 import "./Take.css";
 import { CRITERIA, type Payload, type Scores } from "../../payload";
-import { reviewWords } from "../../text/review";
 import { text } from "../../text";
 import { words } from "../../text/app";
+import { reviewWords } from "../../text/review";
 import { moveOn } from "../address";
 import { type Api, call } from "../api";
 import { onDemand, useLoad } from "../load";

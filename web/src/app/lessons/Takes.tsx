@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import { band } from "../../payload";
 import { showsNumbers, usePreference } from "../../preferences";
-import { reviewWords } from "../../text/review";
 import { text } from "../../text";
 import { words } from "../../text/app";
+import { reviewWords } from "../../text/review";
 import { type Api, call } from "../api";
 import { useLoad } from "../load";
 import { Card, Form, Loaded, Row, Rows } from "../ui";
@@ -27,7 +27,9 @@ export function Takes({ lessons, ...ids }: { dancer_id: string; lesson_id?: stri
         name={words.moment(take.started_at)}
         detail={words.list(title, words.takes.describe(take), take.teacher_score ? reviewWords.byTeacher : undefined)}
       >
-        {take.overall !== null && <strong class={`score ${band(take.overall)}`}>{text.grade(take.overall, numbers)}</strong>}
+        {take.overall !== null && (
+          <strong class={`score ${band(take.overall)}`}>{text.grade(take.overall, numbers)}</strong>
+        )}
       </Row>
     );
   }
