@@ -16,13 +16,33 @@ CENTRAL = {
 }
 SIDED = ("collar", "upper_arm", "forearm", "hand", "thigh", "shin", "foot")
 NAMINGS = {
-    "mixamo": ("mixamorig:{}", "mixamorig:{Side}{}", "Hips Spine Spine2 Neck Head Shoulder Arm ForeArm Hand UpLeg Leg Foot"),
-    "vroid": ("J_Bip_C_{}", "J_Bip_{S}_{}", "Hips Spine Chest Neck Head Shoulder UpperArm LowerArm Hand UpperLeg LowerLeg Foot"),
+    "mixamo": (
+        "mixamorig:{}",
+        "mixamorig:{Side}{}",
+        "Hips Spine Spine2 Neck Head Shoulder Arm ForeArm Hand UpLeg Leg Foot",
+    ),
+    "vroid": (
+        "J_Bip_C_{}",
+        "J_Bip_{S}_{}",
+        "Hips Spine Chest Neck Head Shoulder UpperArm LowerArm Hand UpperLeg LowerLeg Foot",
+    ),
     "unreal": ("{}", "{}_{s}", "pelvis spine_01 spine_03 neck_01 head clavicle upperarm lowerarm hand thigh calf foot"),
-    "rigify": ("DEF-{}", "DEF-{}.{S}", "spine spine.001 spine.003 spine.004 spine.006 shoulder upper_arm forearm hand thigh shin foot"),
-    "biped": ("Bip01 {}", "Bip01 {S} {}", "Pelvis Spine Spine2 Neck Head Clavicle UpperArm Forearm Hand Thigh Calf Foot"),
-    "creator": ("CC_Base_{}", "CC_Base_{S}_{}", "Hip Waist Spine02 NeckTwist01 Head Clavicle Upperarm Forearm Hand Thigh Calf Foot"),
-}  # fmt: skip
+    "rigify": (
+        "DEF-{}",
+        "DEF-{}.{S}",
+        "spine spine.001 spine.003 spine.004 spine.006 shoulder upper_arm forearm hand thigh shin foot",
+    ),
+    "biped": (
+        "Bip01 {}",
+        "Bip01 {S} {}",
+        "Pelvis Spine Spine2 Neck Head Clavicle UpperArm Forearm Hand Thigh Calf Foot",
+    ),
+    "creator": (
+        "CC_Base_{}",
+        "CC_Base_{S}_{}",
+        "Hip Waist Spine02 NeckTwist01 Head Clavicle Upperarm Forearm Hand Thigh Calf Foot",
+    ),
+}
 _BOX = np.array(list(product((-0.05, 0.05), repeat=3)))
 _FACES = np.array(
     [0, 1, 3, 0, 3, 2, 4, 6, 7, 4, 7, 5, 0, 4, 5, 0, 5, 1, 2, 3, 7, 2, 7, 6, 0, 2, 6, 0, 6, 4, 1, 5, 7, 1, 7, 3]
@@ -52,7 +72,7 @@ def rest_pose(arms_down_deg=0.0, elbows_deg=0.0):
 
 
 def mannequin(naming="mixamo", *, scale=1.0, turn_deg=(0, 0), **resting):
-    """Its JSON and its buffer. The nodes are in the order of `rest_pose`, under a root that is turned about y, then x."""
+    """Its JSON and its buffer. The nodes are in `rest_pose`'s order, under a root turned about y, then x."""
     bones, (central, sided, words) = rest_pose(**resting), NAMINGS[naming]
     order, words = list(bones), dict(zip((*CENTRAL, *SIDED), words.split(), strict=True))
     nodes = []

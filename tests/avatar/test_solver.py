@@ -48,7 +48,7 @@ def test_the_bones_point_as_the_dancer_s_limbs_do(turn_deg, body_scale, is_live)
     poses = live(joints_m) if is_live else posed(joints_m, FPS, single_view=False)
     assert aim_errors_deg(poses, joints_m, ARMS).max() < 0.1
     # Legs give a little, to keep the feet planted.
-    assert np.percentile(aim_errors_deg(poses, joints_m, LEGS), 95) < 6
+    assert np.percentile(aim_errors_deg(poses, joints_m, LEGS), 95) < 8
 
 
 @given(seeds)

@@ -21,6 +21,7 @@ _LIMBS = (
 )
 _NO_TURN = (0.0, 0.0, 0.0, 1.0)
 _MAX_DEPTH = 100
+_RIGIFY_HEAD = "spine.006"
 # From the hips to the head, in legs. A model is given the dancer's legs, so a longer body would leave the picture.
 _LONGEST_BODY = 1.3
 _NAMING = "Name its bones as Mixamo, VRM, Unreal or Rigify does, such as LeftHand, LeftFoot and Head"
@@ -87,7 +88,10 @@ def _find_bones(gltf: Gltf, name: str) -> dict[str, int]:
 def _tree(gltf: Gltf, name: str) -> dict[int, Bone]:
     """Only joints keep their names, since a mesh too may be called Head."""
     names = _vrm_names(gltf) or {
-        joint: gltf.nodes[joint].name for skin in gltf.skins for joint in skin.joints if joint < len(gltf.nodes)
+        joint: gltf.nodes[joint].name.replace(_RIGIFY_HEAD, "head")
+        for skin in gltf.skins
+        for joint in skin.joints
+        if joint < len(gltf.nodes)
     }
     tree: dict[int, Bone] = {}
     for index, parent in gltf.walk():
