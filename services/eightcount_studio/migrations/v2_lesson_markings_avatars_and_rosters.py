@@ -8,6 +8,14 @@ down_revision = "v1"
 
 
 def upgrade() -> None:
+    op.create_table(
+        "studio_avatars",
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("avatar_id", sa.String(length=32), nullable=False),
+        sa.Column("file_name", sa.String(), nullable=False),
+        sa.Column("fit", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("studio_id", name=op.f("pk_studio_avatars")),
+    )
     with op.batch_alter_table("studio_audit", schema=None) as batch_op:
         batch_op.add_column(sa.Column("kind", sa.Integer(), server_default="1", nullable=False))
         batch_op.add_column(sa.Column("times", sa.Integer(), server_default="1", nullable=False))
