@@ -89,9 +89,7 @@ def add_lesson(owner, title, **files):
     for kind, (name, content) in files.items():
         owner.put(f"{path}/files/{kind}", params={"file_name": name}, content=content).raise_for_status()
     owner.post(f"{path}/submit", json={}).raise_for_status()
-    while (state := owner.get(path).json()["state"]) == "preparing":
-        time.sleep(0.1)
-    assert state == "ready"
+    wait_until(lambda: owner.get(path).json()["state"] == "ready", "the lesson")
     return lesson_id
 
 
@@ -108,9 +106,8 @@ def add_pip_lesson(owner):
     )
 
 
-def watch_and_listen(page, url, lesson_id):
-    """On a signed-in page that runs EAR, which the content security policy would refuse."""
-    page.goto(f"{url}/#/dance/{lesson_id}")
+def watch(page):
+    """On the dance floor. The page must run EAR, for which it must bypass the content security policy."""
     page.wait_for_selector("canvas[tabindex]")
     page.evaluate(EYE)
 

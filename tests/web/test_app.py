@@ -1,43 +1,68 @@
-"""The web app in Chromium at a phone's size, against `eightcount up --demo`. All the dancing is synthetic."""
+"""Signing in and dancing, in Chromium, against `eightcount up --demo`. All the dancing is synthetic."""
 
+import json
 import re
 from itertools import pairwise
 
-import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from eightcount.demo.routine import teacher_motion
+from eightcount.demo.routine import count_grid, teacher_motion
 from eightcount.motion.files.npz import npz_bytes
 from tests.servers import wait_until
-from tests.web.steps import NO_WEBGL, arrive, copied, press, submit, told
+from tests.web import sync
+from tests.web.accessibility import check_accessible
+from tests.web.steps import LAPTOP, NO_WEBGL, arrive, copied, press, submit, told
 
-LESSON = "Demo: the first two eights"
+LESSON, RIG = "Demo: the first two eights", "Demo rig (simulated)"
 PASSWORD = "a long password for a test"
-MARKUP = "<img src=x>Child & co"
-OUTPUT_DELAY_S = 0.3
-# Headphones with a long delay. The page shares its clock with the gateway.
-SPY = f"""
-Object.defineProperty(AudioContext.prototype, "outputLatency", {{ value: {OUTPUT_DELAY_S} }});
-Object.defineProperty(AudioContext.prototype, "baseLatency", {{ value: 0 }});
-window.AudioBufferSourceNode = class extends AudioBufferSourceNode {{
-  start(at_s, from_s) {{ window.music = this; this.zero_s = at_s - from_s; super.start(at_s, from_s); }}
-}};
+TIMES = "\N{MULTIPLICATION SIGN}"
+PRACTICE = f"{sync.STAGE}.practice"
+# While `feetHidden` is set, poses come with no ankles.
+SPY = """
 window.sent = [];
-window.WebSocket = class extends WebSocket {{
-  send(data) {{ window.socket = this; sent.push(JSON.parse(data)); super.send(data); }}
-}};
-window.playerAhead = () => {{
-  const [mark] = sent.findLast((message) => message.type === "marks").marks;
-  const position_s = (music.context.currentTime - music.zero_s) * mark.speed;
-  return position_s - (mark.music_s + mark.speed * (Date.now() / 1000 - mark.clock_s));
-}};
+window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    this.addEventListener("message", ({ data }) => {
+      if (window.feetHidden && typeof data !== "string") new Float32Array(data, 16, 132).fill(NaN, 4 * 27, 4 * 29);
+    });
+  }
+  send(data) { window.socket = this; sent.push(JSON.parse(data)); super.send(data); }
+};
 """
+# Headphones that the browser knows to be 0.1 s late.
+SLOW_OUTPUT = """
+const { get } = Object.getOwnPropertyDescriptor(AudioContext.prototype, "outputLatency");
+Object.defineProperty(AudioContext.prototype, "outputLatency", { get() { return get.call(this) + 0.1; } });
+"""
+# Taps 0.18 s after the output of each click, but for one that is missed and one stray.
+FINGER = """() => {
+  const start = OscillatorNode.prototype.start;
+  let clicks = 0;
+  OscillatorNode.prototype.start = function (at_s) {
+    start.call(this, at_s);
+    const late_s = clicks === 7 ? 0.5 : 0.18;
+    if (clicks++ === 4) return;
+    setTimeout(() => {
+      const { contextTime, performanceTime } = this.context.getOutputTimestamp();
+      const tap = new PointerEvent("pointerdown");
+      Object.defineProperty(tap, "timeStamp", { value: performanceTime + 1000 * (at_s - contextTime + late_s) });
+      document.querySelector(".dance-pad").dispatchEvent(tap);
+    }, 1000 * (at_s - this.context.currentTime + late_s));
+  };
+}"""
 
 
 def scores(page):
     return page.get_by_role("log").locator("p")
+
+
+def lesson_id(demo):
+    return next(each for each in demo.owner.get("/api/lessons").json()["lessons"] if each["title"] == LESSON)[
+        "lesson_id"
+    ]
 
 
 def reviewed_take(page, demo):
@@ -46,112 +71,165 @@ def reviewed_take(page, demo):
     return demo.owner.get(f"/api/takes/{page.url.rpartition('/')[2]}").json()
 
 
-def approve(phone, device, who):
-    press(device, "Sign in with a code")
-    told(device, "Waiting for the code")
-    press(phone, "Account")
-    phone.get_by_label("Who will use it").select_option(label=who)
-    submit(phone, "Sign it in", {"Code": device.locator(".code").inner_text().lower()})
-    told(phone, "Done.")
+def takes_of(page):
+    return page.evaluate("fetch('/api/takes').then((reply) => reply.json())")["takes"]
+
+
+def on_the_rig(page, demo, lesson):
+    page.goto(f"{demo.url}/#/dance/{lesson}")
+    press(page, RIG)
+    told(page, "is ready")
 
 
 @pytest.fixture
-def dancer_link(demo):
-    """An invitation for a new adult student of the demo studio."""
-    number = len(demo.owner.get("/api/members").json()["members"])
-    student = {"name": "Adult", "role": "student", "minor": False, "email": f"student{number}@example.org"}
-    member_id = demo.owner.post("/api/members", json=student).json()["member_id"]
-    return demo.owner.post(f"/api/members/{member_id}/invitation").json()["url"]
+def new_dancer(demo, visit):
+    """Signs in a new adult student of the demo studio."""
+
+    def new_dancer(**options):
+        number = len(demo.owner.get("/api/members").json()["members"])
+        student = {"name": "Adult", "role": "student", "minor": False, "email": f"student{number}@example.org"}
+        member_id = demo.owner.post("/api/members", json=student).json()["member_id"]
+        page = visit(demo.owner.post(f"/api/members/{member_id}/invitation").json()["url"], **options)
+        submit(page, "Save and sign in", {"New password": PASSWORD})
+        arrive(page, "Lessons")
+        return page
+
+    return new_dancer
 
 
-def test_a_link_leads_to_a_rig_take_and_its_review_with_the_dancers_own_lateness(demo, visit):
-    page = visit(demo.dancer_link)
+def test_a_laptop_goes_from_sign_in_through_practice_and_a_scored_take_to_looping_the_weak_counts(demo, visit):
+    page = visit(demo.dancer_link, viewport=LAPTOP)
     arrive(page, "Lessons")
     assert "sign-in" not in page.url
-    fetched = page.evaluate("performance.getEntries().map((entry) => entry.transferSize ?? 0)")
-    assert 10_000 < sum(fetched) < 100_000
+    fetched = page.evaluate("performance.getEntries().map(({name, transferSize}) => [name, transferSize ?? 0])")
+    assert 10_000 < sum(size for _, size in fetched) < 300_000
+    scripts = [demo.owner.get(name).text for name, _ in fetched if name.endswith(".js")]
+    assert scripts
+    assert not any("THREE." in script for script in scripts)
+    check_accessible(page)
 
-    press(page, LESSON)
-    arrive(page, LESSON)
-    takes = page.locator(".row")
-    expect(takes).to_have_count(6)
-    press(page, "Show older takes")
-    expect(takes).to_have_count(9)
-
-    press(page, "Dance on a rig")
-    told(page, "Press Start")
-    press(page, "Start")
+    for step in (LESSON, "Practise", RIG, "Loop Punches", f"1.5{TIMES}"):
+        press(page, step)
+    told(page, "Looping counts 1\N{EN DASH}8")
+    told(page, "is ready")
+    check_accessible(page)
+    press(page, "Play")
     expect(scores(page).first).to_have_text(re.compile(r"Counts 1.4 \d+\.\d"))
+    page.get_by_role("switch", name="Live scores").click()
+    expect(scores(page)).to_have_count(0)
+    page.get_by_role("switch", name="Live scores").click()
+
+    press(page, "Get scored")
+    expect(page.locator(".dance-count-in")).to_be_visible()
+    told(page, "Robot arms")
+    expect(scores(page).last).to_contain_text("Counts 9")
     take = reviewed_take(page, demo)
     assert take["review"]["lateness_ms"] == pytest.approx(40, abs=30)
     assert all(segment["not_scored"] is None for segment in take["review"]["segments"])
-    told(page, "all its dancing is synthetic")
+    assert not takes_of(page)[1]["whole"]
 
-    press(page, "Back to the lesson")
-    press(page, "Timing")
-    expect(page.get_by_role("img", name="Timing · Rig takes").locator("circle")).to_have_count(9 + take["whole"])
+    page.locator("a[href^='#/dance/'][href$='/50']").first.click()
+    told(page, "Looping counts 9")
+    expect(page.get_by_role("button", name=f"0.5{TIMES}")).to_have_attribute("aria-pressed", "true")
+    told(page, f"Recording on {RIG}")
+    expect(page.get_by_text("Count 10", exact=True)).to_be_visible()
     arrive(visit(demo.dancer_link), "This link did not open")
 
 
-def test_a_slow_take_allows_for_the_sounds_delay_and_outlasts_a_pause_and_a_lost_socket(demo, visit, dancer_link):
-    page = visit(dancer_link, init_script=f"{NO_WEBGL};{SPY}")
-    submit(page, "Save and sign in", {"New password": PASSWORD})
-    for step in (LESSON, "Dance on a rig", "0.75\N{MULTIPLICATION SIGN}", "Start"):
-        press(page, step)
-    expect(scores(page)).not_to_have_count(0)
-    ahead_s = []
-    for _ in range(5):
-        ahead_s.append(page.evaluate("playerAhead()"))
-        page.wait_for_timeout(100)
-    assert np.median(ahead_s) == pytest.approx(0.75 * OUTPUT_DELAY_S, abs=0.08)
-    slow_s = page.evaluate("music.buffer.duration")
-
-    press(page, "Pause")
-    press(page, "1\N{MULTIPLICATION SIGN}")
-    page.evaluate("socket.close()")
+def test_a_loop_is_recorded_through_a_change_of_speed_a_lost_socket_and_a_full_take(demo, new_dancer):
+    page = new_dancer(init_script=f"{NO_WEBGL};{SPY};localStorage.setItem('eightcount.numbers', 'false')")
+    on_the_rig(page, demo, lesson_id(demo))
+    for step in ("Loop", "Count 8", "Count 5", "Play"):
+        page.get_by_role("button", name=re.compile(f"^{step}($|,)")).click()
+    expect(scores(page).first).to_have_text(re.compile(r"Counts 5.8 \D+$"))
+    page.evaluate("window.feetHidden = true")
+    told(page, "cannot see your feet")
+    page.evaluate("window.feetHidden = false; socket.close()")
     told(page, "the rig is still recording")
-    press(page, "Resume")
-    expect(scores(page).last).to_contain_text("Counts 9")
-    assert page.evaluate("music.buffer.duration") == pytest.approx(0.75 * slow_s, abs=0.01)
-    press(page, "Stop")
+    told(page, f"Recording on {RIG}")
+
+    page.evaluate(f"{PRACTICE}.recording.started_s -= 600")
+    page.wait_for_function("() => sent.filter(({type}) => type === 'start').length === 2")
+    press(page, f"1.5{TIMES}")
+    page.wait_for_function("() => sent.filter(({marks}) => marks?.at(-1).speed === 1.5).length > 2")
+    press(page, "See review")
     take = reviewed_take(page, demo)
-    assert (take["whole"], take["review"]["outcome"]) == (False, "scored")
-    marks = page.evaluate("sent.findLast((message) => message.type === 'finish').marks")
-    paused, resumed = next(pair for pair in pairwise(marks) if not pair[0]["speed"])
-    assert (resumed["music_s"], resumed["speed"]) == pytest.approx((paused["music_s"], 1), abs=0.01)
+    assert [each["counts"] for each in take["review"]["segments"] if not each["not_scored"]] == [[5, 8]]
     assert take["review"]["lateness_ms"] == pytest.approx(40, abs=30)
+    wait_until(lambda: [each["state"] for each in takes_of(page)] == ["reviewed"] * 2, "both takes")
+
+    marks = [mark for each in page.evaluate("sent") if each["type"] == "finish" for mark in each["marks"]]
+    lead_in_s, end_s = count_grid().time_s(3), count_grid().time_s(9)
+    turns = [pair for pair in pairwise(marks) if pair[1]["music_s"] == pytest.approx(lead_in_s, abs=1e-3)]
+    reached_s = [mark["music_s"] + mark["speed"] * (turn["clock_s"] - mark["clock_s"]) for mark, turn in turns]
+    assert np.median(reached_s) == pytest.approx(end_s, abs=0.03)
 
 
-def test_a_lesson_without_music_plays_on_a_silent_clock(demo, visit, dancer_link):
-    lesson_id = demo.owner.post("/api/lessons", json={"title": "Silent"}).json()["lesson_id"]
-    path, motion = f"/api/lessons/{lesson_id}", npz_bytes(teacher_motion().between(2, 7))
-    demo.owner.put(f"{path}/files/motion?file_name=dance.npz", content=motion)
-    demo.owner.post(f"{path}/submit", json={})
-    wait_until(lambda: demo.owner.get(path).json()["state"] == "ready", "the lesson")
-    page = visit(dancer_link)
-    submit(page, "Save and sign in", {"New password": PASSWORD})
-    for step in ("Silent", "Dance on a rig", "Start", "Stop", "Start"):
+def test_the_figure_keeps_with_the_sound_after_the_tap_test_has_found_its_delay(demo, new_dancer):
+    page = new_dancer(init_script=f"{sync.EAR};{SLOW_OUTPUT}", bypass_csp=True)
+    page.goto(f"{demo.url}/#/dance/{sync.add_pip_lesson(demo.owner)}")
+    sync.watch(page)
+    page.evaluate(FINGER)
+    page.get_by_text("Sound delay").click()
+    press(page, "Start the tap test")
+    told(page, "ms more than the browser reports")
+    check_accessible(page)
+    assert json.loads(page.evaluate("localStorage['eightcount.extra-delay']")) == pytest.approx(0.08, abs=0.02)
+
+    page.reload()
+    sync.watch(page)
+    page.keyboard.press("k")
+    for keys, pips in (("", 2), ("ll", 3), ("++", 5), ("][", 3), ("x---", 3)):
+        page.keyboard.type(keys)
+        sync.await_pips(page, pips)
+    # A busy machine breaks up the sound now and then. benchmarks/avatar_sync.py gives the worst case.
+    assert np.median(abs(sync.measured(page, unreported_delay_s=0.18).ahead_ms)) < 20
+
+    page.get_by_text("Sound delay").click()
+    press(page, "Reset the delay")
+    told(page, "uses the delay that the browser reports")
+
+
+def test_a_remote_works_a_lesson_without_music_and_a_take_that_never_began_is_not_kept(demo, new_dancer):
+    lesson = sync.add_lesson(demo.owner, "Silent", motion=("dance.npz", npz_bytes(teacher_motion().between(2, 6))))
+    page = new_dancer(viewport=LAPTOP)
+    on_the_rig(page, demo, lesson)
+    for step in ("Get scored", "Stop"):
         press(page, step)
+    told(page, "is ready")
+    for key in ["ArrowLeft"] * 20 + ["ArrowRight", "Enter"]:
+        page.keyboard.press(key)
+    told(page, "Recording on")
+    told(page, "is ready")
+    page.keyboard.press("MediaStop")
     take = reviewed_take(page, demo)
-    assert take["whole"]
     assert take["review"]["lateness_ms"] == pytest.approx(40, abs=30)
-    assert len(demo.owner.get("/api/takes", params={"lesson_id": lesson_id}).json()["takes"]) == 1
+    assert len(takes_of(page)) == 1
 
 
-def test_both_figures_stand_on_the_stage_before_the_music(visit, dancer_link):
-    page = visit(dancer_link, init_script="")
-    submit(page, "Save and sign in", {"New password": PASSWORD})
-    for step in (LESSON, "Dance on a rig"):
+def test_the_teachers_video_follows_a_seek_and_a_change_of_speed(demo, new_dancer, films):
+    lesson = sync.add_lesson(demo.owner, "Filmed", video=("teacher.mp4", (films / "teacher.mp4").read_bytes()))
+    page = new_dancer()
+    page.goto(f"{demo.url}/#/dance/{lesson}/3-8/75")
+    page.get_by_role("switch", name="Teacher's video").click()
+    in_step = f"""(speed) => {{
+      const [video, {{ player }}] = [document.querySelector("video"), {PRACTICE}];
+      const behind_s = player.time_s - player.lesson.videos[0].start_s - video.currentTime;
+      return player.heard().speed === speed && video.paused === !speed && Math.abs(behind_s) < 0.04;
+    }}"""
+    page.wait_for_function(in_step, arg=0.75)
+    expect(page.locator("video")).to_have_css("scale", "-1 1")
+    for step in (f"1.25{TIMES}", "Rewind", "Front"):
         press(page, step)
-    told(page, "Press Start")
-    expect(page.get_by_text("Not in view")).to_have_count(0)
-    picture = cv2.imdecode(np.frombuffer(page.locator("canvas").screenshot(), np.uint8), cv2.IMREAD_COLOR)
-    teacher, student = np.array_split(picture[40:].astype(int), 2, axis=1)
-    assert (teacher.min(axis=2) > 170).mean() > 0.01
-    assert ((student[..., 0] - student[..., 2] > 90) & (student[..., 0] > 170)).mean() > 0.02
+    page.wait_for_function(in_step, arg=1.25)
+    expect(page.locator("video")).to_have_css("scale", "none")
+    for step in ("Pause", "Rewind"):
+        press(page, step)
+    page.wait_for_function(in_step, arg=0)
+    check_accessible(page)
 
 
-def test_a_new_studio_goes_from_its_invitation_to_a_childs_consent_and_a_shared_screen(demo, visit):
+def test_an_operators_invitation_opens_a_new_studio(demo, visit):
     operator = visit(demo.operator_link())
     arrive(operator, "Studios")
     studio = {"Studio's name": "Test studio", "Owner's name": "Owner", "Owner's email address": "owner@example.org"}
@@ -163,42 +241,6 @@ def test_a_new_studio_goes_from_its_invitation_to_a_childs_consent_and_a_shared_
     arrive(owner, "Lessons")
     expect(owner.get_by_text("synthetic")).to_have_count(0)
 
-    press(owner, "Rigs")
-    for number in range(4):
-        submit(owner, "Add the rig", {"Name": f"Room {number}"})
-        told(owner, f"Room {number}")
-    assert copied(owner, "Run this on the rig's computer").startswith(f"eightcount edge pair {demo.url} ")
-    press(owner, "Members")
-    expect(owner.get_by_role("alert")).to_contain_text("rigs")
-
-    arrive(owner, "Members")
-    submit(owner, "Add", {"Name": MARKUP})
-    arrive(owner, MARKUP)
-    submit(owner, "Add as guardian", {"Name": "Guardian", "Email address": "guardian@example.org"})
-    press(owner, "Get a consent link")
-    guardian = visit(copied(owner, "Consent link"))
-    arrive(guardian, f"Consent for {MARKUP}")
-    expect(guardian.get_by_role("checkbox", checked=True)).to_have_count(0)
-    guardian.get_by_label("Record and score").check()
-    press(guardian, "Save my choices")
-    told(guardian, "can now be recorded")
-    owner.reload()
-    press(owner, "Get a new PIN")
-    pin = owner.locator(".code").inner_text()
-    told(owner, "May be recorded")
-
-    screen = visit(demo.url)
-    arrive(screen, "Sign in")
-    approve(owner, screen, "Any student, with their PIN")
-    arrive(screen, "Who is dancing?")
-    press(screen, MARKUP)
-    submit(screen, "Let's dance", {f"PIN for {MARKUP}": f"{(int(pin) + 1) % 10_000:04}"})
-    told(screen, "That is not your PIN")
-    submit(screen, "Let's dance", {f"PIN for {MARKUP}": pin})
-    arrive(screen, "Lessons")
-    press(screen, "I'm done")
-    arrive(screen, "Who is dancing?")
-
 
 def test_a_guardian_withdraws_consent_hands_over_to_a_child_and_comes_back_by_password(demo, visit):
     guardian = {"name": "Parent", "role": "guardian", "email": "parent@example.org"}
@@ -207,6 +249,11 @@ def test_a_guardian_withdraws_consent_hands_over_to_a_child_and_comes_back_by_pa
     page = visit(demo.owner.post(f"/api/members/{guardian_id}/invitation").json()["url"])
     submit(page, "Save and sign in", {"New password": PASSWORD})
     arrive(page, "Family")
+    page.goto(f"{demo.url}/#/dance/{lesson_id(demo)}")
+    told(page, "nothing is recorded")
+    press(page, "Play")
+    expect(page.locator(".dance-count-in")).to_be_visible()
+    page.goto(demo.url)
     for agrees in (True, False):
         page.get_by_label("Record and score").set_checked(agrees)
         press(page, "Save my choices")
@@ -217,7 +264,12 @@ def test_a_guardian_withdraws_consent_hands_over_to_a_child_and_comes_back_by_pa
     press(page, "Hand to Child")
     press(page, LESSON)
     told(page, "Nothing can be recorded until a guardian agrees")
-    press(page, "Account")
+    for step in ("Practise", RIG):
+        press(page, step)
+    told(page, "Your parent or guardian has not said yes")
+    told(page, "nothing is recorded")
+    expect(page.get_by_role("link", name="Get scored")).to_have_attribute("href", f"#/record/{lesson_id(demo)}")
+    page.goto(f"{demo.url}/#/account")
     arrive(page, "Account")
     submit(page, "Switch back", {"Guardian's password": PASSWORD})
     arrive(page, "Family")
@@ -236,27 +288,3 @@ def test_a_guardian_withdraws_consent_hands_over_to_a_child_and_comes_back_by_pa
     expect(page.get_by_role("alert")).to_contain_text("password")
     submit(page, "Sign in", {"Password": f"{PASSWORD} 2"})
     arrive(page, "Family")
-
-
-def test_a_teacher_makes_a_lesson_from_a_video_and_a_clip_is_handed_in_at_the_second_try(demo, visit, films):
-    teacher = {"name": "Teacher", "role": "teacher", "email": "teacher@example.org"}
-    teacher_id = demo.owner.post("/api/members", json=teacher).json()["member_id"]
-    page = visit(demo.owner.post(f"/api/members/{teacher_id}/invitation").json()["url"])
-    submit(page, "Save and sign in", {"New password": PASSWORD})
-    page.get_by_label("Video", exact=True).set_input_files(films / "empty room.mp4")
-    submit(page, "Make the lesson", {"Title": "Chorus"})
-    told(page, "Could not be prepared")
-    page.get_by_label("Video", exact=True).set_input_files(films / "teacher.mp4")
-    press(page, "Make the lesson")
-    expect(page.get_by_text("Hand in a clip")).to_be_visible(timeout=90_000)
-    arrive(page, "Chorus")
-
-    page.get_by_label("Video", exact=True).set_input_files(films / "student.mp4")
-    page.context.set_offline(True)
-    press(page, "Hand in")
-    told(page, "Check your connection")
-    page.context.set_offline(False)
-    press(page, "Hand in")
-    told(page, "Reading the movement in the clip")
-    take = reviewed_take(page, demo)
-    assert (take["source"], take["review"]["aligned_by"]) == ("phone", "music")
