@@ -22,7 +22,8 @@ RATE, BEAT_S, BEATS = 44_100, 0.5, 40
 PIP_S, LOWEST_HZ, STEP_HZ = 0.03, 2000, 120
 HEARD_SAMPLES = 512
 # Between frames further apart than this, the figure could have been anywhere.
-MAX_FRAME_S = 0.1
+MAX_FRAME_S = 0.25
+JUMP_S = 0.1
 
 WORKLET = f"""
 registerProcessor("ear", class extends AudioWorkletProcessor {{
@@ -71,6 +72,8 @@ EYE = f"""() => {{
   const poseAt = teacher.poseAt.bind(teacher);
   window.drawn = [];
   teacher.poseAt = (time_s) => (drawn.push([performance.now() / 1000, time_s, practice.player.speed]), poseAt(time_s));
+  // Software rendering would leave few frames to compare.
+  WebGL2RenderingContext.prototype.drawElements = WebGL2RenderingContext.prototype.clear = () => {{}};
   Object.assign(document.querySelector("canvas").style, {{ width: "32px", height: "32px" }});
 }}"""
 
@@ -157,7 +160,7 @@ def measured(page, unreported_delay_s=0.0):
         if beat < 0 or after == len(drawn):  # a click of the count-in, or not yet heard
             continue
         (before_s, from_s, _), (after_s, to_s, speed) = drawn[max(after - 1, 0)], drawn[after]
-        if after_s - before_s > MAX_FRAME_S or not 0 < to_s - from_s < 2 * MAX_FRAME_S:
+        if not 0 < after_s - before_s < MAX_FRAME_S or abs(to_s - from_s - speed * (after_s - before_s)) > JUMP_S:
             skipped += 1
             continue
         shown_s = np.interp(heard_s, (before_s, after_s), (from_s, to_s))
