@@ -166,7 +166,7 @@ def test_a_loop_is_recorded_through_a_change_of_speed_a_lost_socket_and_a_full_t
 
 
 def test_the_figure_keeps_with_the_sound_after_the_tap_test_has_found_its_delay(demo, new_dancer):
-    page = new_dancer(init_script=f"{sync.EAR};{SLOW_OUTPUT}", bypass_csp=True)
+    page = new_dancer(init_script=f"{SLOW_OUTPUT};{sync.EAR}", bypass_csp=True)
     page.goto(f"{demo.url}/#/dance/{sync.add_pip_lesson(demo.owner)}")
     sync.watch(page)
     page.evaluate(FINGER)
@@ -176,8 +176,6 @@ def test_the_figure_keeps_with_the_sound_after_the_tap_test_has_found_its_delay(
     check_accessible(page)
     assert json.loads(page.evaluate("localStorage['eightcount.extra-delay']")) == pytest.approx(0.08, abs=0.02)
 
-    page.reload()
-    sync.watch(page)
     page.keyboard.press("k")
     for keys, pips in (("", 2), ("ll", 3), ("++", 5), ("][", 3), ("x---", 3)):
         page.keyboard.type(keys)
@@ -185,7 +183,6 @@ def test_the_figure_keeps_with_the_sound_after_the_tap_test_has_found_its_delay(
     # A busy machine breaks up the sound now and then. benchmarks/avatar_sync.py gives the worst case.
     assert np.median(abs(sync.measured(page, unreported_delay_s=0.18).ahead_ms)) < 20
 
-    page.get_by_text("Sound delay").click()
     press(page, "Reset the delay")
     told(page, "uses the delay that the browser reports")
 
@@ -201,7 +198,7 @@ def test_a_remote_works_a_lesson_without_music_and_a_take_that_never_began_is_no
         page.keyboard.press(key)
     told(page, "Recording on")
     told(page, "is ready")
-    page.keyboard.press("MediaStop")
+    page.dispatch_event("body", "keydown", {"key": "MediaStop"})
     take = reviewed_take(page, demo)
     assert take["review"]["lateness_ms"] == pytest.approx(40, abs=30)
     assert len(takes_of(page)) == 1

@@ -15,9 +15,11 @@ export function AudioDelay({ onStart }: { onStart?: () => void }) {
   const [taps, setTaps] = useState(0);
   useEffect(() => () => test?.cancel(), [test]);
 
-  function start() {
+  function start(pad: HTMLElement) {
     // The taps may run on past the last click.
     if (result) return;
+    // Safari leaves the focus where it was, and Space would then not tap.
+    pad.focus();
     onStart?.();
     setTaps(0);
     setTest(
@@ -41,7 +43,7 @@ export function AudioDelay({ onStart }: { onStart?: () => void }) {
         type="button"
         class={test ? "dance-pad tapping" : "dance-pad"}
         aria-disabled={Boolean(result)}
-        onClick={() => test || start()}
+        onClick={(event) => test || start(event.currentTarget)}
         onPointerDown={tap}
         onKeyDown={(event) => [" ", "Enter"].includes(event.key) && !event.repeat && tap(event)}
       >

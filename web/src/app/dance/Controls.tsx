@@ -51,7 +51,7 @@ function Speeds({ player }: { player: LessonPlayer }) {
 /** One button for getting scored and for stopping, so that the focus stays on it. */
 export function Actions({ practice }: { practice: Practice }) {
   const isScored = usePlayer(practice, () => practice.mode === "scored");
-  const hasRig = usePlayer(practice, () => Boolean(practice.rig && !practice.rig.obstacle));
+  const hasRig = usePlayer(practice, () => practice.hasRig);
   const canRecord = usePlayer(practice, () => practice.canRecord);
   const hasTake = usePlayer(practice, () => practice.isRecording || Boolean(practice.lastTakeId));
   return (
@@ -83,7 +83,7 @@ export function Actions({ practice }: { practice: Practice }) {
 
 export function Looks({ practice, onFullScreen }: { practice: Practice; onFullScreen: () => void }) {
   const [shownView, setView] = usePreference(view);
-  const hasRig = usePlayer(practice, () => Boolean(practice.rig));
+  const hasRig = usePlayer(practice, () => practice.hasRig || practice.isRecording);
   return (
     <div class="dance-looks">
       <fieldset class="dance-group" aria-label={words.view}>

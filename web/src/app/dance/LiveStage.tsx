@@ -18,7 +18,7 @@ export function LiveStage({ practice, teacher }: { practice: Practice; teacher: 
   const { canvas, stage } = useStage("whole_body");
   const [shownView] = usePreference(view);
   const hasVideo = usePreference(showsVideo)[0] && player.lesson.videos.length > 0;
-  const hasDancer = usePlayer(practice, () => Boolean(practice.rig && !practice.rig.obstacle));
+  const hasDancer = usePlayer(practice, () => practice.hasRig || practice.isRecording);
   const isOutOfView = usePlayer(practice, () => practice.canRecord && !practice.pose);
 
   useEffect(() => stage?.letTeacherMove(), [stage]);

@@ -1,6 +1,6 @@
 import type { Api } from "../api";
 
-// For a lesson in which no beat was found.
+// As a review counts a lesson in which no beat was found.
 const PLAIN_BEAT_S = 0.5;
 // A seek to a count must land in it, whatever the rounding.
 const NEARLY_S = 1e-3;
@@ -23,7 +23,7 @@ export class Counts {
   private readonly beats_s: number[];
   private readonly firstBeat: number;
 
-  constructor({ counts, start_s, end_s }: Api["Lesson"]) {
+  constructor({ counts, start_s, end_s }: Pick<Api["Lesson"], "counts" | "start_s" | "end_s">) {
     const hasBeats = counts && counts.beats_s.length > 1;
     this.beats_s = hasBeats ? counts.beats_s : [start_s, start_s + PLAIN_BEAT_S];
     this.firstBeat = hasBeats ? counts.first_count : 0;

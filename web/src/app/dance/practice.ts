@@ -52,6 +52,11 @@ export class Practice {
     return this.rig?.isReady ?? false;
   }
 
+  /** A rig is ready, or may soon be. */
+  get hasRig(): boolean {
+    return Boolean(this.rig && !this.rig.obstacle);
+  }
+
   get isRecording(): boolean {
     return Boolean(this.recording);
   }
@@ -107,9 +112,10 @@ export class Practice {
 
   /** Ends the attempt, and opens its review if it has one. */
   async review(): Promise<void> {
-    if (this.recording) this.lastTakeId = "";
+    // A scored take that never began must not open an earlier one's review.
+    const scoredId = this.mode === "scored" ? (this.recording?.take_id ?? "") : undefined;
     await this.stop();
-    if (this.lastTakeId) this.onReview?.(this.lastTakeId);
+    if (this.lastTakeId && this.lastTakeId === (scoredId ?? this.lastTakeId)) this.onReview?.(this.lastTakeId);
   }
 
   /** Disposes of the player too. A take that is running is finished first, so that it is kept. */

@@ -19,8 +19,10 @@ export class Recording {
     readonly take_id: string,
   ) {}
 
+  /** A teacher who is making a lesson gives an empty `lesson_id`. */
   static async start(socket: LiveSocket, rig_id: string, lesson_id: string): Promise<Recording> {
-    return new Recording(socket, (await socket.ask({ type: "start", rig_id, lesson_id }))?.take_id ?? "");
+    const take = await socket.ask({ type: "start", rig_id, lesson_id: lesson_id || undefined });
+    return new Recording(socket, take?.take_id ?? "");
   }
 
   get age_s(): number {

@@ -28,7 +28,8 @@ export function delayOf(taps_s: number[]): TapResult {
     .map((middle) => taps.filter(({ late_s }) => Math.abs(late_s - middle.late_s) <= AGREES_WITHIN_S))
     .sort((a, b) => b.length - a.length);
   const clicks = new Set(agreeing.map(({ click }) => click)).size;
-  if (clicks < Math.max(MIN_AGREEING, MIN_AGREEING_SHARE * taps.length)) return { outcome: "uneven" };
+  const strays = taps.length - agreeing.length;
+  if (clicks < MIN_AGREEING || clicks < MIN_AGREEING_SHARE * (clicks + strays)) return { outcome: "uneven" };
   const extra_s = agreeing.reduce((sum_s, { late_s }) => sum_s + late_s, 0) / agreeing.length;
   return { outcome: "measured", extra_s: extra_s < MIN_DELAY_S ? 0 : extra_s };
 }
