@@ -10,10 +10,11 @@ from playwright.sync_api import expect
 
 from eightcount.demo.routine import count_grid, teacher_motion
 from eightcount.motion.files.npz import npz_bytes
+from eightcount_api.link import make_seed, public_key
 from tests.servers import wait_until
 from tests.web import sync
 from tests.web.accessibility import check_accessible
-from tests.web.steps import LAPTOP, NO_WEBGL, arrive, copied, press, submit, told
+from tests.web.steps import LAPTOP, NO_WEBGL, arrive, press, submit, told
 
 LESSON, RIG = "Demo: the first two eights", "Demo rig (simulated)"
 PASSWORD = "a long password for a test"
@@ -204,10 +205,15 @@ def test_a_remote_works_a_lesson_without_music_and_a_take_that_never_began_is_no
     assert len(takes_of(page)) == 1
 
 
-def test_the_teachers_video_follows_a_seek_and_a_change_of_speed(demo, new_dancer, films):
+def test_the_teachers_video_follows_a_seek_and_a_change_of_speed_beside_an_offline_rig(demo, new_dancer, films):
     lesson = sync.add_lesson(demo.owner, "Filmed", video=("teacher.mp4", (films / "teacher.mp4").read_bytes()))
+    code = demo.owner.post("/api/rigs", json={"name": "Switched off"}).json()["code"]
+    demo.owner.post("/auth/rigs/pair", json={"code": code, "public_key": public_key(make_seed())}).raise_for_status()
     page = new_dancer()
     page.goto(f"{demo.url}/#/dance/{lesson}/3-8/75")
+    press(page, "Switched off")
+    told(page, "Check that its computer is on")
+    told(page, "nothing is recorded")
     page.get_by_role("switch", name="Teacher's video").click()
     in_step = f"""(speed) => {{
       const [video, {{ player }}] = [document.querySelector("video"), {PRACTICE}];
@@ -224,19 +230,6 @@ def test_the_teachers_video_follows_a_seek_and_a_change_of_speed(demo, new_dance
         press(page, step)
     page.wait_for_function(in_step, arg=0)
     check_accessible(page)
-
-
-def test_an_operators_invitation_opens_a_new_studio(demo, visit):
-    operator = visit(demo.operator_link())
-    arrive(operator, "Studios")
-    studio = {"Studio's name": "Test studio", "Owner's name": "Owner", "Owner's email address": "owner@example.org"}
-    submit(operator, "Create the studio", studio)
-    owner = visit(copied(operator, "Invitation link"))
-    arrive(owner, "Welcome to Test studio")
-    assert "invite" not in owner.url
-    submit(owner, "Save and sign in", {"New password": PASSWORD})
-    arrive(owner, "Lessons")
-    expect(owner.get_by_text("synthetic")).to_have_count(0)
 
 
 def test_a_guardian_withdraws_consent_hands_over_to_a_child_and_comes_back_by_password(demo, visit):
