@@ -28,6 +28,7 @@ from eightcount_studio.lessons.files import (
     file_key,
     submission_folder,
 )
+from eightcount_studio.steps import steps_versions
 from eightcount_studio.tables.lessons import LessonRow, LessonVersionRow
 
 _OfVersion = pb.LessonRequest | pb.LessonVideoRequest
@@ -45,7 +46,12 @@ class LessonLibrary:
         async with self.database.reading() as session:
             lesson = await find_lesson(session, request.lesson_id, caller)
             is_any = request.version or lesson.version or request.draft
-            return _to_lesson(lesson, await _asked_for(session, lesson, request, caller) if is_any else None, caller)
+            shown = _to_lesson(lesson, await _asked_for(session, lesson, request, caller) if is_any else None, caller)
+            if shown.version:
+                shown.steps_version = (await steps_versions(session, [lesson.lesson_id]))[
+                    lesson.lesson_id, shown.version
+                ]
+            return shown
 
     async def list_lessons(self, request: pb.ListLessonsRequest, caller: Caller) -> pb.LessonPage:
         query = select(LessonRow).where(LessonRow.studio_id == caller.studio_id)

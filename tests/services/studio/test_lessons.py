@@ -58,7 +58,8 @@ async def test_versions_stay_and_the_lesson_is_usable_while_the_next_is_prepared
     await worker.FinishLesson(pb.FinishLessonRequest(lesson_id=draft.lesson_id, submission=3, prepared={}))
     assert (await draft.settled()) == second
     old = pb.LessonRequest(lesson_id=draft.lesson_id, version=1)
-    assert (await worker.GetLessonMaterial(old)).lesson == first
+    assert await worker.GetLesson(old) == first
+    assert (await worker.GetLessonMaterial(old)).lesson.counts == first.counts
     counts = await stack.blobs.get((await draft.calls.DownloadLessonCounts(old)).key)
     assert counts.splitlines()[1] == b"0.500000\t0.500000\t2"
     assert await stack.blobs.get((await draft.calls.DownloadLessonMotion(old)).key) == MOTION[1]

@@ -92,6 +92,7 @@ async def test_a_draft_is_unseen_until_published_and_each_version_stays_as_it_wa
     await draft.edit(kept=marked.recorded)
     third = await draft.publish()
     assert (third.version, third.markings, third.counts) == (3, MARKINGS, first.counts)
+    assert (second.steps_version, third.steps_version) == (2, 1)
     kept = await stored(stack, cast)
     assert [kept.count(name) for name in ("music.mp3", "sound.wav", "motion.npz")] == [1, 1, 1]
 
