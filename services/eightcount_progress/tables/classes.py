@@ -44,10 +44,9 @@ class AssignmentRow(Row):
     lesson_id: Mapped[str] = mapped_column(String(32))
     note: Mapped[str]
     made_at: Mapped[Time]
-    # It goes with the earliest takes that could count, or homework that was done would seem overdue.
-    starts_at: Mapped[Time] = mapped_column(info={"expires": True})
+    starts_at: Mapped[Time]
     due_on: Mapped[str] = mapped_column(String(10))
-    due_at: Mapped[Time]
+    due_at: Mapped[Time] = mapped_column(info={"expires": True})
 
 
 class CommentRow(OfTake, Row):

@@ -242,6 +242,10 @@ async def test_a_class_page_a_report_and_a_sheet_tell_the_same_story_and_erasure
     await upkeep("Export", member_id=child_id, export_id=(export_id := new_id()))
     exported = " ".join(await scene.stack.blobs.sizes(export_folder(cast.studio_id, export_id)))
     assert all(f"progress_{table}" in exported for table in ("comments", "enrolments", "dancer_levels"))
+    before = datetime.now(UTC) - timedelta(days=3.5)
+    await assign(scene, class_id, -6, from_day=day(-10))
+    await upkeep("Expire", takes_before=before, videos_before=before)
+    assert [it.assignment.due_on for it in (await ask("GetClassOverview", class_id=class_id)).homework] == [day(-2)]
     await upkeep("Erase", member_id=cast.teacher.member_id)
     notes = await ask("GetNotes", cast.child, take_id=takes[3].take_id)
     assert (notes.scorer_name, notes.comments[0].teacher_name, notes.comments[0].text) == ("", "", "Much better")
