@@ -5,6 +5,7 @@ Exits 1 if any page's median is over 300 ms. Set EIGHTCOUNT_DATABASE_URL to an e
 
 import argparse
 import asyncio
+import math
 import sys
 import tempfile
 import time
@@ -89,7 +90,11 @@ async def _run(system: System, folder: Path, dancers: int, takes: int) -> bool:
             base_url=f"{system.url}/api/", headers=headers, trust_env=False, timeout=60
         ) as client:
             for name, chains in pages.items():
-                medians_ms[name] = await _show(system, client, name, [chain.split() for chain in chains], ids)
+                try:
+                    medians_ms[name] = await _show(system, client, name, [chain.split() for chain in chains], ids)
+                except httpx.HTTPStatusError as error:
+                    medians_ms[name] = math.inf
+                    print(f"{name:20}{error.request.url.path} gave {error.response.status_code}")
     missed = [name for name, median_ms in medians_ms.items() if median_ms > TARGET_MS]
     print(f"\nOver {TARGET_MS} ms: {', '.join(missed)}." if missed else f"\nEvery page is within {TARGET_MS} ms.")
     return bool(missed)
