@@ -77,10 +77,10 @@ def test_a_noisy_take_with_gaps_reads_the_same_elsewhere_and_here(tmp_path, suff
 
 
 def test_kinect_motion_whose_bones_vary_and_that_has_gaps_reads_the_same_elsewhere(data, tmp_path):
-    motion = read_motion(min((data / "motion/kimore").rglob("*.npz"))).between(0, 8)
+    motion = read_motion(next((data / "motion/kimore").rglob("p01_ex3.npz"))).between(0, 8)
     forearm_m = np.linalg.norm(motion.joints_m[:, Joint.L_WRIST] - motion.joints_m[:, Joint.L_ELBOW], axis=1)
     assert np.nanmax(forearm_m) - np.nanmin(forearm_m) > 0.02
-    assert not motion.seen.all()
+    assert np.diff(motion.times_s).max() > 0.1
     check_same(*read_elsewhere(exported(tmp_path / "take.trc", motion)), motion)
     assert worst_error_m(*read_elsewhere(exported(tmp_path / "take.bvh", motion)), motion) < 0.01
 
