@@ -92,6 +92,7 @@ def new_take(studio_id: str, dancer_id: str, source: pb.TakeSource.ValueType, le
     take.state, take.started_at = pb.TAKE_STATE_OPEN, now()
     if lesson:
         take.lesson_id, take.lesson_version, take.music_end_s = lesson.lesson_id, lesson.version, lesson.end_s
+        take.steps_version = lesson.steps_version or None
     return take
 
 

@@ -41,6 +41,7 @@ def test_a_teacher_gives_homework_and_notes_and_the_dancer_finds_them(demo, visi
     make_class(teacher, "<b>Juniors", [NAME])
     give_homework(teacher, lesson, due_on, "Big arms")
     due = f"Due {due_on:%a} {due_on.day} {due_on:%b}"
+    expect(teacher.get_by_text(due)).to_be_visible()
     told(teacher, "0 of 1 handed in")
     check_accessible(teacher)
     press(teacher, "Dancers and level")

@@ -4,21 +4,21 @@ from datetime import UTC, datetime, timedelta
 
 import openpyxl
 import pytest
+from sqlalchemy import select
 
 from eightcount.demo.routine import teacher_motion
 from eightcount.motion.files import read_motion
 from eightcount_api.catalog import calls
 from eightcount_api.errors import ForbiddenError, InvalidError, NotFoundError, NotNowError
+from eightcount_api.ids import new_id
 from eightcount_api.v1 import classes_pb2 as pb
-from eightcount_api.v1.common_pb2 import LEVEL_ADVANCED, LEVEL_BEGINNER, LEVEL_INTERMEDIATE
 from eightcount_api.v1 import reports_pb2
+from eightcount_api.v1.common_pb2 import LEVEL_ADVANCED, LEVEL_BEGINNER, LEVEL_INTERMEDIATE
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.v1.progress_pb2 import SaveReviewRequest
-from eightcount_api.ids import new_id
 from eightcount_progress.classes.struggles import hard_counts
 from eightcount_progress.tables import metadata
 from eightcount_service.blobs import export_folder
-from sqlalchemy import select
 
 CALLS = {call.name: call for call in calls().values()}
 DAY_S = 86_400
@@ -73,6 +73,17 @@ async def test_a_take_gets_its_dancers_level_and_series_keep_levels_apart(either
     assert list((await ask("ListClasses", dancer_id=child_id)).classes) == [seniors]
     await ask("RemoveMember", member_id=child_id)
     assert not any(each.dancer_ids for each in (await ask("ListClasses")).classes)
+
+
+async def test_a_new_cue_keeps_a_dancers_trend_and_new_freestyle_counts_start_another(scene):
+    ask, lesson_id = asker(scene), scene.lesson.lesson_id
+    await scene.review(await scene.tracked())
+    for markings in ({"cues": [{"count": 1, "text": "Up"}]}, {"freestyle": [{"first_count": 1, "last_count": 4}]}):
+        await ask("EditLessonDraft", lesson_id=lesson_id, markings=markings)
+        await ask("PublishLesson", lesson_id=lesson_id)
+        await scene.review(await scene.tracked())
+    trends = (await ask("GetTrends", dancer_id=scene.cast.child.member_id)).trends
+    assert [(trend.series.steps_version, len(trend.takes)) for trend in trends] == [(3, 1), (1, 2)]
 
 
 async def test_homework_is_due_at_the_end_of_the_teachers_day_and_done_by_a_whole_take(either_scene):
@@ -160,7 +171,11 @@ async def test_a_comment_is_new_to_the_dancer_and_the_guardian_until_each_has_re
 def segments(**low):
     """Of 16 counts, scored 8 but for a criterion's first counts in `low`."""
     return [
-        {"counts": [first, first + 3], "scores": {"stability": None} | {name: 5 if first in low.get(name, ()) else 8 for name in ("timing", "accuracy")}}
+        {
+            "counts": [first, first + 3],
+            "scores": {"stability": None}
+            | {name: 5 if first in low.get(name, ()) else 8 for name in ("timing", "accuracy")},
+        }
         for first in (1, 5, 9, 13)
     ]
 
@@ -169,7 +184,9 @@ def test_counts_are_hard_only_where_half_the_class_struggles_with_one_criterion(
     takes = [segments(timing=(5, 9), accuracy=(1,)), segments(timing=(1, 5, 9)), segments(accuracy=(13,)), segments()]
     found = hard_counts(takes)
     assert [(each.first_count, each.struggling_count) for each in found.segments] == [(1, 1), (5, 2), (9, 2), (13, 1)]
-    assert [(it.first_count, it.last_count, it.criterion, it.scored_count) for it in found.worst] == [(5, 12, "timing", 4)]
+    assert [(it.first_count, it.last_count, it.criterion, it.scored_count) for it in found.worst] == [
+        (5, 12, "timing", 4)
+    ]
     assert not hard_counts([*takes, segments()]).worst
 
 
@@ -184,7 +201,9 @@ async def test_a_class_page_a_report_and_a_sheet_tell_the_same_story_and_erasure
         take = await (scene.recorded(by) if by else scene.tracked())
         scores = {"timing": overall - 1, "accuracy": 8}
         review = {"scores": scores, "overall": overall, "scorer_version": "one", "segments": segments(timing=(9,))}
-        await scene.work.SaveReview(SaveReviewRequest(take_id=take.take_id, revision=1, review=json.dumps(review), whole=True))
+        await scene.work.SaveReview(
+            SaveReviewRequest(take_id=take.take_id, revision=1, review=json.dumps(review), whole=True)
+        )
         await scene.backdate(take, days_ago * DAY_S)
         return take
 
@@ -212,7 +231,11 @@ async def test_a_class_page_a_report_and_a_sheet_tell_the_same_story_and_erasure
     report = await ask("GetTermReport", cast.guardian, **term)
     assert (report.take_count, list(report.days_by_week), list(report.class_names)) == (4, [2, 1], ["Juniors"])
     [lesson] = report.lessons
-    assert (lesson.changes["overall"].before, lesson.changes["overall"].after, lesson.best.take.by_teacher) == (8, 9.5, True)
+    assert (lesson.changes["overall"].before, lesson.changes["overall"].after, lesson.best.take.by_teacher) == (
+        8,
+        9.5,
+        True,
+    )
     assert report.summary[:3] == [
         "=1+1 practised on 3 days, and worked on one lesson.",
         "All the homework was handed in.",
