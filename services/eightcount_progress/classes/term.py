@@ -117,7 +117,7 @@ def _about_criteria(lessons: Sequence[pb.LessonProgress]) -> Iterator[str]:
     weakest, strongest = min(latest, key=latest.__getitem__), max(latest, key=latest.__getitem__)
     if latest[strongest] - latest[weakest] >= _CLEAR_GAP:
         yield f"Their strongest point is {_QUALITIES[strongest]}."
-        yield f"A good thing to work on next is {_QUALITIES[weakest]}."
+        yield f"A good thing to keep working on is {_QUALITIES[weakest]}."
 
 
 def _several(count: int, thing: str) -> str:
