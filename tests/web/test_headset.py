@@ -95,10 +95,10 @@ def test_two_headsets_go_from_practice_to_their_own_reviews_and_loops_by_control
         assert not np.array_equal(*eyes)
 
         wearer.press("Loop counts")
-        wearer.reads(f'"Count {first + 1}"')
-        wearer.call_panel()
-        assert f"Looping counts {first}\N{EN DASH}{last}" in wearer.sees()
-        assert '"label":"0.5\N{MULTIPLICATION SIGN}","isOn":true' in wearer.sees()
+        panel = wearer.call_panel()
+        assert f"Looping counts {first}\N{EN DASH}{last}" in panel
+        assert '"label":"0.5\N{MULTIPLICATION SIGN}","isOn":true' in panel
+        wearer.reads(f'"Count {first}"')
         wearer.page.goto(f"{demo.url}/#/lessons")
         wearer.until("!wearer.xr.activeSession")
         assert 20 < max(frame["calls"] for frame in wearer.do("wearer.frames")) < 100

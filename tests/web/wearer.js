@@ -12,7 +12,6 @@
     frame_ms: 70,
     draws: false,
     frames: [],
-    heads: [],
   });
 
   let scene;
@@ -36,12 +35,14 @@
       const [before, start_ms] = [calls, performance.now()];
       callback(...given);
       if (calls > before) wearer.frames.push({ calls: calls - before, script_ms: performance.now() - start_ms });
+      wearer.isHeld = wearer.draws === "once";
     });
   };
   const animate = window.requestAnimationFrame;
   window.requestAnimationFrame = (callback) => {
     if (!xr.activeSession) return animate(callback);
-    setTimeout(() => animate((time) => (wear(), callback(time))), wearer.frame_ms);
+    const next = () => (wearer.isHeld ? setTimeout(next, 20) : animate((time) => (wear(), callback(time))));
+    setTimeout(next, wearer.frame_ms);
   };
 
   window.WebSocket = class extends WebSocket {

@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -68,9 +69,10 @@ class Wearer:
         self.do("wearer.press({x: 0, y: 9, z: 0})")
 
     def call_panel(self):
+        """While dancing. Gives what it shows."""
         self.do("wearer.aim({x: 0, y: 9, z: 0}).then(() => wearer.squeeze(1))")
         self.reads("Pause")
-        self.do("wearer.squeeze(0)")
+        return self.do("[wearer.sees(), wearer.squeeze(0)][0]")
 
     def is_aligned(self):
         self.until("wearer.space().isAligned")
@@ -78,14 +80,17 @@ class Wearer:
 
     def really_m(self, places):
         """Where the wearer sees these places of the scene, in the real room."""
-        own_m, origin = self.do(f"{places}.map(at => wearer.space().worldToLocal(at).toArray())"), self.do("wearer.origin")
+        own_m, origin = (
+            self.do(f"{places}.map(at => wearer.space().worldToLocal(at).toArray())"),
+            self.do("wearer.origin"),
+        )
         return np.add(Rotation.from_euler("y", origin["yaw"]).apply(own_m), (origin["x"], 0, origin["z"]))
 
     def picture(self):
         """Both eyes, as a PNG."""
-        self.do("wearer.draws = true, wearer.wait(2)")
+        self.do("wearer.draws = 'once', wearer.wait(1)")
         picture = self.page.screenshot()
-        self.do("wearer.draws = false")
+        self.do("wearer.draws = wearer.isHeld = false")
         return picture
 
     def follow_guide(self, floor):
@@ -140,9 +145,7 @@ class FilmedFloor(SimulatedFloor):
             await asyncio.sleep(0.1)
         start_s, movement = self.walked
         tracks = film(self.cameras, lambda times_s: movement(times_s + start_s), duration_s=self.walk_s)
-        for track in tracks.values():
-            track.times_s[:] += start_s
-        filmed = [to_camera_track(*each) for each in tracks.items()]
+        filmed = [to_camera_track(name, replace(it, times_s=it.times_s + start_s)) for name, it in tracks.items()]
         return Walk(tracks=filmed, lenses=lenses_json(lenses_of(self.cameras)))
 
 

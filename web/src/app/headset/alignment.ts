@@ -52,8 +52,8 @@ export class HeadsetSpace extends Group {
   hold(): void {
     this.updateMatrix();
     this.jumpTo(this.matrix);
-    this.forget();
-    this.isAligned = this.isPinned = true;
+    [this.isPinned, this.lever_m] = [true, 0];
+    this.origin++;
   }
 
   /** `head` is a child of this. The time is on the shared clock. */

@@ -123,8 +123,9 @@ export class Calibration implements Screen {
       );
     }
     [this.verdict, this.isRefused] = [calibration.verdict, calibration.state !== "solved"];
-    if (this.isRefused) space.forget();
-    else await this.showCameras();
+    if (this.isRefused) return;
+    space.isAligned = true;
+    await this.showCameras();
   }
 
   private async showCameras(): Promise<void> {

@@ -62,7 +62,7 @@ export class Floor implements Screen {
 
   layout(): Layout {
     if (this.teacher.isBeingMoved) return {};
-    if (this.page) return { board: this.page.blocks() };
+    if (this.page) return { [this.page instanceof Settings ? "board" : "desk"]: this.page.blocks() };
     const { practice } = this;
     return {
       desk: [
@@ -82,6 +82,8 @@ export class Floor implements Screen {
     this.body.update(this.tether.dancer);
     this.video.update(heard);
     const note = teacher.isBeingMoved ? words.pointAtFloor : this.problem;
+    this.banner.visible = !(this.page instanceof Settings);
+    if (this.isDancing) this.errand.failure = "";
     this.banner.update(practice, heard.music_s, note);
   }
 

@@ -9,15 +9,17 @@ import { discard } from "./shapes";
 
 const REACH_M = 1.25;
 const PACE_M_PER_S = 0.6;
+// Long enough to read its sign.
+const WAITS_S = 3;
 const POINTS = 36;
 
 /**
- * A trefoil, from just ahead of the origin. A lap turns the walker twice round and crosses the floor from three sides:
+ * A trefoil, from its tip straight ahead of the origin. A lap turns the walker twice round and crosses the floor from three sides:
  * turning averages out the pose network's bias, and width fixes the room.
  */
 const trefoil = () =>
   Array.from({ length: POINTS }, (_, point) => {
-    const angle = (2 * Math.PI * point) / POINTS;
+    const angle = Math.PI + (2 * Math.PI * point) / POINTS;
     const [x, z] = [Math.sin(angle) + 2 * Math.sin(2 * angle), Math.cos(angle) - 2 * Math.cos(2 * angle)];
     return new Vector3(x, 0, z).multiplyScalar(REACH_M / 3);
   });
@@ -40,8 +42,7 @@ export class Guide extends Group {
   update(time_s: number, head_m: Vector3, guidance: string): void {
     const { path, sign, walker } = this;
     this.started_s ??= time_s;
-    // It starts a step ahead.
-    const walked_m = 1 + PACE_M_PER_S * Math.max(time_s - this.started_s, 0);
+    const walked_m = PACE_M_PER_S * Math.max(time_s - this.started_s - WAITS_S, 0);
     const share = (walked_m / path.getLength()) % 1;
     const { x, z } = path.getTangentAt(share);
     path.getPointAt(share, walker.position);

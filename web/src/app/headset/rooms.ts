@@ -51,7 +51,7 @@ export function studio(): Group {
     new TorusGeometry(radius_m, 0.045, 6, 32).translate(0, y, BACK_Z_M - 0.1);
   lit.push([loop(0.26, 2.75), "#ff9d1c"], [loop(0.34, 2.11), "#4fa8f5"]);
   // Daylight fills a room more evenly than the lights that model the figures.
-  const plaster = new MeshLambertMaterial({ vertexColors: true, color: new Color().setScalar(1.6) });
+  const plaster = new MeshLambertMaterial({ vertexColors: true, color: new Color().setScalar(1.35) });
   const half = new Group().add(merged(solid, plaster), glowing(lit), boards(WIDTH_M, MIRROR_Z_M, BACK_Z_M, "#d9b382"));
   const reflection = half.clone();
   reflection.scale.z = -1;

@@ -3,7 +3,7 @@
 import type { Preference } from "../../preferences";
 import { words } from "../../text/app";
 import { headsetWords } from "../../text/headset";
-import { explain } from "../api";
+import { explain, Refusal } from "../api";
 import { type Blocks, type Button, say } from "./paint";
 
 export function toggle(label: string, preference: Preference<boolean>): Button {
@@ -49,15 +49,16 @@ export class Errand {
     return [
       say("quiet", this.isBusy && words.loading),
       say("warning", this.failure),
-      this.failure && [{ label: words.tryAgain, press: this.again }],
+      this.failure && this.again && [{ label: words.tryAgain, press: this.again }],
     ];
   }
 
   async run(work: () => Promise<unknown>): Promise<void> {
     if (this.isBusy) return;
-    [this.isBusy, this.failure, this.again] = [true, "", () => this.run(work)];
+    [this.isBusy, this.failure] = [true, ""];
     await work().catch((error) => {
       this.failure = explain(error);
+      this.again = error instanceof Refusal && error.passes ? () => this.run(work) : undefined;
     });
     this.isBusy = false;
   }

@@ -52,9 +52,9 @@ export class World implements Surroundings {
 
   private readonly slots = {
     board: placed(new Panel(1024, 0.7), [0, 0.14, -0.72], -0.1),
-    desk: placed(new Panel(1024, 0.66), [0, -0.28, -0.7], -0.6),
-    left: placed(new Panel(760, 0.62), [-0.62, 0.3, -0.74], 0, 0.7),
-    right: placed(new Panel(760, 0.62), [0.62, 0.3, -0.74], 0, -0.7),
+    desk: placed(new Panel(1024, 0.66), [0, -0.38, -0.66], -0.7),
+    left: placed(new Panel(760, 0.62), [-0.64, 0.26, -0.8], 0, 0.7),
+    right: placed(new Panel(760, 0.62), [0.64, 0.26, -0.8], 0, -0.7),
   };
   readonly panels = Object.values(this.slots);
   private readonly dock = new Group().add(...this.panels);
