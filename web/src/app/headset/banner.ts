@@ -16,8 +16,8 @@ const SHOWN_SCORES = 3;
 
 /** The count, cues and live scores, above the teacher's head. The count has a small panel, as it changes so often. */
 export class Banner extends Group {
-  private readonly counter = placed(new Panel(640, 1.5), [0, 2.5, -2.85], 0.15);
-  private readonly notes = placed(new Panel(640, 1.5), [1.6, 2.5, -2.65], 0.15, -0.3);
+  private readonly counter = placed(new Panel(640, 1.7), [0, 2.62, -2.85], 0.15);
+  private readonly notes = placed(new Panel(640, 1.7), [1.8, 2.62, -2.6], 0.15, -0.3);
 
   constructor() {
     super();

@@ -29,7 +29,7 @@ export class Guide extends Group {
   readonly path = new CatmullRomCurve3(trefoil(), true);
 
   private readonly figure = new Figure(TEACHER);
-  private readonly sign = new Panel(640, 0.6);
+  private readonly sign = new Panel(640, 0.75);
   private readonly walker = new Group().add(this.figure, shade(), this.sign);
   private started_s?: number;
 
@@ -48,7 +48,7 @@ export class Guide extends Group {
     path.getPointAt(share, walker.position);
     walker.rotation.y = Math.atan2(x, z);
     this.figure.strike(walking(walked_m));
-    sign.position.y = 2.05;
+    sign.position.y = 2.2;
     sign.lookAt(head_m);
     sign.show([say("headline", headsetWords.calibration.follow), say("warning", guidance)]);
   }
