@@ -102,7 +102,9 @@ def test_a_teacher_rates_blind_by_keys_and_offline_fits_imports_and_edits_tips(d
         if take_id == video_id:
             video = page.get_by_label("The dancer's video")
             page.get_by_label("Position").fill("4")
-            wait_until(lambda video=video: abs(video.evaluate("it => it.currentTime") - (4 - 1.5)) < 0.05, "following", 10)
+            wait_until(
+                lambda video=video: abs(video.evaluate("it => it.currentTime") - (4 - 1.5)) < 0.05, "following", 10
+            )
             look(page)
         rate_by_keys(page, strict_scores(take_id))
     told(page, "9 of 34")

@@ -116,7 +116,9 @@ async def _unrated(
     first_turn = {each: turns_had.get(each, 0) + _HEAD_START * (each not in consenting_ids) for each in dancer_ids}
     waiting = sorted(dancer_ids, key=lambda each: (first_turn[each], each))
 
-    candidates = select(TakeRow.dancer_id, TakeRow.take_id).where(*among, TakeRow.overall.is_not(None), ~_is_rated(caller))
+    candidates = select(TakeRow.dancer_id, TakeRow.take_id).where(
+        *among, TakeRow.overall.is_not(None), ~_is_rated(caller)
+    )
     turns: dict[str, count[int]] = {}
     places: list[tuple[int, str, str]] = []
     # Once a page's worth of dancers have a take, nobody further back can have a turn in it.

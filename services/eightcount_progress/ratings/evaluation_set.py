@@ -14,7 +14,7 @@ from eightcount_api.v1.lessons_pb2 import LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.progress_pb2 import TakeRequest
 from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub
-from eightcount_progress.ratings.marks import mean_points
+from eightcount_progress.ratings.marks import WHOLE
 from eightcount_progress.ratings.rated import rated_takes
 from eightcount_progress.ratings.scheme import EVALUATION_COLUMNS, names_for, scheme_of
 from eightcount_progress.studio import Studio
@@ -34,8 +34,7 @@ async def evaluation_set(runtime: Runtime, caller: Caller) -> bytes:
         scheme, takes = await scheme_of(session, caller.studio_id), await rated_takes(session, caller.studio_id)
     consenting_ids, wanted = set(consents.member_ids), {}
     for take in takes:
-        points = {at.criterion: it for at, it in mean_points(each for _, each in take.ratings).items() if at.is_whole}
-        if points and take.dancer_id in consenting_ids:
+        if take.dancer_id in consenting_ids and (points := take.mean_points(WHOLE)):
             wanted[take.take_id] = points
     packing, done = _Packing(runtime, caller), 0
     for take_id, points in list(wanted.items())[:MAX_TAKES]:

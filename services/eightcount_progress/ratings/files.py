@@ -1,7 +1,6 @@
 """RatingFileService: imports, and downloads."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +15,7 @@ from eightcount_api.v1.common_pb2 import File
 from eightcount_api.validation import validate
 from eightcount_progress import store
 from eightcount_progress.ratings.evaluation_set import evaluation_set
-from eightcount_progress.ratings.marks import mark_take, mark_video, marks_of
+from eightcount_progress.ratings.marks import mark_take, mark_video, marks_of, to_stored
 from eightcount_progress.ratings.scheme import SHEET_COLUMNS, names_for, save_scheme, scheme_of, settled
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables.ratings import VideoRatingRow
@@ -114,13 +113,11 @@ def _notes(labels: "Labels", unknown_takes: int) -> Iterator[str]:
 
 def _sheet(scheme: pb.RatingScheme, ratings: Sequence[Any], names: dict[str, str]) -> Iterator[list[Any]]:
     """A row for each teacher, take or video, segment and scale, with the values as they were given."""
-    all_marks = [marks_of(row.marks, scores) for row, scores, *_ in ratings]
-    criteria = names_for(scheme, (place.criterion for marks in all_marks for place in marks))
+    stored = [row.marks or to_stored(marks_of(None, scores)) for row, scores, *_ in ratings]
+    criteria = names_for(scheme, (key for entries in stored for entry in entries for key in entry["values"]))
     yield [*SHEET_COLUMNS, *criteria.values()]
-    for (row, _, *subject), marks in zip(ratings, all_marks, strict=True):
-        lines: dict[tuple[float, ...], dict[str, float]] = defaultdict(dict)
-        for place, mark in marks.items():
-            lines[place.start, place.end, mark.low, mark.high][place.criterion] = mark.value
+    for (row, _, *subject), entries in zip(ratings, stored, strict=True):
         who = names.get(row.teacher_id), row.teacher_id, row.rated_at.replace(tzinfo=None)
-        for (start, end, *scale), values in sorted(lines.items()):
-            yield [*subject, *who, *((start, end) if end else (None, None)), *scale, *map(values.get, criteria)]
+        for entry in entries:
+            part = (entry["start"], entry["end"]) if entry["end"] else (None, None)
+            yield [*subject, *who, *part, entry["low"], entry["high"], *map(entry["values"].get, criteria)]

@@ -1,6 +1,6 @@
 """Marks, and storing them. A teacher has one row for each take or video, which holds all their marks for it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -23,34 +23,54 @@ class Place(NamedTuple):
     start: float = 0  # a take's counts or a video's seconds
     end: float = 0
 
-    @property
-    def is_whole(self) -> bool:
-        return not self.end
-
 
 class Mark(NamedTuple):
     value: float
     low: float = 1
     high: float = 10
 
-    @property
-    def points(self) -> float:
-        """From 1 to 10, as the model scores."""
-        return 1 + 9 * ((self.value - self.low) / (self.high - self.low))
-
 
 Marks = dict[Place, Mark]
+Part = tuple[float, float]
+WHOLE: Part = (0, 0)
+# By criterion, from 1 to 10 as the model scores.
+Points = dict[Part, dict[str, float]]
+# One entry for each part and scale: `start`, `end`, `low`, `high`, and `values` by criterion.
+Stored = list[dict[str, Any]]
 
 
-def marks_of(stored: list[dict[str, Any]] | None, scores: Mapping[str, float] | None = None) -> Marks:
+def marks_of(stored: Stored | None, scores: Mapping[str, float] | None = None) -> Marks:
     """A rating that was stored before there were marks has only `scores`."""
     if stored is None:
         return {Place(criterion): Mark(score) for criterion, score in (scores or {}).items()}
-    return {Place(it["criterion"], it["start"], it["end"]): Mark(it["value"], it["low"], it["high"]) for it in stored}
+    return {
+        Place(criterion, entry["start"], entry["end"]): Mark(value, entry["low"], entry["high"])
+        for entry in stored
+        for criterion, value in entry["values"].items()
+    }
+
+
+def points_of(stored: Stored) -> Points:
+    points: Points = {}
+    for entry in stored:
+        low, span = entry["low"], entry["high"] - entry["low"]
+        scaled = {criterion: 1 + 9 * ((value - low) / span) for criterion, value in entry["values"].items()}
+        points.setdefault((entry["start"], entry["end"]), {}).update(scaled)
+    return points
+
+
+def to_stored(marks: Marks) -> Stored:
+    entries: dict[tuple[float, ...], dict[str, float]] = {}
+    for place, mark in marks.items():
+        entries.setdefault((place.start, place.end, mark.low, mark.high), {})[place.criterion] = mark.value
+    return [
+        {"start": start, "end": end, "low": low, "high": high, "values": values}
+        for (start, end, low, high), values in sorted(entries.items())
+    ]
 
 
 def to_messages(marks: Marks) -> list[pb.RatingMark]:
-    return [pb.RatingMark(**each) for each in _stored(marks)]
+    return [pb.RatingMark(**place._asdict(), **mark._asdict()) for place, mark in marks.items()]
 
 
 def check_part(start: float, end: float, *, in_counts: bool) -> str:
@@ -69,7 +89,8 @@ async def mark_take(session: AsyncSession, take: TakeRow, teacher_id: str, chang
     earlier = marks_of(row.marks, row.scores) if row else {}
     row = row or RatingRow(**store.owned_like(take), rating_id=new_id(), teacher_id=teacher_id)
     marks = _changed(earlier, changes)
-    row.scores = {at.criterion: it.points for at, it in marks.items() if at.is_whole and at.criterion in store.CRITERIA}
+    whole = points_of(to_stored(marks)).get(WHOLE, {})
+    row.scores = {name: round(points, 9) for name, points in whole.items() if name in store.CRITERIA}
     await _keep(session, row, marks)
     return _replaced(earlier, changes)
 
@@ -96,14 +117,6 @@ async def video_rating(session: AsyncSession, video: str, caller: Caller) -> Vid
     return await session.scalar(own)
 
 
-def mean_points(ratings: Iterable[Marks]) -> dict[Place, float]:
-    given: dict[Place, list[float]] = {}
-    for marks in ratings:
-        for place, mark in marks.items():
-            given.setdefault(place, []).append(mark.points)
-    return {place: sum(points) / len(points) for place, points in given.items()}
-
-
 def _changed(earlier: Marks, changes: Mapping[Place, Mark | None]) -> Marks:
     marks = {place: mark for place, mark in {**earlier, **changes}.items() if mark}
     if len(marks) > MAX_MARKS:
@@ -117,11 +130,7 @@ def _replaced(earlier: Marks, changes: Mapping[Place, Mark | None]) -> int:
 
 async def _keep(session: AsyncSession, row: RatingRow | VideoRatingRow, marks: Marks) -> None:
     if marks:
-        row.marks, row.rated_at = _stored(marks), now()
+        row.marks, row.rated_at = to_stored(marks), now()
         session.add(row)
     elif row in session:
         await session.delete(row)
-
-
-def _stored(marks: Marks) -> list[dict[str, Any]]:
-    return [place._asdict() | mark._asdict() for place, mark in marks.items()]

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from eightcount_progress.ratings.marks import Marks, Place, marks_of, mean_points
+from eightcount_progress.ratings.marks import WHOLE, Part, Points, points_of
 from eightcount_progress.store import CRITERIA
 from eightcount_progress.tables.takes import RatingRow, ReviewRow, TakeRow
 
@@ -21,20 +22,20 @@ class RatedTake:
     dancer_id: str
     scorer_version: str
     is_scored: bool
-    scores: dict[str, float | None]  # the model's
-    ratings: list[tuple[str | None, Marks]] = field(default_factory=list)  # an erased teacher is None
+    scores: dict[str, float]  # the model's
+    ratings: list[tuple[str | None, Points]] = field(default_factory=list)  # an erased teacher is None
     segments: list[dict[str, Any]] | None = None  # its review's, once `add_segments` has read them
 
-    @property
-    def places(self) -> set[Place]:
-        """What has been rated on the model's six criteria."""
-        return {place for _, marks in self.ratings for place in marks if place.criterion in self.scores}
+    def mean_points(self, part: Part) -> dict[str, float]:
+        """Over the teachers."""
+        given = [points[part] for _, points in self.ratings if part in points]
+        return {name: fmean(each[name] for each in given if name in each) for name in set().union(*given)}
 
-    def model_points(self, place: Place) -> float | None:
-        if place.is_whole:
-            return self.scores.get(place.criterion)
-        scores = self._covered(place).values()
-        return sum(scores) / len(scores) if scores else None
+    def model_points(self, part: Part) -> dict[str, float]:
+        """Only of the criteria that were scored there."""
+        if part == WHOLE:
+            return self.scores
+        return {name: fmean(scores.values()) for name in self.scores if (scores := self._covered(part, name))}
 
     def for_fit(self, summary: str) -> tuple[dict[str, float], str]:
         """The teachers' mean points by criterion, and the summary of just what those rate.
@@ -42,14 +43,12 @@ class RatedTake:
         A criterion that nobody rated on the whole take is left unscored outside its rated segments, so that a mark for
         one eight is set against the faults of that eight.
         """
-        points = {
-            at: mean for at, mean in mean_points(it for _, it in self.ratings).items() if at.criterion in CRITERIA
-        }
-        scores = {place.criterion: mean for place, mean in points.items() if place.is_whole}
+        scores = {criterion: mean for criterion, mean in self.mean_points(WHOLE).items() if criterion in CRITERIA}
         by_segment: dict[str, dict[int, list[float]]] = {}
-        for place, mean in points.items():
-            for at in () if place.criterion in scores else self._covered(place):
-                by_segment.setdefault(place.criterion, {}).setdefault(at, []).append(mean)
+        for part in {part for _, points in self.ratings for part in points} - {WHOLE}:
+            for criterion, mean in self.mean_points(part).items():
+                for at in () if criterion in scores else self._covered(part, criterion):
+                    by_segment.setdefault(criterion, {}).setdefault(at, []).append(mean)
         if not (by_segment and summary):
             return scores, summary
         parts = json.loads(summary)
@@ -61,12 +60,12 @@ class RatedTake:
                 parts["shortfalls"][criterion] = [each if at in given else None for at, each in shortfalls]
         return scores, json.dumps(parts)
 
-    def _covered(self, place: Place) -> dict[int, float]:
-        """The model's score on its criterion, by each scored segment that starts within it."""
+    def _covered(self, part: Part, criterion: str) -> dict[int, float]:
+        """The model's score on the criterion, by each scored segment that starts within it."""
         return {
             at: score
             for at, segment in enumerate(self.segments or ())
-            if place.start <= segment["counts"][0] <= place.end and (score := segment["scores"].get(place.criterion))
+            if part[0] <= segment["counts"][0] <= part[1] and (score := segment["scores"].get(criterion))
         }
 
 
@@ -79,15 +78,15 @@ async def rated_takes(session: AsyncSession, studio_id: str, most_ratings: int |
     rows = await session.execute(query.order_by(RatingRow.rated_at.desc()).limit(most_ratings))
     for teacher_id, marks, scores, take_id, dancer_id, version, overall, *model in rows:
         if take_id not in takes:
-            by_criterion = dict(zip(CRITERIA, model, strict=True))
+            by_criterion = {name: score for name, score in zip(CRITERIA, model, strict=True) if score is not None}
             takes[take_id] = RatedTake(take_id, dancer_id, version, overall is not None, by_criterion)
-        takes[take_id].ratings.append((teacher_id, marks_of(marks, scores)))
+        takes[take_id].ratings.append((teacher_id, points_of(marks) if marks else {WHOLE: scores}))
     return list(takes.values())
 
 
 async def add_segments(session: AsyncSession, takes: Sequence[RatedTake], most: int) -> None:
     """To the first `most` of those that were rated by segment."""
-    wanted = [take for take in takes if any(place.end for _, marks in take.ratings for place in marks)][:most]
+    wanted = [take for take in takes if any(end for _, points in take.ratings for _, end in points)][:most]
     for start in range(0, len(wanted), _REVIEWS_AT_ONCE):
         batch = {take.take_id: take for take in wanted[start : start + _REVIEWS_AT_ONCE]}
         reviews = select(ReviewRow.take_id, ReviewRow.review).where(ReviewRow.take_id.in_(batch))

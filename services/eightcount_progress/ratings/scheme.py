@@ -40,7 +40,7 @@ async def save_scheme(session: AsyncSession, studio_id: str, scheme: pb.RatingSc
 
 
 def settled(scheme: pb.RatingScheme) -> pb.RatingScheme:
-    """With its keys filled in and its options and chapters in order. Refuses one whose marks could not be told apart."""
+    """With its keys filled in, and in order. Refuses one whose marks could not be told apart."""
     from eightcount.sheets.rows import key_of
 
     taken = {"", *map(key_of, SHEET_COLUMNS + EVALUATION_COLUMNS + SUBJECT_COLUMNS)}

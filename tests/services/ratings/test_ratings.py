@@ -75,7 +75,10 @@ async def test_marks_outlive_a_new_scheme_travel_through_the_spreadsheet_and_are
 
     await upkeep("Export", member_id=dancer.member_id, export_id=(export_id := new_id()))
     exported = await either_stack.blobs.get(f"{export_folder(cast.studio_id, export_id)}/progress_ratings.jsonl")
-    assert sorted(len(json.loads(line)["marks"]) for line in exported.splitlines()) == [1, 4]
+    assert sorted(sum(len(it["values"]) for it in json.loads(line)["marks"]) for line in exported.splitlines()) == [
+        1,
+        4,
+    ]
     await upkeep("Erase", member_id=cast.teacher.member_id)
     after = read_rows("", (await school.ask("DownloadRatings", cast.owner)).content, ["Teacher ID"])
     assert Counter(row["teacherid"].text for row in after) == {"": 4, cast.owner.member_id: 1}
@@ -133,18 +136,17 @@ async def test_agreement_and_what_a_fit_needs_are_counted_from_every_kind_of_rat
     school = await School.open(stack, "scoring")
     owner, dancers = school.cast.owner, [await school.dancer() for _ in range(3)]
     for number in range(10):
-        [*_, before] = [None, *(await school.ask("GetRaterAgreement")).teachers[:1]]
-        assert not (before and before.criteria[0].model.HasField("figures"))
+        assert "figures" not in str(await school.ask("GetRaterAgreement"))
         take = await school.take(dancers[number % 3], score := 3 + number % 8)
         await school.mark(take, "timing", score - 2)
         await school.ask("RateTake", owner, take_id=take, scores={"timing": score})
         for who in (school.cast.teacher, owner):
             await school.mark(f"clip {number}", "presence", score if who is owner else 11 - score, who)
     mine, owners = (await school.ask("GetRaterAgreement")).teachers
-    timing, presence = mine.criteria
+    presence, timing = mine.criteria
     assert mine.name.startswith("Teacher")
     assert (timing.others.lean, timing.model.lean, timing.model.figures.spearman) == (-2, -2, 1)
-    assert (owners.criteria[0].model.figures.qwk, owners.criteria[0].others.lean) == (1, 2)
+    assert (owners.criteria[1].model.figures.qwk, owners.criteria[1].others.lean) == (1, 2)
     assert (presence.others.figures.pearson, presence.HasField("model")) == (-1, False)
 
     await school.mark(await school.take(await school.dancer(training=False)), "timing", 5)

@@ -1,5 +1,6 @@
 import { rateWords } from "../../text/rate";
 import { base64Of, call, download, Refusal } from "../api";
+import { SaveButton } from "../classes/pieces";
 import { useMe } from "../me";
 import { Card, type Entries, Field, Form } from "../ui";
 import type { Scheme } from "./Marking";
@@ -36,12 +37,14 @@ export function Files({ onChanged }: { onChanged: (changes: Partial<Scheme>) => 
         </Form>
       </Card>
       <Card title={said.download}>
-        <Form secondary label={said.sheet} action={() => save("GET /api/rating/spreadsheet", "ratings.xlsx")}>
-          <p class="quiet">{said.sheetHint}</p>
-        </Form>
-        <Form secondary label={said.set} action={() => save("GET /api/rating/evaluation-set", "rated-takes.zip")}>
-          <p class="quiet">{said.setHint}</p>
-        </Form>
+        <p class="quiet">{said.sheetHint}</p>
+        <SaveButton label={said.sheet} name="ratings.xlsx" file={() => download("GET /api/rating/spreadsheet", {})} />
+        <p class="quiet">{said.setHint}</p>
+        <SaveButton
+          label={said.set}
+          name="rated-takes.zip"
+          file={() => download("GET /api/rating/evaluation-set", {})}
+        />
       </Card>
       {me.role === "owner" && (
         <Card>
@@ -52,11 +55,4 @@ export function Files({ onChanged }: { onChanged: (changes: Partial<Scheme>) => 
       )}
     </div>
   );
-}
-
-/** Fetched first, so that a refusal is shown in the page. */
-async function save(route: "GET /api/rating/spreadsheet" | "GET /api/rating/evaluation-set", name: string) {
-  const href = URL.createObjectURL(await download(route, {}));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
