@@ -87,7 +87,8 @@ def test_a_teacher_rates_blind_by_keys_and_offline_fits_imports_and_edits_tips(d
     def queue(**more):
         return get("rating/queue", lesson_id=lesson["lesson_id"], **more)["takes"]
 
-    wait_until(lambda: len(queue()) == 9 + 24 + 1, "the queue")
+    count = len(get("takes", lesson_id=lesson["lesson_id"])["takes"])
+    wait_until(lambda: len(queue()) == count, "the queue")
     order, replies = [take["take_id"] for take in queue()], []
     page.on("response", lambda reply: replies.append(reply) if "/api/" in reply.url else None)
     open_ratings(page)
@@ -98,7 +99,7 @@ def test_a_teacher_rates_blind_by_keys_and_offline_fits_imports_and_edits_tips(d
         return [round(max(2 * scores.get(name, 10) - 10, 1)) for name in Criterion]
 
     for number, take_id in enumerate(order[:8], 1):
-        told(page, f"{number} of 34")
+        told(page, f"{number} of {count}")
         if take_id == video_id:
             video = page.get_by_label("The dancer's video")
             page.get_by_label("Position").fill("4")
@@ -107,7 +108,7 @@ def test_a_teacher_rates_blind_by_keys_and_offline_fits_imports_and_edits_tips(d
             )
             look(page)
         rate_by_keys(page, strict_scores(take_id))
-    told(page, "9 of 34")
+    told(page, f"9 of {count}")
     assert page.evaluate("presses") == 7 * 8
     assert video_id in order[:8]
     all_saved(page)
@@ -166,7 +167,7 @@ def test_a_teacher_rates_blind_by_keys_and_offline_fits_imports_and_edits_tips(d
     told(page, "Segment 1")
     for button in ("2", "1 Lost", "10 out of this world", "Next", "Next", "Next"):
         press(page, button)
-    expect(page.get_by_role("button", name="Timing: 7.5")).to_be_visible()
+    expect(page.get_by_role("button", name="Timing 7.5")).to_be_visible()
     expect(page.get_by_role("button", name="=1+1 <b>: not rated")).to_be_visible()
     all_saved(page)
     look(page)

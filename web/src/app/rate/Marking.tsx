@@ -77,12 +77,11 @@ export function Marking({ scheme: { criteria, options }, subject, marks, start, 
           <button
             key={key}
             type="button"
-            aria-label={said.given(name, shown(markOf(index)))}
+            aria-label={markOf(index) ? undefined : said.given(name, undefined)}
             aria-pressed={index === cursor.current}
             onClick={() => moveTo(index)}
           >
-            <span>{name}</span>
-            <strong>{shown(markOf(index)) ?? said.unrated}</strong>
+            <span>{name}</span> <strong>{shown(markOf(index)) ?? said.unrated}</strong>
           </button>
         ))}
       </fieldset>
