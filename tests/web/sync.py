@@ -58,7 +58,8 @@ window.AudioContext = class extends AudioContext {
 };
 const connect = AudioNode.prototype.connect;
 AudioNode.prototype.connect = function (to) {
-  if (to === this.context.destination && this.context.ear) connect.call(this, this.context.ear);
+  if (this instanceof OscillatorNode) to.isCountIn = true;
+  if (to === this.context.destination && this.context.ear && !this.isCountIn) connect.call(this, this.context.ear);
   return connect.call(this, to);
 };
 """
@@ -157,7 +158,7 @@ def measured(page, unreported_delay_s=0.0):
         beat = round((spectrum.argmax() * pip["rate"] / 8192 - LOWEST_HZ) / STEP_HZ)
         heard_s = pip["heard_s"] + unreported_delay_s
         after = np.searchsorted(drawn[:, 0], heard_s)
-        if beat < 0 or after == len(drawn):  # a click of the count-in, or not yet heard
+        if after == len(drawn):  # not yet heard
             continue
         (before_s, from_s, _), (after_s, to_s, speed) = drawn[max(after - 1, 0)], drawn[after]
         if not 0 < after_s - before_s < MAX_FRAME_S or abs(to_s - from_s - speed * (after_s - before_s)) > JUMP_S:

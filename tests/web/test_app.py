@@ -178,7 +178,7 @@ def test_the_figure_keeps_with_the_sound_after_the_tap_test_has_found_its_delay(
     assert json.loads(page.evaluate("localStorage['eightcount.extra-delay']")) == pytest.approx(0.08, abs=0.02)
 
     page.keyboard.press("k")
-    for keys, pips in (("", 2), ("ll", 3), ("++", 5), ("][", 3), ("x---", 3)):
+    for keys, pips in (("", 2), ("ll", 2), ("++", 4), ("][", 4), ("x---", 2)):
         page.keyboard.type(keys)
         sync.await_pips(page, pips)
     # A busy machine breaks up the sound now and then. benchmarks/avatar_sync.py gives the worst case.
