@@ -122,10 +122,11 @@ function Ruler({ deck, first, last, x }: { deck: Deck; first: number; last: numb
     <g>
       {counts.map((count) => {
         const [left, isOne] = [x(deck.counts.start_s(count)), count > 0 && ofEight(count) === 1];
+        const isCrowded = ofEight(count) === 2 && left - x(deck.counts.start_s(count - 1)) < 11 * `${count - 1}`.length;
         return (
           <g key={count} class={isOne ? "count one" : "count"}>
             <rect x={left} y={isOne ? NUMBERS_Y : WAVE_Y} width={1} height={CUES_Y - (isOne ? NUMBERS_Y : WAVE_Y)} />
-            {count > 0 && !(count > 99 && ofEight(count) === 2) && (
+            {count > 0 && !isCrowded && (
               <text x={left + 3} y={WAVE_Y - 6}>
                 {isOne ? count : ofEight(count)}
               </text>
