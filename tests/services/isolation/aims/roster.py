@@ -1,3 +1,4 @@
+from eightcount_api.ids import new_id
 from eightcount_api.v1.studios_pb2 import AUDIT_KIND_VIEW
 from tests.services.isolation.requests import special
 
@@ -9,7 +10,7 @@ async def _search(studio):
 
 @special("PreviewRoster", "ImportRoster")
 async def _roster(studio):
-    return {"content": b"Name,Age\nWords,30", "sheet": ""}
+    return {"content": f"Name,Age\nImported {new_id()},30".encode(), "sheet": ""}
 
 
 @special("MakeSignInCards")
