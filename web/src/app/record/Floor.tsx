@@ -12,6 +12,9 @@ import { TeacherVideo } from "../dance/TeacherVideo";
 import { useWakeLock } from "../dance/wakeLock";
 import { type Shoot, TIMER_S } from "./shoot";
 
+// Tells closing after a take from Escape. That event comes late, perhaps once the next take has begun.
+const OVER = "over";
+
 interface Props {
   shoot: Shoot;
   teacher: Track;
@@ -32,7 +35,12 @@ export function Floor({ shoot, teacher, view }: Props) {
   const hasVideo = usePreference(showsVideo)[0] && player.lesson.videos.length > 0;
   const isOpen = phase !== "idle";
   useWakeLock(isOpen);
-  useEffect(() => (isOpen ? dialog.current?.showModal() : dialog.current?.close()), [isOpen]);
+  useEffect(() => {
+    if (!dialog.current) return;
+    dialog.current.returnValue = "";
+    if (isOpen) dialog.current.showModal();
+    else dialog.current.close(OVER);
+  }, [isOpen]);
 
   return (
     <dialog
@@ -41,7 +49,7 @@ export function Floor({ shoot, teacher, view }: Props) {
       data-phase={phase}
       data-in-frame={isInFrame}
       aria-label={words.floor}
-      onClose={() => shoot.stop()}
+      onClose={({ currentTarget }) => currentTarget.open || currentTarget.returnValue === OVER || shoot.stop()}
     >
       {hasVideo ? (
         <div class="record-teacher">
