@@ -20,8 +20,9 @@ def figure_pixels(page):
 
 
 def test_a_dancer_reviews_a_take_hides_the_numbers_and_goes_on_to_practise(demo, visit):
-    take = next(each for each in demo.owner.get("/api/takes").json()["takes"] if each["whole"])
     page = visit(demo.dancer_link)
+    takes = page.evaluate("fetch('/api/takes').then((reply) => reply.json())")["takes"]
+    take = next(each for each in takes if each["whole"])
     page.goto(f"{demo.url}/#/takes/{take['take_id']}")
     headings = page.locator(".opening h2")
     expect(headings).to_have_text([re.compile("What (went well|got better)"), re.compile("One thing|What next")])

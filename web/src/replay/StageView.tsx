@@ -20,7 +20,7 @@ export interface ReplayProps {
   dancerName?: string;
 }
 
-/** The finding that is being repeated, or else the worst one at the player's time. */
+/** The finding that is being repeated, or else one at the player's time. */
 export function shownFinding(player: Player, findings: Finding[]): Finding | undefined {
   return findings.find((finding) => finding === player.moment) ?? findingAt(findings, player.time_s);
 }

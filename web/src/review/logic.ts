@@ -15,9 +15,10 @@ export function firstFix({ findings, advice }: Review): Finding | undefined {
   return findings.find((each) => each.criterion === advice?.criterion) ?? findings[0];
 }
 
-/** The worst at that time. */
+/** The worst at that time. One that names a limb comes first, since a fault of the whole body would hide it. */
 export function findingAt(findings: Finding[], time_s: number): Finding | undefined {
-  return findings.find((finding) => contains(finding, time_s));
+  const now = findings.filter((finding) => contains(finding, time_s));
+  return now.find((finding) => finding.body_part !== "whole_body") ?? now[0];
 }
 
 /** A mirrored take is drawn as its mirror image, whose right arm is the student's left. */

@@ -18,7 +18,7 @@ const DISTANCE_M = 5.5;
 const EYE_FROM_ABOVE_RAD = 1.43;
 // The least that each half shows: room for arms overhead, and for arms out wide.
 const FRAMINGS = {
-  whole_body: { middle_m: 1, height_m: 2.74, width_m: 1.9, hasFloor: true },
+  whole_body: { middle_m: 1, height_m: 2.74, width_m: 2.2, hasFloor: true },
   upper_body: { middle_m: 1.45, height_m: 1.55, width_m: 1.4, hasFloor: false },
 };
 type Framing = (typeof FRAMINGS)[keyof typeof FRAMINGS];
