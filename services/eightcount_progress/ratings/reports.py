@@ -23,7 +23,7 @@ from eightcount_progress.studio import Studio
 from eightcount_progress.tables.ratings import VideoRatingRow
 from eightcount_service.identity import Caller
 
-MOST_RATINGS = 5000
+MOST_RATINGS = 1500
 MOST_CRITERIA = 60
 # Reviews are large, so only this many takes' segment ratings are set beside the model's segment scores.
 MOST_REVIEWS = 100
@@ -56,10 +56,15 @@ class Reports(store.Servicer):
         )
         videos = select(func.count(VideoRatingRow.video.distinct())).filter_by(studio_id=caller.studio_id)
         async with self.database.reading() as session:
-            takes, video_count = await rated_takes(session, caller.studio_id), await session.scalar(videos)
-            await add_segments(session, takes, MOST_REVIEWS)
-        readiness = _readiness(takes, set(consents.member_ids), without_fit(scorer.scorer_version))
-        readiness.videos = video_count or 0
+            # Older ratings are read only where they could change the answer.
+            for most in (MOST_RATINGS, None):
+                takes = await rated_takes(session, caller.studio_id, most)
+                await add_segments(session, takes, MOST_REVIEWS)
+                readiness = _readiness(takes, set(consents.member_ids), without_fit(scorer.scorer_version))
+                readiness.newest_only = sum(len(take.ratings) for take in takes) == most
+                if not readiness.newest_only or (readiness.ready_criteria and not readiness.takes_needed):
+                    break
+            readiness.videos = await session.scalar(videos) or 0
         return readiness
 
 

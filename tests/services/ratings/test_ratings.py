@@ -13,6 +13,7 @@ from eightcount.evaluation.table import read_table
 from eightcount.sheets.rows import read_rows
 from eightcount_api.errors import InvalidError, NotNowError
 from eightcount_api.ids import new_id
+from eightcount_progress.ratings import reports
 from eightcount_progress.tables.ratings import SchemeRow, VideoRatingRow
 from eightcount_progress.tables.takes import RatingRow
 from eightcount_service.blobs import export_folder
@@ -132,7 +133,7 @@ async def test_a_segments_mark_is_fitted_and_compared_against_that_segment_alone
     assert (readiness.usable, readiness.not_scored) == (10, 1)
 
 
-async def test_agreement_and_what_a_fit_needs_are_counted_from_every_kind_of_rating(stack):
+async def test_agreement_and_what_a_fit_needs_are_counted_from_every_kind_of_rating(stack, monkeypatch):
     school = await School.open(stack, "scoring")
     owner, dancers = school.cast.owner, [await school.dancer() for _ in range(3)]
     for number in range(10):
@@ -153,6 +154,7 @@ async def test_agreement_and_what_a_fit_needs_are_counted_from_every_kind_of_rat
     await school.mark(await school.take(dancers[0]), "presence", 5)
     await school.mark(await school.take(dancers[0]), "stability", 5)
     await school.mark(await school.take(dancers[0], scorer_version="old+fit-1"), "timing", 5)
+    monkeypatch.setattr(reports, "MOST_RATINGS", 5)  # too few to answer from
     readiness = await school.ask("GetFitReadiness")
     assert {field.name: value for field, value in readiness.ListFields()} == {
         "usable": 10,

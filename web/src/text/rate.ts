@@ -81,7 +81,7 @@ export const rateWords = {
 
   agreement: {
     title: "How you agree",
-    hint: "On takes and videos that both sides rated, in points of a scale from 1 to 10. The model is kinder to dancers whose level is below advanced.",
+    hint: "On the latest takes and videos that both sides rated, in points of a scale from 1 to 10. The model is kinder to dancers whose level is below advanced.",
     none: "Nobody has rated anything yet. Rate some takes, and come back.",
     teacher: "Teacher",
     columns: ["Criterion", "With the other teachers", "With the model"],
@@ -119,6 +119,7 @@ export const rateWords = {
         : "No single criterion has enough ratings yet. Rate more takes on the same criteria.";
     },
     unready: (names: string[]) => `Too few ratings to change: ${names.join(", ")}.`,
+    newestOnly: "Only your newest ratings are counted here. The fit also uses older ones.",
     unusable: "Rated, but not usable",
     reasons: {
       without_consent: (count: number) =>

@@ -64,6 +64,7 @@ function Needs({ scheme, readiness }: { scheme: Scheme; readiness: Api["FitReadi
       <p>
         {said.usable(readiness)} <strong>{said.needs(readiness)}</strong>
       </p>
+      {readiness.newest_only && <p class="quiet">{said.newestOnly}</p>}
       {!takes_needed && ready_criteria.length > 0 && unready.length > 0 && <p class="quiet">{said.unready(unready)}</p>}
       {reasons.length > 0 && (
         <div class="rate-reasons">
