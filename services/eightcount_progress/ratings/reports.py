@@ -60,15 +60,19 @@ class Reports(store.Servicer):
             for most in (MOST_RATINGS, None):
                 takes = await rated_takes(session, caller.studio_id, most)
                 await add_segments(session, takes, MOST_REVIEWS)
-                readiness = _readiness(takes, set(consents.member_ids), without_fit(scorer.scorer_version))
-                readiness.newest_only = sum(len(take.ratings) for take in takes) == most
-                if not readiness.newest_only or (readiness.ready_criteria and not readiness.takes_needed):
+                is_cut = sum(len(take.ratings) for take in takes) == most
+                readiness = _readiness(
+                    takes, set(consents.member_ids), without_fit(scorer.scorer_version), is_cut=is_cut
+                )
+                if not is_cut or (readiness.ready_criteria and not readiness.takes_needed):
                     break
             readiness.videos = await session.scalar(videos) or 0
         return readiness
 
 
-def _readiness(takes: Sequence[RatedTake], consenting_ids: set[str], scorer_version: str) -> pb.FitReadiness:
+def _readiness(
+    takes: Sequence[RatedTake], consenting_ids: set[str], scorer_version: str, *, is_cut: bool
+) -> pb.FitReadiness:
     counts: Counter[str] = Counter()
     dancers: dict[str, list[str]] = defaultdict(list)  # by criterion, once for each usable take
     for take in takes:
@@ -95,7 +99,7 @@ def _readiness(takes: Sequence[RatedTake], consenting_ids: set[str], scorer_vers
     ]
     takes_needed = max(MIN_RATINGS - counts["usable"], MIN_DANCERS - people, 0)
     needs = {"dancers": people, "takes_needed": takes_needed, "dancers_needed": max(MIN_DANCERS - people, 0)}
-    return pb.FitReadiness(**counts, **needs, ready_criteria=ready)
+    return pb.FitReadiness(**counts, **needs, ready_criteria=ready, newest_only=is_cut)
 
 
 def _agreements(takes: Sequence[RatedTake]) -> list[pb.RaterAgreement]:
