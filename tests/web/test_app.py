@@ -123,7 +123,7 @@ def test_a_laptop_goes_from_sign_in_through_practice_and_a_scored_take_to_loopin
     press(page, "Get scored")
     expect(page.locator(".dance-count-in")).to_be_visible()
     told(page, "Robot arms")
-    expect(scores(page).last).to_contain_text("Counts 9")
+    expect(page.get_by_role("log")).to_contain_text("Counts 9")
     take = reviewed_take(page, demo)
     assert take["review"]["lateness_ms"] == pytest.approx(40, abs=30)
     assert all(segment["not_scored"] is None for segment in take["review"]["segments"])
@@ -133,7 +133,7 @@ def test_a_laptop_goes_from_sign_in_through_practice_and_a_scored_take_to_loopin
     told(page, "Looping counts 9")
     expect(page.get_by_role("button", name=f"0.5{TIMES}")).to_have_attribute("aria-pressed", "true")
     told(page, f"Recording on {RIG}")
-    expect(page.get_by_text("Count 10", exact=True)).to_be_visible()
+    expect(scores(page).first).to_contain_text("Counts 9")
     arrive(visit(demo.dancer_link), "This link did not open")
 
 
