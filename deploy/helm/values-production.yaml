@@ -34,6 +34,12 @@ postgres:
 blobs:
   url: s3://eightcount/blobs
 
+backup:
+  url: s3://eightcount-backups/production
+
+# Turn these on where the Prometheus Operator is installed. The video workers' queue age needs them.
+monitoring: {serviceMonitor: false, prometheusRule: false, dashboards: false}
+
 networkPolicy:
   egress:
     # Postgres.

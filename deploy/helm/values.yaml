@@ -142,3 +142,23 @@ networkPolicy:
   rigNetworks: [0.0.0.0/0]
   # Egress rules for what the services need outside: Postgres, S3, mail, a NATS of your own, a trace collector.
   egress: []
+
+# These need the Prometheus Operator, and a Grafana that reads dashboards from ConfigMaps.
+monitoring:
+  serviceMonitor: false
+  prometheusRule: false
+  dashboards: false
+  # For the operator to select them by.
+  labels: {}
+  # Where the alerts' links lead: your copy of docs/runbook.md.
+  runbookUrl: docs/runbook.md
+
+backup:
+  # s3://BUCKET/PREFIX, in a bucket of its own. Nothing is backed up while it is empty.
+  url: ""
+  schedule: "17 3 * * *"
+  keepDays: 30
+  resources:
+    requests: {cpu: 300m, memory: 256Mi}
+    limits: {cpu: "2", memory: 1Gi}
+  scratch: 20Gi

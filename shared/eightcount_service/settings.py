@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     public_url: str = Field("http://127.0.0.1:8108", description="Where members reach the gateway")
     smtp_url: SecretStr | None = Field(None, description="smtp:// or smtps://USER:PASSWORD@HOST:PORT")
     mail_from: str = "Eightcount <eightcount@localhost>"
+    backup_url: str | None = Field(None, description="s3://BUCKET/PREFIX or file:///FOLDER, apart from the blobs")
     triton_address: str | None = Field(None, description="HOST:PORT. Without it, the networks run in process")
 
     peers: dict[str, str] = Field({}, description="gRPC targets by service, as JSON. By default, NAME:7100")
