@@ -7,7 +7,7 @@ export const reviewWords = {
   practiseDetail: (counts: string) => `${counts}, at half speed`,
   byTeacher: "Teacher's score",
   noProgress: "Dance the whole lesson at full speed, and your scores will appear here.",
-  risen: (by: string | null, weekCount: number) => `Up${by ? ` ${by}` : ""} ${weeks(weekCount)}.`,
+  risen: (by: string | null, weekCount: number) => `${by ? `Up ${by}` : "Improved"} ${weeks(weekCount)}.`,
   held: (takes: number, weekCount: number) => `${takes} takes ${weeks(weekCount)}. Keep going.`,
   firstTake: "Your first take is in. The next will show how you are coming on.",
   told: (source: string, grades: string[]) =>

@@ -102,7 +102,7 @@ function Chart({ all, measure, numbers }: { all: Series[]; measure: Measure; num
   const lowest = Math.min(...everyPoint.map((point) => point.score));
   const ticks = [0, 2, 4, 6, 8, 10].filter((tick) => tick > Math.min(lowest, 6) - 2);
   const x = (time_ms: number) =>
-    `${last_ms > first_ms ? 11 + (86 * (time_ms - first_ms)) / (last_ms - first_ms) : 54}%`;
+    `${last_ms > first_ms ? 17 + (80 * (time_ms - first_ms)) / (last_ms - first_ms) : 54}%`;
   const y = (score: number) => `${5 + (80 * (10 - score)) / (10 - Math.min(...ticks))}%`;
   const told = lines.map(({ source, points }) =>
     reviewWords.told(
@@ -125,7 +125,7 @@ function Chart({ all, measure, numbers }: { all: Series[]; measure: Measure; num
       ))}
       {!numbers &&
         BAND_MIDDLES.filter((score) => score > Math.min(...ticks)).map((score) => (
-          <text key={score} x="22" y={y(score)} dy="4">
+          <text key={score} x="0" y={y(score)} dy="4">
             {text.grade(score, false)}
           </text>
         ))}
