@@ -5,7 +5,6 @@ python -m benchmarks.headset
 Calls are counted at WebGL, for both eyes. Drawing is in software and in another process, and is not timed.
 """
 
-import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -13,9 +12,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from eightcount.rig.camera_files import rig_json
-from tests.rig.scenes import ring
-from tests.test_up import next_link, running_up, signed_in
+from tests.test_up import next_link, running_up
 from tests.web.steps import arrive
 from tests.web.wearer import TINY, Wearer, emulator
 
@@ -56,9 +53,7 @@ def visit(page):
 
 def main():
     with tempfile.TemporaryDirectory() as folder, running_up(Path(folder), "--demo") as up, sync_playwright() as tools:
-        (url, token), owner = next_link(up), signed_in(*next_link(up))
-        [rig] = owner.get("/api/rigs").json()["rigs"]
-        owner.put(f"/api/rigs/{rig['rig_id']}/cameras", json={"cameras": json.loads(rig_json(ring(-35, 40)))})
+        url, token = next_link(up)
         flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
         page = tools.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page(viewport=TINY)
         page.add_init_script(emulator())

@@ -173,7 +173,9 @@ export class Floor implements Screen {
       dancer_id: this.dancer_id,
       lesson_id: this.material.lesson.lesson_id,
     });
-    const take = takes.find(({ state }) => state === "reviewed");
+    // The review plays this version's music.
+    const { version } = this.material.lesson;
+    const take = takes.find(({ state, lesson_version }) => state === "reviewed" && lesson_version === version);
     if (!take) throw new Refusal(404, words.noTake);
     await this.practice.stop();
     if (this.things.parent) this.review(take.take_id);
