@@ -86,7 +86,9 @@ def test_two_headsets_go_from_practice_to_their_own_reviews_and_loops_by_control
     for wearer in both:
         wearer.reads("One thing to work on")
         [take] = wearer.takes()
-        assert take["whole"]
+        # Not `whole`, which sound that stutters on a busy machine can spoil.
+        review = demo.owner.get(f"/api/takes/{take['take_id']}").json()["review"]
+        assert [segment["not_scored"] for segment in review["segments"]] == 4 * [None]
         assert f"Overall: {take['overall']:.1f}" in wearer.sees()
         first, last = demo.owner.get(f"/api/takes/{take['take_id']}/replay").json()["payload"]["weakest_counts"]
         wearer.press("Overlaid")
@@ -129,6 +131,7 @@ def test_the_room_stays_aligned_through_recentring_twice_and_leaving_and_coming_
     wearer.press("Settings", "Stage", "Leave VR")
     wearer.until("!wearer.xr.activeSession")
     wearer.enter(-2.2, 3.0, 1.0)
+    wearer.press("Back")
     assert wearer.is_aligned()
 
     wearer.do("Object.assign(wearer, { followsBody: false, head: { ...wearer.head, z: 4 } }), 0")
