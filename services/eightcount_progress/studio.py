@@ -42,7 +42,9 @@ class Studio:
             raise NotNowError("Your teacher has put this lesson away. Choose another.")
         return lesson
 
-    async def names(self, member_ids: Iterable[str | None] = (), lesson_ids: Iterable[str] = (), *, with_consent: bool = False) -> Names:
+    async def names(
+        self, member_ids: Iterable[str | None] = (), lesson_ids: Iterable[str] = (), *, with_consent: bool = False
+    ) -> Names:
         request = NamesRequest(member_ids=filter(None, set(member_ids)), lesson_ids=filter(None, set(lesson_ids)))
         request.with_consent = with_consent
         return await self._peers.stub(NameServiceStub, self._caller).GetNames(request)

@@ -1,6 +1,7 @@
 """Who makes a call. The gateway or a service signs it, and the service that owns the data checks it."""
 
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Self
 
@@ -67,10 +68,10 @@ class Caller:
         return jwt.encode({**asdict(self), "aud": path, "exp": int(time.time()) + _VALID_S}, key, "HS256")
 
     @classmethod
-    def verified(cls, token: str, key: bytes, path: str) -> Self:
-        try:
-            claims = jwt.decode(token, key, ["HS256"], audience=path, options={"require": ["exp"]})
-        except jwt.InvalidTokenError:
-            raise NotSignedInError("The call carries no valid identity.") from None
-        claims["child_ids"] = tuple(claims["child_ids"])
-        return cls(**{name: claims[name] for name in cls.__dataclass_fields__})
+    def verified(cls, token: str, keys: bytes | list[bytes], path: str) -> Self:
+        for key in [keys] if isinstance(keys, bytes) else keys:
+            with suppress(jwt.InvalidTokenError):
+                claims = jwt.decode(token, key, ["HS256"], audience=path, options={"require": ["exp"]})
+                claims["child_ids"] = tuple(claims["child_ids"])
+                return cls(**{name: claims[name] for name in cls.__dataclass_fields__})
+        raise NotSignedInError("The call carries no valid identity.")

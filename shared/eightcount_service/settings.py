@@ -3,18 +3,26 @@
 import hmac
 import ssl
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from eightcount.errors import BadInputError
 from eightcount_api.link import Credential, Link
 
+# Emptying a variable is as good as removing it.
+_SpareSecret = Annotated[Annotated[SecretStr, Field(min_length=32)] | None, BeforeValidator(lambda text: text or None)]
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="EIGHTCOUNT_", frozen=True, hide_input_in_errors=True)
 
-    secret: SecretStr = Field(min_length=32, description="The same for every service. All keys are derived from it")
+    secret: SecretStr = Field(min_length=32, description="The same for every service. Keys are derived from it")
+    next_secret: _SpareSecret = Field(None, description="During a rotation, calls signed with it are accepted too")
+    previous_secret: _SpareSecret = Field(None, description="Likewise")
+    nats_secret: _SpareSecret = Field(None, description="For NATS's keys, and so rigs' pairings, if not `secret`")
+    hash_secret: _SpareSecret = Field(None, description="For stored hashes, such as PINs', if not `secret`")
     folder: Path = Field(description="For scratch files, and for SQLite and blobs where no server is named")
     database_url: SecretStr | None = Field(None, description="postgresql://USER:PASSWORD@HOST/NAME")
     blob_url: str | None = Field(None, description="s3://BUCKET/PREFIX, with the usual AWS_ variables")
@@ -36,6 +44,9 @@ class Settings(BaseSettings):
     http_host: str = "127.0.0.1"
     http_port: int = 8108
     tls_certificate: Path | None = Field(None, description="A PEM file with its key, for the gateway to serve HTTPS")
+    public_certificate: Path | None = Field(
+        None, description="A copy of the one that a proxy shows, to watch its expiry"
+    )
     trusted_proxies: str = Field("", description="Addresses whose X-Forwarded-For the gateway believes, with commas")
     requests_per_minute: int = Field(1200, ge=1, description="For each sign-in, at each gateway")
 
@@ -44,7 +55,17 @@ class Settings(BaseSettings):
         return Link(self.nats_url, credential, tls=tls, tls_name=self.nats_tls_name, rest_s=rest_s)
 
     def key(self, purpose: str) -> bytes:
-        return hmac.digest(self.secret.get_secret_value().encode(), purpose.encode(), "sha256")
+        """Those that rigs and stored rows depend on can stay as they are when `secret` is rotated."""
+        lasting = self.nats_secret if purpose.startswith("nats ") else self.hash_secret
+        return _derived(self.secret if purpose == "identity" else lasting or self.secret, purpose)
+
+    def identity_keys(self) -> list[bytes]:
+        """All that a call may be signed with."""
+        return [_derived(each, "identity") for each in (self.secret, self.next_secret, self.previous_secret) if each]
+
+
+def _derived(secret: SecretStr, purpose: str) -> bytes:
+    return hmac.digest(secret.get_secret_value().encode(), purpose.encode(), "sha256")
 
 
 def read_settings() -> Settings:

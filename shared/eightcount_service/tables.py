@@ -1,7 +1,8 @@
 """Column types that export and erasure understand, and the tables that every service keeps.
 
 Every table has a `studio_id`. A row with an `Owner` column is that member's: it is exported to them and erased with
-them. A `Mention` of an erased member becomes null. A column marked SECRET is never exported.
+them. A `Mention` of an erased member becomes null. A column marked SECRET is never exported. The rows of a
+table marked `erased_in_steps` outlast the start of an erasure, since rigs have to be reached through them.
 """
 
 from datetime import UTC, datetime
@@ -62,7 +63,7 @@ def metadata_for(service: str) -> MetaData:
         Column("attempts", Integer, nullable=False),
         Column("error", String, nullable=False),
         Column("parked_at", UtcTime),
-        info=housekeeping,
+        info=housekeeping | {"erased_in_steps": True},
     )
     # Hashes of erased members' and studios' ids, so that a message that comes late cannot bring them back.
     Table(f"{service}_erased", metadata, Column("digest", String(64), primary_key=True), info=housekeeping)

@@ -4,8 +4,8 @@ from eightcount_progress.classes.assignments import Assignments
 from eightcount_progress.classes.downloads import Downloads
 from eightcount_progress.classes.notes import Notes
 from eightcount_progress.classes.overview import Overview
-from eightcount_progress.classes.term import Term
 from eightcount_progress.classes.roll import Roll
+from eightcount_progress.classes.term import Term
 from eightcount_service.runtime import Runtime
 
 

@@ -1,6 +1,5 @@
 """AssignmentService: giving homework, and what a dancer has to do."""
 
-from datetime import timedelta
 
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import select
@@ -56,7 +55,9 @@ class Assignments(store.Servicer):
             (comment.teacher_id for comment, _ in comments),
             [*(row.lesson_id for row, _ in homework), *(lesson_id for _, lesson_id in comments)],
         )
-        shown = [standing.titled(row, each, names) for row, each in homework if standing.can_be_danced(row.lesson_id, names)]
+        shown = [
+            standing.titled(row, each, names) for row, each in homework if standing.can_be_danced(row.lesson_id, names)
+        ]
         return pb.Agenda(
             homework=sorted(shown, key=lambda each: each.state in standing.DONE),
             unread=(notes.to_lesson_comment(*each, names) for each in comments),

@@ -68,7 +68,9 @@ class Downloads(store.Servicer):
         except BadInputError as error:
             raise NotNowError(str(error)) from None
         if len(content) > _MAX_FILE_BYTES:
-            raise NotNowError("This take is too long for that format. Download its .npz, which `eightcount pose` converts.")
+            raise NotNowError(
+                "This take is too long for that format. Download its .npz, which `eightcount pose` converts."
+            )
         return File(content=content, media_type="application/octet-stream", file_name=name)
 
 

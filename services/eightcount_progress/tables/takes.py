@@ -29,6 +29,7 @@ class TakeRow(Row):
         Index("ix_progress_takes_of_lesson", "studio_id", "lesson_id", "started_at", "take_id"),
         Index("ix_progress_takes_of_both", "studio_id", "dancer_id", "lesson_id", "started_at", "take_id"),
         Index("ix_progress_takes_in_state", "studio_id", "state"),
+        {"info": {"erased_in_steps": True}},
     )
 
     take_id: Mapped[Key]

@@ -6,13 +6,15 @@ from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import delete, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from eightcount_api.catalog import GRPC_SERVICES
 from eightcount_api.errors import ForbiddenError, InvalidError, NotFoundError, NotNowError
 from eightcount_api.ids import new_id
 from eightcount_api.v1 import privacy_pb2 as pb
 from eightcount_api.v1.common_pb2 import Download
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.v1.studios_pb2 import AUDIT_KIND_DOWNLOAD
-from eightcount_api.v1.upkeep_pb2 import ParkedMessages
+from eightcount_api.v1.upkeep_pb2 import ParkedMessages, Replayed, ReplayParkedRequest
+from eightcount_api.v1.upkeep_pb2_grpc import ParkedServiceStub
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
@@ -85,6 +87,11 @@ class PrivacyCalls:
         pages = await asyncio.gather(*(each.ListParked(request) for each in upkeeps(self._runtime, caller)))
         messages = [message for page in pages for message in page.messages]
         return ParkedMessages(messages=messages, total=sum(page.total for page in pages))
+
+    async def replay_all_parked(self, request: ReplayParkedRequest, caller: Caller) -> Replayed:
+        services = (self._runtime.peers.stub(ParkedServiceStub, caller, name) for name in GRPC_SERVICES)
+        replies = await asyncio.gather(*(each.ReplayParked(request) for each in services))
+        return Replayed(messages=sum(reply.messages for reply in replies))
 
     async def _begun(self, erasure: ErasureRow) -> pb.Erasure:
         await erasures.erase_own_rows(self._runtime, erasure)

@@ -11,6 +11,7 @@ from eightcount_studio.tables.base import Row
 
 class RigRow(Row):
     __tablename__ = "studio_rigs"
+    __table_args__ = ({"info": {"erased_in_steps": True}},)
 
     rig_id: Mapped[Key]
     studio_id: Mapped[Id]

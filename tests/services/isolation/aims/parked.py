@@ -1,0 +1,6 @@
+from tests.services.isolation.requests import special
+
+
+@special("ReplayParked", "ReplayAllParked")
+async def _everything(studio):
+    return {"subject": "", "all": True}
