@@ -166,35 +166,6 @@ export const words = {
       state && state !== "ready"
         ? lessonStates[state]
         : list(text.replay.clock(Math.round(end_s - start_s)), !has_music && "No music"),
-    best: (score: number, source: Api["TakeSource"]) =>
-      `Your best ${text.score(score)} (${sources[source].toLowerCase()})`,
-    add: "Make a lesson from a video",
-    addHint: "Film one teacher from head to toe, with a still camera and the music playing aloud.",
-  },
-
-  lesson: {
-    preparing: "Reading the teacher's movement and finding the counts. You can leave this page meanwhile.",
-    needsVideo: "Upload the teacher's video",
-    discard: "Archive this lesson",
-    noConsent: (minor: boolean): string =>
-      minor
-        ? "Nothing can be recorded until a guardian agrees. A teacher can send them a consent link."
-        : "Nothing can be recorded without the dancer's consent. They can give it under Account.",
-    onRig: "Dance it in the studio",
-    onRigHint: "Dance beside your teacher in front of the studio's cameras, and get a score every four counts.",
-    dance: "Dance on a rig",
-    clip: "Hand in a clip",
-    clipHint: (hasMusic: boolean) =>
-      `Stand the phone about three big steps away, so that it sees head to toe.${hasMusic ? " Play this music aloud while filming." : ""}`,
-    music: "The lesson's music",
-  },
-
-  video: {
-    file: "Video",
-    title: "Title",
-    sending: (share: number) => `Uploading: ${Math.floor(100 * share)}%`,
-    handIn: "Hand in",
-    makeLesson: "Make the lesson",
   },
 
   progress: {
@@ -202,8 +173,6 @@ export const words = {
     hint: "Takes of the whole lesson at full speed count here. Rig and phone takes are kept apart.",
     measure: "Score to chart",
     bests: "Bests",
-    told: (source: Api["TakeSource"], scores: number[]) =>
-      `${sources[source]} takes, oldest first: ${scores.slice(-20).map(text.score).join(", ") || "none"}`,
   },
 
   takes: {
@@ -228,31 +197,6 @@ export const words = {
     discard: "Delete this take",
   },
 
-  dance: {
-    floor: "Dance floor",
-    stage: "The teacher and you, live, as in a mirror.",
-    noWebGl: "This browser cannot draw the figures. You can still dance to the music and get your scores.",
-    noRig: "Your studio has no rig yet. Go back to the lesson and hand in a clip instead.",
-    fetchingMusic: "Getting the music at this speed…",
-    noSound: "The browser did not play the music. Press Resume, or try another browser.",
-    rig: "Rig",
-    start: "Start",
-    resume: "Resume",
-    stop: "Stop",
-    scores: "Scores so far",
-    connecting: "Connecting to the rig…",
-    offline: "The connection is lost. Check the Wi-Fi: this page keeps trying.",
-    offlineInTake: "The connection is lost, but the rig is still recording. Carry on, and keep this page open.",
-    phases: {
-      ready: "Press Start, and you have three seconds to take your place.",
-      starting: "Starting the rig…",
-      countdown: "Take your place.",
-      playing: "Follow the teacher, as in a mirror.",
-      paused: "Paused. Resume, or stop to see your review.",
-      finishing: "Finishing your take…",
-    },
-  },
-
   studios: {
     all: "All studios",
     none: "No studio yet. Create the first.",
@@ -268,15 +212,11 @@ export const words = {
   },
 
   members: {
-    all: "Everyone",
     add: "Add a member",
-    action: "Add",
     role: "Role",
     kinds,
     childEmail: "A child needs none. You add their guardian next.",
     describe: ({ role, minor, email }: Api["Member"]) => list(minor ? kinds.child : role && roles[role], email),
-    noConsent: "No consent to record",
-    hasConsent: "May be recorded",
   },
 
   member: {
@@ -289,11 +229,9 @@ export const words = {
     getPin: "Get a new PIN",
     pinHint: "For the studio's shared screens. It replaces the last PIN, and is shown only now.",
     guardians: "Guardians and consent",
-    noGuardian: "Add a guardian, then send them a consent link.",
     getConsent: "Get a consent link",
     consent: { label: "Consent link", hint: "Send it only to this guardian. It works once, within 14 days." },
     addGuardian: "Add a guardian",
-    newGuardian: "Someone new",
     linkGuardian: "Add as guardian",
     byLesson: "Progress and clips, by lesson",
   },
@@ -307,7 +245,6 @@ export const words = {
     offlineHint: "Check that its computer is on and connected.",
     unpaired: "Not paired",
     renew: "Get a pairing command",
-    remove: "Remove",
     confirm: (rig: string) => `Remove ${rig}? Takes that it has not sent yet will be lost.`,
     add: "Add a rig",
     nameHint: "Dancers choose it by this name, such as its room's.",
