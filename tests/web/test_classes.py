@@ -22,6 +22,7 @@ def saved(page, button, folder):
 def test_a_teacher_gives_homework_and_notes_and_the_dancer_finds_them(demo, visit, tmp_path):
     # The two are 25 hours apart, and must see the same due day.
     dancer = visit(demo.dancer_link, timezone_id="Pacific/Pago_Pago", locale="en-GB")
+    arrive(dancer, "Lessons")
     dancer_id = dancer.evaluate("fetch('/api/me').then(it => it.json())")["identity"]["member_id"]
     demo.owner.patch(f"/api/members/{dancer_id}", json={"name": NAME}).raise_for_status()
     fields = {"name": "Teacher <i>", "role": "teacher", "email": "classes@example.org"}
