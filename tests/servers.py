@@ -44,13 +44,13 @@ def is_listening(port, host="127.0.0.1"):
 
 
 class NatsServer:
-    def __init__(self, settings):
+    def __init__(self, settings, **cluster):
         self.program = required(find_nats_server(), "nats-server")
         self.port = int(settings.nats_url.rpartition(":")[2])
-        self.store = settings.folder / "nats"
+        self.store = settings.folder / cluster.get("name", "nats")
         self.store.mkdir(parents=True, exist_ok=True)
         self.config = self.store / "server.conf"
-        self.config.write_text(NatsAccounts(settings).server_config(self.store, f"127.0.0.1:{self.port}"))
+        self.config.write_text(NatsAccounts(settings).server_config(self.store, f"127.0.0.1:{self.port}", **cluster))
 
     def start(self):
         self.process = subprocess.Popen([self.program, "-c", self.config, "-l", self.store / "log"])

@@ -9,6 +9,7 @@ import base64
 import logging
 import secrets
 import ssl
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
@@ -95,7 +96,7 @@ class Link:
 
     async def run(self) -> None:
         while True:
-            self._client = WaryClient(self._rest_s)
+            self._client, again_s = WaryClient(self._rest_s), time.monotonic() + _REDIAL_S
             try:
                 with suppress(UnavailableError):
                     await self._stay_connected(self._client)
@@ -103,7 +104,8 @@ class Link:
                 self.connected.clear()
                 with suppress(Exception), self.using_nats():
                     await asyncio.wait_for(self._client.close(), _REDIAL_S)
-            await asyncio.sleep(_REDIAL_S)
+            # At once after a connection that lasted, since another server of a cluster may be waiting.
+            await asyncio.sleep(again_s - time.monotonic())
 
     @property
     def client(self) -> Client:

@@ -65,6 +65,7 @@ class NatsAccounts:
         *,
         tls_certificate: Path | None = None,
         tls_key: Path | None = None,
+        name: str | None = None,
         cluster: str | None = None,
         routes: Iterable[str] = (),
     ) -> str:
@@ -78,9 +79,13 @@ class NatsAccounts:
             "jetstream": {"store_dir": str(store)},
             "operator": _claims(self._operator, public_key(self._operator), "operator", {}),
             "system_account": public_key(self._system),
-            "resolver": {"type": "full", "dir": str(store / "claims")},
+            # A server that was away learns of revocations from the others this soon. By default it takes a minute.
+            "resolver": {"type": "full", "dir": str(store / "claims"), "interval": "2s"},
             "resolver_preload": {public_key(seed): self._account(seed, each) for seed, each in accounts.items()},
         }
+        if name:
+            # One that is named on its command line refuses to reload, and so to read a renewed certificate.
+            config["server_name"] = name
         if tls_certificate:
             config["tls"] = {"cert_file": str(tls_certificate), "key_file": str(tls_key or tls_certificate)}
         if cluster:

@@ -89,7 +89,7 @@ class Runtime:
 
     async def open_database(self) -> None:
         # The gateway is spared these imports, which cost it 30 MB.
-        from eightcount_service import migrations, streams
+        from eightcount_service import leftovers, migrations, parked, streams
         from eightcount_service.database import Database
         from eightcount_service.upkeep import Upkeep
 
@@ -98,6 +98,8 @@ class Runtime:
         self.exits.push_async_callback(database.engine.dispose)
         await patiently(lambda: migrations.migrate(database))
         self.serve("UpkeepService", Upkeep(database, self.blobs))
+        self.serve("ParkedService", parked.Parked(database, self.link))
+        self.repeat(leftovers.Leftovers(database).sweep, every_s=leftovers.EVERY_S)
         self.repeat(lambda: streams.relay_outbox(database, self.link), every_s=0)
 
     @asynccontextmanager

@@ -69,8 +69,8 @@ class Stack:
     def stub(self, kind, caller, host=None):
         return self.peers.stub(kind, caller, host)
 
-    async def connect(self, credential, **options):
-        link = Link(self.settings.nats_url, credential, **options)
+    async def connect(self, credential, url=None, **options):
+        link = Link(url or self.settings.nats_url, credential, **options)
         self._links.append(asyncio.create_task(link.run()))
         await asyncio.wait_for(link.connected.wait(), 30)
         return link

@@ -29,6 +29,7 @@ def register(commands: Commands) -> None:
     task.add_argument("--listen", metavar="HOST:PORT", default="127.0.0.1:4222")
     task.add_argument("--certificate", metavar="F.pem", type=Path, help="NATS's certificate, with its key")
     task.add_argument("--key", metavar="F.pem", type=Path, help="its key, if that is in a file of its own")
+    task.add_argument("--name", help="this server's own, which it needs in a cluster")
     task.add_argument("--cluster", metavar="HOST:PORT", help="where this server listens for the others of its cluster")
     task.add_argument("--route", metavar="HOST:PORT", action="append", default=[], help="each server of the cluster")
     task.set_defaults(run=print_nats_config)
@@ -77,6 +78,7 @@ def print_nats_config(arguments: argparse.Namespace) -> None:
         arguments.listen,
         tls_certificate=arguments.certificate,
         tls_key=arguments.key,
+        name=arguments.name,
         cluster=arguments.cluster,
         routes=arguments.route,
     )

@@ -31,6 +31,7 @@ spec:
           image: {{ include "image" (list . .Values.image) }}
           command: [sh, -c, 'eightcount operator nats-config "$@" > /run/nats/nats.conf', sh]
           args:
+            - --name=$(POD_NAME)
             - --store=/var/lib/nats
             - --listen=$(POD_IP):4222
             - --certificate=/etc/eightcount/tls.crt
@@ -41,13 +42,12 @@ spec:
             - --route={{ include "name" $it }}-{{ . }}.{{ include "address" $routes }}:6222
             {{- end }}
             {{- end }}
-          {{- with .Values.existingSecret }}
-          envFrom: [{secretRef: {name: {{ . }}}}]
-          {{- end }}
+          envFrom: [{secretRef: {name: {{ include "secretName" . }}}}]
           env:
             - {name: EIGHTCOUNT_FOLDER, value: /run/nats}
             - {{- include "fromSecret" (list . "EIGHTCOUNT_SECRET") | nindent 14 }}
             - {{- include "podIp" "POD_IP" | nindent 14 }}
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
           {{- include "confined" . | nindent 10 }}
           resources: {{ toJson .Values.nats.resources }}
           volumeMounts: [{name: config, mountPath: /run/nats}]
@@ -56,9 +56,7 @@ spec:
           image: {{ .Values.nats.image }}
           # NATS reads a renewed certificate only when it is told to. Kubernetes turns $$ into $.
           command: [sh, -c, 'while sleep 3600; do kill -HUP $$$$; done & exec nats-server "$@"', sh]
-          args: [--config=/run/nats/nats.conf, --name=$(POD_NAME), --http_port=8222]
-          env:
-            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+          args: [--config=/run/nats/nats.conf, --http_port=8222]
           {{- include "confined" . | nindent 10 }}
           resources: {{ toJson .Values.nats.resources }}
           volumeMounts:
