@@ -11,13 +11,11 @@ from pathlib import Path
 import asyncpg
 
 import drills
-from drills.checks import Check, Inspection, inspect
+from drills.checks import Check, Inspection, inspect, show
 from drills.drill import Drill, Outage, say
 from drills.site import PATIENCE_S, running_site
 from eightcount_api.link import Link
 from eightcount_service.nats_accounts import NatsAccounts
-
-_FAULTS_SHOWN = 5
 
 
 async def run(folder: Path, cut_s: float) -> tuple[list[Outage], list[Check]]:
@@ -30,7 +28,8 @@ async def run(folder: Path, cut_s: float) -> tuple[list[Outage], list[Check]]:
         link = Link(site.settings.nats_url, NatsAccounts(site.settings).service_credential())
         exits.callback(asyncio.create_task(link.run()).cancel)
         await link.connected.wait()
-        return drill.outages, await inspect(Inspection(drill, database, link), PATIENCE_S)
+        inspection = Inspection(drill, database, link)
+        return drill.outages, [*await inspect(inspection, PATIENCE_S), inspection.restarts()]
 
 
 def main() -> int:
@@ -44,11 +43,7 @@ def main() -> int:
     for outage in outages:
         print(f"{outage.name:<14}{outage.takes_under_way:>16}{outage.end_s - outage.start_s:>10.1f} s")
     print()
-    for check in checks:
-        print(f"{'FAIL' if check.faults else 'ok':<6}{check.claim:<52}{check.measured}".rstrip())
-        for fault in check.faults[:_FAULTS_SHOWN]:
-            print(f"{'':<8}{fault:.300}")
-    if any(check.faults for check in checks):
+    if not show(checks):
         return 1
     shutil.rmtree(folder)
     return 0

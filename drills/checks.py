@@ -26,6 +26,7 @@ from eightcount_progress.chunks import NO_MUSIC
 from eightcount_service import streams
 
 MAX_TIMING_ERROR_MS = 20
+_FAULTS_SHOWN = 5
 _TROUBLE = re.compile(r'^.*(?:"level": "(?:ERROR|CRITICAL)"|Traceback|panic:).*$', re.MULTILINE)
 
 
@@ -66,7 +67,7 @@ class Inspection:
 
     async def frames(self) -> Check:
         faults, frames, lost_s = [], 0, 0.0
-        [death] = [outage for outage in self.drill.outages if outage.name == KILLED_RIG]
+        deaths = [outage for outage in self.drill.outages if outage.name == KILLED_RIG]
         for take in self.drill.takes:
             times_s = await self._frame_times_s(take)
             frames += len(times_s)
@@ -76,11 +77,13 @@ class Inspection:
             for gap in np.flatnonzero(np.diff(times_s) > 1.5 / TAKE_FPS):
                 start_s, end_s = times_s[gap : gap + 2]
                 # The chunk that the agent was filling dies with it.
-                if take.rig == KILLED_RIG and death.start_s - CHUNK_S - 0.5 < start_s and end_s < death.end_s:
+                died = any(death.start_s - CHUNK_S - 0.5 < start_s and end_s < death.end_s for death in deaths)
+                if take.rig == KILLED_RIG and died:
                     lost_s = max(lost_s, end_s - start_s)
                 else:
                     faults.append(f"{take.take_id} lacks {end_s - start_s:.2f} s from {start_s - take.start_s:.1f} s")
-        return Check("Each holds its frames once", faults, f"{frames:,}; the edge's death cost {lost_s:.1f} s")
+        cost = f"; the edge's death cost {lost_s:.1f} s" if deaths else ""
+        return Check("Each holds its frames once", faults, f"{frames:,}{cost}")
 
     async def timing(self) -> Check:
         errors_ms = {}
@@ -100,8 +103,7 @@ class Inspection:
         return Check("NATS and each service died only when killed", faults)
 
     def logs(self) -> Check:
-        site = self.drill.site
-        logs = [site.log, *site.home.folder.glob(f"{site.home.log.name}*")]
+        logs = self.drill.site.logs()
         return Check("Nothing logged an error", [line for log in logs for line in _TROUBLE.findall(log.read_text())])
 
     async def _counts(self, take_id: str) -> dict[str, int]:
@@ -122,9 +124,14 @@ class Inspection:
 
     async def _leftovers(self) -> list[str]:
         site, jetstream = self.drill.site, self.link.client.jetstream()
-        tables = ["progress_chunks", *(f"{name}_{kind}" for name in GRPC_SERVICES for kind in ("outbox", "failures"))]
+        tables = [f"{name}_{kind}" for name in GRPC_SERVICES for kind in ("outbox", "failures")]
         left = {table: await self.database.fetchval(f"SELECT count(*) FROM {table}") for table in tables}
-        left |= {f"{rig}'s spool": len(list((site.folder / rig / SPOOL_FOLDER).iterdir())) for rig in site.links}
+        # The empty take of a repeated start keeps its chunks for a day, in case its screen still sends a timeline.
+        chunks = "SELECT count(*) FROM progress_chunks JOIN progress_takes USING (take_id) WHERE failure = $1"
+        left["progress_chunks"] = await self.database.fetchval("SELECT count(*) FROM progress_chunks")
+        left["progress_chunks"] -= await self.database.fetchval(chunks, NO_MUSIC)
+        rigs = {dancer.rig for dancer in self.drill.dancers}
+        left |= {f"{rig}'s spool": len(list((site.folder / rig / SPOOL_FOLDER).iterdir())) for rig in rigs}
         left["the spool stream"] = (await jetstream.stream_info(streams.SPOOL)).state.messages
         for stream in (streams.EVENTS, streams.SPOOL):
             for consumer in await jetstream.consumers_info(stream):
@@ -144,5 +151,13 @@ async def inspect(inspection: Inspection, within_s: float) -> list[Check]:
     deadline_s = clock() + within_s
     while any(check.faults for check in await inspection.storage()) and clock() < deadline_s:
         await asyncio.sleep(2)
-    checks = [*await inspection.storage(), await inspection.frames(), await inspection.timing()]
-    return [*checks, inspection.restarts(), inspection.logs()]
+    return [*await inspection.storage(), await inspection.frames(), await inspection.timing(), inspection.logs()]
+
+
+def show(checks: list[Check]) -> bool:
+    """True if all have passed."""
+    for check in checks:
+        print(f"{'FAIL' if check.faults else 'ok':<6}{check.claim:<52}{check.measured}".rstrip())
+        for fault in check.faults[:_FAULTS_SHOWN]:
+            print(f"{'':<8}{fault:.300}")
+    return not any(check.faults for check in checks)

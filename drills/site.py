@@ -69,6 +69,9 @@ class Site:
         self._keep(Program(name, [sys.executable, "-m", "drills.rig", folder, *screen_ids]))
         return pairing.rig_id
 
+    def logs(self) -> list[Path]:
+        return [self.log, *self.home.folder.glob(f"{self.home.log.name}*")]
+
     def process(self, name: str) -> psutil.Process | None:
         """Of those that this site started: nats, postgres, a service or a rig."""
         endings = (f"/{name}-server", f"/bin/{name}", f"/{self.folder.name}/{name}")

@@ -4,10 +4,11 @@ import asyncio
 import itertools
 import os
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, asynccontextmanager
 from functools import cache
 
 from tests.deploy import images
+from tests.deploy.balancer import balancing
 from tests.deploy.helm import RELEASE, by_name
 from tests.deploy.pod import Pod
 
@@ -20,6 +21,7 @@ class Node(ExitStack):
         super().__init__()
         self.folder, self.manifests, self.pods = folder, manifests, []
         self.outside_names = {}  # as public DNS has them: the name of a Service, by host
+        self._service_addresses = {}
         self.image = cache(self._image)
         # Any address under 127 is this machine's, so every pod can have the ports that the chart gives it.
         network = f"127.{1 + secrets.randbelow(250)}.{secrets.randbelow(250)}"
@@ -68,6 +70,29 @@ class Node(ExitStack):
         self.write_hosts()
         return await pod.terminate()
 
+    async def roll(self, part):
+        """As `kubectl rollout restart` does, with the chart's strategy. The old pods' exit statuses, by name."""
+        workload = by_name(self.manifests, "StatefulSet", "Deployment")[part]
+        old, leaving = self.behind(part), {}
+        for number, pod in reversed(list(enumerate(old))):
+            if workload["kind"] == "StatefulSet":
+                leaving[pod.name] = asyncio.create_task(self.remove(pod))
+                await leaving[pod.name]
+                await self.add(part, number)
+                await asyncio.sleep(workload["spec"]["minReadySeconds"])
+            else:
+                await self.add(part, len(old) + number)
+                await asyncio.sleep(workload["spec"]["minReadySeconds"])
+                leaving[pod.name] = asyncio.create_task(self.remove(pod))
+        return {name: await status for name, status in leaving.items()}
+
+    @asynccontextmanager
+    async def balanced(self, service, port):
+        """Gives the Service an address of its own. Otherwise its name leads straight to its pods."""
+        address = self._service_addresses[service] = next(self._addresses)
+        async with balancing(address, port, lambda: self.behind(service)):
+            yield address
+
     def behind(self, service):
         """The pods that a Service sends to."""
         spec = by_name(self.manifests, "Service")[service]["spec"]
@@ -87,9 +112,11 @@ class Node(ExitStack):
             name = f"{RELEASE}-{service}.default.svc.cluster.local"
             names = [name, *(host for host, target in self.outside_names.items() if target == service)]
             # One name a line, or a resolver would take them all for aliases of one host.
-            lines += [
-                f"{pod.address} {each}" for pod in self.behind(service) for each in (*names, f"{pod.name}.{name}")
-            ]
+            if address := self._service_addresses.get(service):
+                lines += [f"{address} {each}" for each in names]
+            else:
+                pods = self.behind(service)
+                lines += [f"{pod.address} {each}" for pod in pods for each in (*names, f"{pod.name}.{name}")]
         with self.system_files["/etc/hosts"].open("r+b", buffering=0) as file:
             file.write("\n".join(lines).encode().ljust(_HOSTS_BYTES, b"\n"))
 

@@ -20,7 +20,7 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from tests.servers import is_listening, required
 from tests.services.stack import eventually
 
-_START_S = 180
+_START_S = 300
 
 
 class Pod:

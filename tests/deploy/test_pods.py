@@ -14,6 +14,7 @@ from tests.services.screen import Screen, rest_client
 from tests.services.stack import eventually
 
 DANCED_S = 6
+RIG_STATE = "/var/lib/eightcount"
 
 
 async def new_owner(node, url):
@@ -38,22 +39,26 @@ async def new_lesson(owner):
     return (await eventually(prepared))["lesson_id"]
 
 
-async def new_rig(node, owner, url):
-    """In the edge's image, over TLS, at the host that the chart tells rigs."""
-    added = await owner.call("POST", "/api/rigs", json={"name": "Rig"})
+async def launch_rig(node, name, url, code, agent):
+    """In the edge's image, over TLS, at the host that the chart tells rigs. `agent` is part of its container."""
     node.outside_names["rigs.eightcount.example"] = "nats"
     authority = base64.b64decode(by_name(node.manifests, "Secret")["tls"]["data"]["ca.crt"])
-    (node.claim("rig") / "authority.crt").write_bytes(authority)
-    state, image = "/var/lib/eightcount", node.behind("studio")[0].container["image"].replace("services", "edge")
-    common = {"image": image, "volumeMounts": [{"name": "state", "mountPath": state}]}
-    pair = ["pair", url, added["code"], "--ca", f"{state}/authority.crt", "--state", state]
+    (node.claim(name) / "authority.crt").write_bytes(authority)
+    image = node.behind("studio")[0].container["image"].replace("services", "edge")
+    common = {"image": image, "volumeMounts": [{"name": "state", "mountPath": RIG_STATE}]}
+    pair = ["pair", url, code, "--ca", f"{RIG_STATE}/authority.crt", "--state", RIG_STATE]
     spec = {
         "securityContext": {"runAsUser": 10001},
         "volumes": [],
         "initContainers": [common | {"args": pair}],
-        "containers": [common | {"args": ["connect", "--simulated", "--state", state]}],
+        "containers": [common | agent],
     }
-    await node.launch("rig", {"metadata": {"labels": {}}, "spec": spec}, {"state": "rig"})
+    await node.launch(name, {"metadata": {"labels": {}}, "spec": spec}, {"state": name})
+
+
+async def new_rig(node, owner, url):
+    added = await owner.call("POST", "/api/rigs", json={"name": "Rig"})
+    await launch_rig(node, "rig", url, added["code"], {"args": ["connect", "--simulated", "--state", RIG_STATE]})
     return added["rig"]["rig_id"]
 
 
