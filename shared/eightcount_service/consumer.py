@@ -17,11 +17,12 @@ from eightcount_api import subjects
 from eightcount_api.errors import InvalidError, NotFoundError, UnavailableError
 from eightcount_api.ids import is_id, new_id
 from eightcount_api.link import Link
-from eightcount_service import streams
+from eightcount_service import metrics, streams
 from eightcount_service.database import Database
 from eightcount_service.identity import Caller
 from eightcount_service.logs import REQUEST_ID_HEADER, request_id
 from eightcount_service.tables import now
+from eightcount_service.traces import announcer_of, traced
 
 MAX_RETRIES = 4
 RETRY_S = 2.0
@@ -70,6 +71,7 @@ class Job:
     handle: Handler
     at_once: int = 1
     on_parked: Handler | None = None
+    while_set: asyncio.Event | None = None  # messages are left to other replicas while it is clear
 
 
 class Consumer:
@@ -79,6 +81,9 @@ class Consumer:
         self._stream = streams.stream_of(job.subject)
         self._under_way: collections.Counter[subjects.RigSubjects] = collections.Counter()
         self._backlog_ends_s: dict[subjects.RigSubjects, float] = {}
+        # From 0, or Prometheus would miss each outcome's first message.
+        for outcome in ("done", "gone", "refused", "waiting", "failed", "parked"):
+            MESSAGES.labels(job.name, outcome)
 
     async def fetch(self) -> None:
         """Until the link fails."""
@@ -97,6 +102,8 @@ class Consumer:
                 while True:
                     while len(self.working) >= self._job.at_once:
                         await asyncio.wait(self.working, return_when=asyncio.FIRST_COMPLETED)
+                    if self._job.while_set:
+                        await self._job.while_set.wait()
                     with suppress(TimeoutError):
                         [message] = await subscription.fetch(1, _FETCH_S)
                         if self._stream == streams.SPOOL:
@@ -129,7 +136,7 @@ class Consumer:
         keeping = asyncio.create_task(self._keep(message))
         outcome, answer = "waiting", _again_after(RETRY_S)
         try:
-            outcome = await self._attempt(message)
+            outcome = await self._observed_attempt(message)
             if outcome != "failed":
                 answer = b"+ACK"
         except UnavailableError as outage:
@@ -140,6 +147,19 @@ class Consumer:
             keeping.cancel()
             MESSAGES.labels(self._job.name, outcome).inc()
             await self._link.tell(message.reply, answer)
+
+    async def _observed_attempt(self, message: Msg) -> str:
+        with traced(self._job.name, "CONSUMER", announcer_of((message.headers or {}).get("Nats-Msg-Id", ""))) as step:
+            # A rig may end its subject with any text.
+            if is_id(item_id := subjects.item_of(message.subject)):
+                step.attributes["eightcount.item_id"] = item_id
+            step.attributes["eightcount.outcome"] = "waiting"
+            step.attributes["eightcount.outcome"] = outcome = await self._attempt(message)
+            step.failed = outcome in ("failed", "parked")
+        if self._job.name == metrics.REVIEWS_CONSUMER and outcome in ("done", "parked"):
+            taken_s = (now() - message.metadata.timestamp).total_seconds()
+            metrics.REVIEWS.count(good=outcome == "done" and taken_s <= metrics.QUICK_REVIEW_S)
+        return outcome
 
     async def _keep(self, message: Msg) -> None:
         while True:

@@ -12,10 +12,11 @@ from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engin
 
 from eightcount_api import subjects
 from eightcount_api.errors import NotFoundError, UnavailableError
-from eightcount_api.ids import new_id
 from eightcount_service.logs import request_id
+from eightcount_service.metrics import REACHABLE
 from eightcount_service.settings import Settings
 from eightcount_service.tables import now
+from eightcount_service.traces import traced
 
 _DOWN = "The database cannot be reached. Try again in a moment."
 # Postgres's classes of error: connection, rolled back, out of resources, shutting down. Then, a lock timed out.
@@ -40,7 +41,9 @@ class Database:
             try:
                 await session.connection()
             except Exception as error:
+                REACHABLE.labels("database").set(0)
                 raise UnavailableError(_DOWN) from error
+            REACHABLE.labels("database").set(1)
             try:
                 yield session
             except (exc.DBAPIError, ConnectionError, TimeoutError) as error:
@@ -71,8 +74,10 @@ class Database:
     async def announce(self, session: AsyncSession, studio_id: str, kind: subjects.Event, item_id: str) -> None:
         """The event is published if and only if this transaction commits."""
         subject = subjects.event(studio_id, kind, item_id)
-        row = {"id": new_id(), "studio_id": studio_id, "subject": subject, "request_id": request_id.get()}
-        await session.execute(insert(self.outbox).values(**row, made_at=now()))
+        row = {"studio_id": studio_id, "subject": subject, "request_id": request_id.get()}
+        with traced(f"announce {kind}", "PRODUCER") as step:
+            step.attributes["eightcount.item_id"] = item_id
+            await session.execute(insert(self.outbox).values(**row, id=step.message_id(), made_at=now()))
         session.info["announced"] = True
 
     async def wipe_log(self) -> None:

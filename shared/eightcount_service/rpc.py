@@ -17,6 +17,7 @@ from eightcount_api.validation import parse
 from eightcount_service.identity import Caller
 from eightcount_service.logs import REQUEST_ID_HEADER, request_id
 from eightcount_service.settings import Settings
+from eightcount_service.traces import PARENT_HEADER, Step, traced
 
 IDENTITY_HEADER = "x-identity"
 # Requests keep to gRPC's 4 MiB. The replay of the longest take does not.
@@ -75,7 +76,10 @@ class Peers:
         send: Any = self.channels[host].unary_unary(call.path, None, call.response.FromString)
         metadata = ((IDENTITY_HEADER, caller.signed(self._key, call.path)), (REQUEST_ID_HEADER, request_id.get()))
         try:
-            return cast(Message, await send(request.SerializeToString(), timeout=call.deadline_s, metadata=metadata))
+            with traced(f"{call.service}/{call.name}", "CLIENT") as step:
+                parent = ((PARENT_HEADER, step.span_id),) if step.span_id else ()
+                reply = await send(request.SerializeToString(), timeout=call.deadline_s, metadata=metadata + parent)
+            return cast(Message, reply)
         except grpc.aio.AioRpcError as error:
             if _REFUSAL_HEADER in (error.trailing_metadata() or ()):
                 raise _REFUSALS[error.code()](error.details()) from None
@@ -114,9 +118,13 @@ def _guarded(call: Call, servicer: object, key: bytes) -> Callable[[bytes, Any],
     async def answer(data: bytes, context: Any) -> bytes:
         metadata = dict(context.invocation_metadata())
         request_id.set(given if is_id(given := metadata.get(REQUEST_ID_HEADER, "")) else new_id())
+        with traced(f"{call.service}/{call.name}", "SERVER", metadata.get(PARENT_HEADER, "")) as step:
+            return await measured(data, context, metadata.get(IDENTITY_HEADER, ""), step)
+
+    async def measured(data: bytes, context: Any, identity: str, step: Step) -> bytes:
         started_s, code = time.perf_counter(), grpc.StatusCode.CANCELLED
         try:
-            caller = Caller.verified(metadata.get(IDENTITY_HEADER, ""), key, call.path)
+            caller = Caller.verified(identity, key, call.path)
             caller.check(call.rule)
             response: Message = await getattr(servicer, method)(parse(call.request, data), caller)
             code = grpc.StatusCode.OK
@@ -129,6 +137,8 @@ def _guarded(call: Call, servicer: object, key: bytes) -> Callable[[bytes, Any],
             code, details = grpc.StatusCode.INTERNAL, f"Something went wrong in request {request_id.get()}."
         finally:
             CALL_SECONDS.labels(call.service, call.name, code.name).observe(time.perf_counter() - started_s)
+            step.attributes["rpc.response.status_code"] = code.name
+            step.failed = code in (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNAVAILABLE)
         context.set_code(code)
         context.set_details(details)
         return b""
