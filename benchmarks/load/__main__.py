@@ -10,13 +10,13 @@ import gc
 import sys
 import tempfile
 import time
-from collections import Counter
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, ExitStack, aclosing
 from pathlib import Path
 
 import numpy as np
 import uvloop
 
+from benchmarks.load.costs import cores_until, idle_cores, listed, show_video_cost, stored_bytes
 from benchmarks.load.dancers import Dancer, Floor
 from benchmarks.load.figures import Verdict, show_attendance, show_delays
 from benchmarks.load.studios import Routine, Studio
@@ -25,6 +25,7 @@ from eightcount_cli.local.home import Home
 from eightcount_edge.hosted.rig import ConnectedRig
 from eightcount_service.blobs import Blobs
 from eightcount_service.rpc import Peers
+from tests.servers import PostgresServer
 
 READY_S, IDLE_MB = 15, 1000
 DANCERS_A_RIG = 3
@@ -39,15 +40,20 @@ Place = tuple[Dancer, str, str]  # with their rig and lesson
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description=__doc__)
     parser.add_argument("--triton", metavar="VENV", help="score through the Triton server in this environment")
+    parser.add_argument("--postgres", action="store_true", help="store in a Postgres of its own, and measure that too")
+    parser.add_argument("--video", type=Path, help="afterwards, hand this in as homework and measure its cost")
     parser.add_argument("--dancers", type=int, default=50)
     parser.add_argument("--studios", type=int, default=10)
     parser.add_argument("--take-s", type=float, default=60, help="the length of a lesson")
     arguments, verdict = parser.parse_args(), Verdict()
     options = ["--triton", arguments.triton] if arguments.triton else []
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, ExitStack() as exits:
         with running(Path(name, "demo"), "--demo", *options) as system:
             _show_start(verdict, system, " ".join(["up --demo", *options[:1]]))
-        with running(Path(name, "load"), *options) as system:
+        if postgres := PostgresServer() if arguments.postgres else None:
+            postgres.start()
+            exits.callback(postgres.remove)
+        with running(Path(name, "load"), *options, postgres=postgres) as system:
             _show_start(verdict, system, " ".join(["up", *options[:1]]))
             uvloop.run(_load(verdict, system, Path(name, "load"), arguments))
     print(f"\nMissed: {'; '.join(dict.fromkeys(verdict.missed))}." if verdict.missed else "\nEvery target is met.")
@@ -60,14 +66,15 @@ def _show_start(verdict: Verdict, system: System, name: str) -> None:
     rss_mb, pss_mb = system.memory_mb("rss"), system.memory_mb("pss")
     line = f"{name}: idles in {rss_mb.total():.0f} MB of RSS, {pss_mb.total():.0f} MB of PSS"
     verdict.show(line, f"idle PSS under {IDLE_MB} MB", met=pss_mb.total() < IDLE_MB)
-    print(f"  RSS: {_listed(rss_mb, '.0f')}")
+    print(f"  RSS: {listed(rss_mb, '.0f')}")
 
 
 async def _load(verdict: Verdict, system: System, folder: Path, arguments: argparse.Namespace) -> None:
-    random = np.random.default_rng(0)
+    random, idle = np.random.default_rng(0), await idle_cores(system)
     async with AsyncExitStack() as exits:
         places = await _set_up(exits, system, folder, arguments, random)
         dancers = [dancer for dancer, _, _ in places]
+        stored = await stored_bytes(folder, system.database_url)
         # Or the generator's own collections would be among the delays.
         gc.collect()
         gc.disable()
@@ -77,15 +84,24 @@ async def _load(verdict: Verdict, system: System, folder: Path, arguments: argpa
             for dancer, rig_id, lesson_id in places:
                 start_s, stop_s = random.uniform(began_s, full_s - 1), end_s + random.uniform(*_LEAVING_S)
                 tasks.create_task(dancer.dance(rig_id, lesson_id, start_s, stop_s))
-            cpu_s = await _cpu_s_at(system, full_s)
-            cpu_s = await _cpu_s_at(system, end_s) - cpu_s
+            await asyncio.sleep(full_s - time.time())
+            cores = await cores_until(system, end_s)
+        stored = await stored_bytes(folder, system.database_url) - stored
+        if arguments.video:
+            await show_video_cost(system, dancers[0].screen, places[0][2], arguments.video)
     print(f"\nWhile {len(dancers)} dancers join {arguments.studios} studios ({full_s - began_s:.0f} s)")
     show_delays(verdict, dancers, began_s, full_s)
     print(f"\nWhile all dance {arguments.take_s:.0f} s takes ({end_s - full_s:.0f} s)")
     show_delays(verdict, dancers, full_s, end_s)
-    cores = Counter({name: used_s / (end_s - full_s) for name, used_s in cpu_s.items()})
-    print(f"Cores in use: {cores.total():.2f} ({_listed(cores, '.3f')})")
+    print(f"Cores in use: {cores.total():.2f} ({listed(cores, '.3f')})")
     show_attendance(verdict, dancers, full_s, end_s)
+    danced_s = sum(take.end_s - take.music_zero_s for dancer in dancers for take in dancer.takes)
+    print(f"\nMillicores with nobody there: {listed(idle, '.1f', 1000)}")
+    print(f"More for each dancer: {listed(cores - idle, '.2f', 1000 / len(dancers))}")
+    print(f"Peak RSS in MB: {listed(system.peak_memory_mb(), '.0f')}")
+    print(
+        f"kB stored for a take of {arguments.take_s:.0f} s: {listed(stored, '.1f', arguments.take_s / danced_s / 1000)}"
+    )
 
 
 async def _set_up(
@@ -118,15 +134,6 @@ async def _set_up(
         while not all(rig.clock.shared.ready for rig in rigs):
             await asyncio.sleep(0.1)
     return places
-
-
-async def _cpu_s_at(system: System, time_s: float) -> Counter[str]:
-    await asyncio.sleep(time_s - time.time())
-    return await asyncio.to_thread(system.cpu_s) + Counter(generator=time.process_time())
-
-
-def _listed(amounts: Counter[str], style: str) -> str:
-    return ", ".join(f"{name} {amount:{style}}" for name, amount in amounts.most_common())
 
 
 if __name__ == "__main__":
