@@ -12,6 +12,8 @@ from eightcount_service.blobs import Blobs, member_folder, studio_folder
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 
+# The motion of a phone's take, or of an imported one, is written once.
+ONLY_MOTION = 0
 _HEAD_BYTES = 64
 # The first sign that is found holds.
 _VIDEO_TYPES = {

@@ -55,8 +55,9 @@ class Homework(store.Servicer):
         return await self._hand_in(take, timeline)
 
     async def check_open_homework(self) -> None:
-        """What has been uploaded goes when consent does, even if its phone never comes back."""
-        query = select(TakeRow).filter_by(source=pb.TAKE_SOURCE_PHONE, state=pb.TAKE_STATE_OPEN)
+        """What has been uploaded goes when consent does, even if its phone never comes back or it is parked."""
+        query = select(TakeRow).filter_by(source=pb.TAKE_SOURCE_PHONE)
+        query = query.where(TakeRow.state.in_((pb.TAKE_STATE_OPEN, pb.TAKE_STATE_FAILED)))
         async with self.database.reading() as session:
             takes = (await session.scalars(query.where(TakeRow.due_at > now()))).all()
         for take in takes:

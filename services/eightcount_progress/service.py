@@ -9,11 +9,12 @@ from eightcount_progress.deadlines import CONSENT_CHECK
 from eightcount_progress.files import tidy
 from eightcount_progress.rigs import chase_rigs, repeat_commands
 from eightcount_progress.sweep import sweep
-from eightcount_progress.tables.takes import TakeRow, TidyingRow
+from eightcount_progress.tables.takes import JournalRow, TakeRow, TidyingRow
 from eightcount_progress.takes import Takes
 from eightcount_progress.trends import Progress
 from eightcount_progress.upkeep import TakeUpkeep
 from eightcount_progress.work import TakeWork
+from eightcount_service import journal
 from eightcount_service.consumer import Job
 from eightcount_service.rigs import check_health
 from eightcount_service.runtime import Runtime
@@ -39,3 +40,4 @@ async def start(runtime: Runtime) -> None:
     runtime.repeat(takes.check_open_homework, every_s=CONSENT_CHECK.total_seconds())
     runtime.repeat(work.carry_on_rescoring, every_s=SWEEP_S)
     runtime.repeat(lambda: chase_rigs(runtime), every_s=_CHASE_S)
+    journal.keep(runtime, JournalRow)

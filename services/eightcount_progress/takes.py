@@ -15,9 +15,10 @@ from eightcount_progress import files, store
 from eightcount_progress.homework import Homework
 from eightcount_progress.ratings.marks import set_scores
 from eightcount_progress.rig_takes import RigTakes
-from eightcount_progress.tables.takes import TakeRow
+from eightcount_progress.tables.takes import JournalRow, TakeRow
 from eightcount_progress.timelines import load_timeline
 from eightcount_service.identity import Caller
+from eightcount_service.journal import Change
 from eightcount_service.rigs import is_rid_of
 
 _NO_MOTION = "This take has no motion yet. Try again once it is recorded."
@@ -44,6 +45,7 @@ class Takes(RigTakes, Homework):
             take = await store.find(session, request.take_id, caller)
             tidying = await files.plan_tidying(session, take)
             await store.remove(self.database, session, [take])
+            session.add(JournalRow.of(Change.TAKE_DELETED, take.studio_id, take.take_id))
             await self.database.announce(session, take.studio_id, Event.TAKE_DELETED, take.take_id)
         await files.tidy(self.runtime, tidying)
         if take.rig_id and take.state == pb.TAKE_STATE_OPEN:

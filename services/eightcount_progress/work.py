@@ -23,9 +23,6 @@ from eightcount_service.database import digest
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 
-# The motion of a phone's take, or of an imported one, is written once.
-_ONLY_MOTION = 0
-
 
 class TakeWork(Reviews):
     async def get_take_work(self, request: pb.TakeRequest, caller: Caller) -> pb.TakeWork:
@@ -37,7 +34,7 @@ class TakeWork(Reviews):
                 work.screen_id = take.screen_id
                 work.motion_key = "" if take.motion_number is None else files.motion_key(take, take.motion_number)
             else:
-                work.motion_key, work.video_key = files.motion_key(take, _ONLY_MOTION), files.video_key(take)
+                work.motion_key, work.video_key = files.motion_key(take, files.ONLY_MOTION), files.video_key(take)
                 work.music_offsets_s.extend(take.music_offsets_s)
         return work
 
@@ -47,14 +44,14 @@ class TakeWork(Reviews):
             raise NotNowError("No video has been handed in for this take.")
         keep_video = False
         if not seen.settled and await still_consents(self.runtime, seen):
-            await self.blobs.size(files.motion_key(seen, _ONLY_MOTION))
+            await self.blobs.size(files.motion_key(seen, files.ONLY_MOTION))
             # A suspended studio keeps the take without its video.
             with suppress(NotNowError):
                 keep_video = (await Studio(self.runtime, seen.studio_id).admit(seen.dancer_id)).keep_video
         async with store.changing(self.database, seen) as (session, take):
             if not take.settled:
                 take.video_kept, take.music_offsets_s = keep_video, list(request.music_offsets_s)
-                await store.record(self.database, session, take, _ONLY_MOTION)
+                await store.record(self.database, session, take, files.ONLY_MOTION)
             tidying = await store.settle(session, take)
         await files.tidy(self.runtime, tidying)
         return Empty()
@@ -62,7 +59,7 @@ class TakeWork(Reviews):
     async def fail_take(self, request: pb.FailTakeRequest, caller: Caller) -> Empty:
         async with self.database.writing(caller.studio_id) as session:
             take = await store.find(session, request.take_id, caller)
-            if take.motion_number is not None:
+            if take.motion_number is not None or (request.parked and not take.settled):
                 await store.fail(self.database, session, take, request.failure)
                 return Empty()
             if take.source == pb.TAKE_SOURCE_RIG:
@@ -89,14 +86,14 @@ class TakeWork(Reviews):
         take.started_at, take.settled = datetime.fromtimestamp(timeline.marks[0].clock_s, UTC), True
         # A repeated call finds the take that the first one made.
         take.take_id = digest(f"{take.dancer_id} {take.lesson_id} {take.started_at}")[:32]
-        await self.blobs.put(files.motion_key(take, _ONLY_MOTION), request.motion)
+        await self.blobs.put(files.motion_key(take, files.ONLY_MOTION), request.motion)
         try:
             async with self.database.writing(take.studio_id, take.dancer_id) as session:
                 if earlier := await session.get(TakeRow, take.take_id):
                     return store.to_take(earlier)
                 session.add(take)
                 await save_timeline(session, take, timeline)
-                await store.record(self.database, session, take, _ONLY_MOTION)
+                await store.record(self.database, session, take, files.ONLY_MOTION)
         except NotFoundError:
             await files.delete_orphan(self.runtime, take)
             raise

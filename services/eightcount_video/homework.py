@@ -23,7 +23,7 @@ class HomeworkJob:
     async def handle(self, delivery: Delivery) -> None:
         takes = self._runtime.peers.stub(TakeWorkServiceStub, delivery.caller)
         work = await takes.GetTakeWork(pb.TakeRequest(take_id=delivery.item_id))
-        if work.take.state != pb.TAKE_STATE_CAPTURING:
+        if not _is_untracked(work):
             return None
         try:
             motion, offsets_s = await self._track(work, delivery)
@@ -38,7 +38,8 @@ class HomeworkJob:
             await self._workshop.discard([work.motion_key], work.take.dancer_id, delivery.caller)
 
     async def give_up(self, delivery: Delivery) -> None:
-        await self._fail(delivery, "Your video could not be tracked. Export it again as MP4, and hand that in.")
+        failure = "Your video could not be tracked. Export it again as MP4, and hand that in."
+        await self._fail(delivery, failure, parked=True)
 
     async def _track(self, work: pb.TakeWork, delivery: Delivery) -> tuple[bytes, list[float]]:
         lesson = LessonRequest(lesson_id=work.take.lesson_id, version=work.take.lesson_version)
@@ -52,11 +53,16 @@ class HomeworkJob:
             )
             return await self._workshop.run(partial(_motion_and_offsets, video, motion, sound))
 
-    async def _fail(self, delivery: Delivery, failure: str) -> None:
+    async def _fail(self, delivery: Delivery, failure: str, *, parked: bool = False) -> None:
         takes = self._runtime.peers.stub(TakeWorkServiceStub, delivery.caller)
         # Another replica may have finished it meanwhile, which also deletes the video.
-        if (await takes.GetTakeWork(pb.TakeRequest(take_id=delivery.item_id))).take.state == pb.TAKE_STATE_CAPTURING:
-            await takes.FailTake(pb.FailTakeRequest(take_id=delivery.item_id, failure=failure))
+        if _is_untracked(await takes.GetTakeWork(pb.TakeRequest(take_id=delivery.item_id))):
+            await takes.FailTake(pb.FailTakeRequest(take_id=delivery.item_id, failure=failure, parked=parked))
+
+
+def _is_untracked(work: pb.TakeWork) -> bool:
+    """One that has failed is here because the operator has replayed it."""
+    return work.take.state in (pb.TAKE_STATE_CAPTURING, pb.TAKE_STATE_FAILED) and not work.revision
 
 
 def _motion_and_offsets(

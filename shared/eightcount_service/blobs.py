@@ -7,13 +7,17 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, TYPE_CHECKING
+from urllib.parse import unquote
 
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
 from eightcount_api.errors import NotFoundError, UnavailableError
 from eightcount_service.settings import Settings
+
+if TYPE_CHECKING:
+    from obstore import ObjectMeta
 
 _PIECE_BYTES = 4 * 2**20
 
@@ -33,13 +37,18 @@ def export_folder(studio_id: str, export_id: str) -> str:
 class Blobs:
     """A missing blob raises NotFoundError, and a store that is down or full, UnavailableError."""
 
-    def __init__(self, settings: Settings, scratch: Path) -> None:
-        self._scratch = scratch
+    def __init__(self, settings: Settings, scratch: Path, *, url: str | None = None) -> None:
+        """With `url`, another store than the services' own."""
+        self._scratch, url = scratch, url or settings.blob_url
         self._store: LocalStore | S3Store
-        if settings.blob_url:
+        if url and url.startswith("file://"):
+            folder = Path(unquote(url.removeprefix("file://")))
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._store = LocalStore(folder)
+        elif url:
             # By default it retries for three minutes, far past any call's deadline.
             self._store = S3Store.from_url(
-                settings.blob_url,
+                url,
                 retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=5)},
             )
         else:
@@ -64,13 +73,27 @@ class Blobs:
             yield bytes(piece)
 
     async def size(self, key: str) -> int:
+        return (await self.about(key))["size"]
+
+    async def about(self, key: str) -> "ObjectMeta":
         with _using_store():
-            return (await self._store.head_async(key))["size"]
+            return await self._store.head_async(key)
 
     async def sizes(self, folder: str) -> dict[str, int]:
         """Of every blob under the folder, by key."""
+        return {blob["path"]: blob["size"] async for blob in self.listing(folder)}
+
+    async def listing(self, folder: str) -> AsyncIterator["ObjectMeta"]:
         with _using_store():
-            return {blob["path"]: blob["size"] async for page in self._store.list(folder) for blob in page}
+            async for page in self._store.list(folder):
+                for blob in page:
+                    yield blob
+
+    async def folders(self, folder: str) -> list[str]:
+        """The names of those directly in it."""
+        with _using_store():
+            found = await self._store.list_with_delimiter_async(folder)
+        return [PurePosixPath(prefix).name for prefix in found["common_prefixes"]]
 
     async def delete(self, *keys: str) -> None:
         for key in keys:

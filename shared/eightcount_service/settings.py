@@ -3,7 +3,7 @@
 import hmac
 import ssl
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
@@ -34,7 +34,7 @@ class Settings(BaseSettings):
     public_url: str = Field("http://127.0.0.1:8108", description="Where members reach the gateway")
     smtp_url: SecretStr | None = Field(None, description="smtp:// or smtps://USER:PASSWORD@HOST:PORT")
     mail_from: str = "Eightcount <eightcount@localhost>"
-    backup_url: str | None = Field(None, description="s3://BUCKET/PREFIX or file:///FOLDER, apart from the blobs")
+    backup_url: str | None = Field(None, pattern="^(s3://.|file:///.|$)", description="Apart from the blobs")
     triton_address: str | None = Field(None, description="HOST:PORT. Without it, the networks run in process")
 
     peers: dict[str, str] = Field({}, description="gRPC targets by service, as JSON. By default, NAME:7100")
@@ -68,10 +68,10 @@ def _derived(secret: SecretStr, purpose: str) -> bytes:
     return hmac.digest(secret.get_secret_value().encode(), purpose.encode(), "sha256")
 
 
-def read_settings() -> Settings:
+def read_settings(**given: Any) -> Settings:
     remedy = "Set it as the hosting guide says"
     try:
-        return Settings()  # type: ignore[call-arg]
+        return Settings(**given)
     except ValidationError as error:
         first = error.errors()[0]
         raise BadInputError(f"EIGHTCOUNT_{first['loc'][0]}".upper(), first["msg"], remedy) from None

@@ -1,28 +1,39 @@
 """eightcount operator: what only the holder of the deployment's secret can do."""
 
 import argparse
+import json
 import os
+import sys
+from collections.abc import Callable, Coroutine
+from contextlib import aclosing, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from eightcount.errors import BadInputError
 from eightcount_cli.arguments import Commands, add_data_option, data_folder
 
 if TYPE_CHECKING:
+    from eightcount_cli.local.home import Home
     from eightcount_service.settings import Settings
+
+_MOST_DAYS = 36_500
+_CHECK_STORES = "Check the database, EIGHTCOUNT_BACKUP_URL and the AWS_ variables"
+
+Result = TypeVar("Result")
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "operator",
-        help="sign in as the operator, and configure NATS and Triton",
-        description="These use the EIGHTCOUNT_ variables if the secret is among them, else a running `eightcount up`.",
+        help="sign in as the operator, back up and restore, rotate keys, and configure NATS and Triton",
+        description="These use the EIGHTCOUNT_ variables if the secret is among them, else those of `eightcount up`.",
     )
     tasks = parser.add_subparsers(title="tasks", metavar="TASK", required=True)
     for name, what in (("link", "a link that signs a browser in"), ("token", "a token for the REST API")):
         task = tasks.add_parser(name, help=f"print {what}, as the operator")
         add_data_option(task)
         task.set_defaults(run=print_sign_in, as_token=name == "token")
+    _add_upkeep(tasks)
 
     task = tasks.add_parser("nats-config", help="print a configuration for nats-server that trusts this deployment")
     task.add_argument("--store", metavar="DIR", type=Path, required=True, help="where NATS keeps its streams")
@@ -40,24 +51,130 @@ def register(commands: Commands) -> None:
     task.set_defaults(run=write_triton_models)
 
 
+def _add_upkeep(tasks: Commands) -> None:
+    def add(name: str, run: Callable[[argparse.Namespace], None], what: str) -> argparse.ArgumentParser:
+        task: argparse.ArgumentParser = tasks.add_parser(name, help=what, description=f"{what[0].upper()}{what[1:]}.")
+        add_data_option(task)
+        task.set_defaults(run=run)
+        return task
+
+    task = add("backup", back_up, "copy the database and the blobs to EIGHTCOUNT_BACKUP_URL, and prune old copies")
+    task.add_argument("--keep-days", metavar="N", type=int, default=30, help="for older backups (default: 30)")
+    task = add("restore", restore, "fill an empty system from a backup, less what was erased or withdrawn since")
+    task.add_argument("name", metavar="BACKUP", nargs="?", help="by default, the newest")
+    task.add_argument("--list", action="store_true", help="only list the backups")
+    task.add_argument("--new-secret", action="store_true", help="though the backup's secret is lost or replaced")
+    task = add("rotate-keys", rotate_keys, "take the next step in replacing the secret")
+    task.add_argument("--replace", choices=("nats", "hash"), help="instead, the keys that pair rigs or that hash PINs")
+    add("parked", list_parked, "list the messages that kept failing")
+    which = add("replay", replay, "try parked messages again").add_mutually_exclusive_group(required=True)
+    which.add_argument("subject", metavar="SUBJECT", nargs="?", help="as `parked` lists it")
+    which.add_argument("--all", action="store_true")
+
+
 def print_sign_in(arguments: argparse.Namespace) -> None:
+    print(_run(_sign_in(_running(arguments), as_token=arguments.as_token)))
+
+
+def back_up(arguments: argparse.Namespace) -> None:
+    from eightcount_cli.backups.making import make_backup
+
+    if not 1 <= arguments.keep_days <= _MOST_DAYS:
+        raise BadInputError("--keep-days", f"it is not from 1 to {_MOST_DAYS}", "Give a number of days, such as 30")
+    # Running services keep the journal, so the backup has to go where they put that.
+    settings = home.settings() if (home := _home(arguments)) and home.is_running else _stored(arguments)
+    print(_run(make_backup(settings, arguments.keep_days), _CHECK_STORES))
+
+
+def restore(arguments: argparse.Namespace) -> None:
+    from eightcount_cli.backups import restoring
+
+    settings = _stored(arguments)
+    if arguments.list:
+        print(*_run(restoring.list_backups(settings), _CHECK_STORES), sep="\n")
+        return
+    # SQLite's files cannot all change in one transaction, so nothing may be reading them.
+    with home.claimed() if (home := _home(arguments)) else nullcontext():
+        print(_run(restoring.restore(settings, arguments.name, new_secret=arguments.new_secret), _CHECK_STORES))
+
+
+def rotate_keys(arguments: argparse.Namespace) -> None:
+    from eightcount_cli import rotation
+
+    settings = _stored(arguments)
+    if home := _home(arguments):
+        print(rotation.rotate_at_home(home, arguments.replace))
+        return
+    changes, advice = rotation.next_step(settings, arguments.replace)
+    print(json.dumps({f"EIGHTCOUNT_{name.upper()}": value for name, value in changes.items()}))
+    print(advice, file=sys.stderr)
+
+
+def list_parked(arguments: argparse.Namespace) -> None:
+    from google.protobuf.empty_pb2 import Empty
+
+    parked = _run(_ask_privacy(_running(arguments), "ListAllParked", Empty()))
+    for each in parked.messages:
+        print(f"{each.parked_at.ToDatetime():%Y-%m-%dT%H:%MZ}", each.consumer, each.error, each.subject, sep="  ")
+    print(f"Parked messages: {parked.total}.")
+
+
+def replay(arguments: argparse.Namespace) -> None:
+    from eightcount_api.v1.upkeep_pb2 import ReplayParkedRequest
+
+    request = ReplayParkedRequest(subject=arguments.subject, all=arguments.all)
+    replayed = _run(_ask_privacy(_running(arguments), "ReplayAllParked", request)).messages
+    if arguments.subject and not replayed:
+        raise BadInputError(arguments.subject, "no such message is parked", "See `eightcount operator parked`")
+    print(f"Messages replayed: {replayed}.")
+
+
+def _home(arguments: argparse.Namespace) -> "Home | None":
+    """None where Eightcount is hosted."""
+    from eightcount_cli.local.home import Home
+
+    return None if "EIGHTCOUNT_SECRET" in os.environ and arguments.data is None else Home(data_folder(arguments))
+
+
+def _running(arguments: argparse.Namespace) -> "Settings":
+    from eightcount_service.settings import read_settings
+
+    return home.settings() if (home := _home(arguments)) else read_settings()
+
+
+def _stored(arguments: argparse.Namespace) -> "Settings":
+    """Enough to reach the data, whether or not the services are running."""
+    from eightcount_service.settings import read_settings
+
+    if not (home := _home(arguments)):
+        return read_settings()
+    if not home.secret_file.exists():
+        raise BadInputError(home.folder, "it has no secret.json", "Check --data, or put your copy of that file there")
+    return read_settings(**home.lasting().secrets(), folder=home.folder)
+
+
+def _run(work: Coroutine[None, None, Result], remedy: str = "Check that Eightcount is running") -> Result:
     import asyncio
 
     from eightcount_api.errors import RefusalError
-    from eightcount_cli.local.home import Home
-    from eightcount_service.settings import read_settings
 
-    hosted = "EIGHTCOUNT_SECRET" in os.environ and arguments.data is None
-    settings = read_settings() if hosted else Home(data_folder(arguments)).settings()
     try:
-        print(asyncio.run(_sign_in(settings, as_token=arguments.as_token)))
+        return asyncio.run(work)
     except RefusalError as refusal:
-        raise BadInputError("operator", str(refusal).rstrip("."), "Check that Eightcount is running") from None
+        raise BadInputError("operator", str(refusal).rstrip("."), remedy) from None
+
+
+async def _ask_privacy(settings: "Settings", call: str, request: object) -> Any:
+    from eightcount_api.v1.options_pb2 import Role
+    from eightcount_api.v1.privacy_pb2_grpc import PrivacyServiceStub
+    from eightcount_service.identity import Caller
+    from eightcount_service.rpc import Peers
+
+    async with aclosing(Peers(settings)) as peers:
+        return await getattr(peers.stub(PrivacyServiceStub, Caller(Role.ROLE_OPERATOR)), call)(request)
 
 
 async def _sign_in(settings: "Settings", *, as_token: bool) -> str:
-    from contextlib import aclosing
-
     from eightcount_api.v1.sign_ins_pb2 import LinkSignIn, SignInLinkRequest
     from eightcount_api.v1.sign_ins_pb2_grpc import SignInServiceStub
     from eightcount_service.identity import Caller

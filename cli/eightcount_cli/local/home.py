@@ -2,10 +2,10 @@
 
 import fcntl
 import json
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
@@ -17,17 +17,24 @@ from eightcount_service.settings import Settings
 
 
 class Lasting(BaseModel):
-    """Made once. Paired rigs depend on both."""
+    """Paired rigs depend on it. Format 2 is after a rotation, which an older release would not heed."""
 
-    format: Literal[1] = 1
-    secret: str = Field(default_factory=lambda: secrets.token_hex(32))
+    format: Literal[1, 2] = 1
+    secret: str = Field(default_factory=lambda: token_hex(32))
+    nats_secret: str | None = None
+    hash_secret: str | None = None
     nats_port: int = Field(default_factory=lambda: free_ports(1)[0])
+
+    def secrets(self) -> dict[str, Any]:
+        """As settings."""
+        return self.model_dump(exclude={"format", "nats_port"}, exclude_none=True)
 
 
 class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self.log = self.folder / "services.log"
+        self.secret_file = self.folder / "secret.json"
         self._running = self.folder / "running.json"
 
     @contextmanager
@@ -39,7 +46,7 @@ class Home:
             except BlockingIOError:
                 raise BadInputError(self.folder, "another `eightcount up` is using it", "Stop that one first") from None
             try:
-                yield self._lasting()
+                yield self.lasting()
             finally:
                 self._running.unlink(missing_ok=True)
 
@@ -47,15 +54,22 @@ class Home:
         """For other commands to find the running services."""
         replace_file(self._running, json.dumps(settings, default=str).encode(), mode=0o600)
 
+    @property
+    def is_running(self) -> bool:
+        return self._running.exists()
+
     def settings(self) -> Settings:
-        if not self._running.exists():
+        if not self.is_running:
             raise BadInputError(self.folder, "Eightcount is not running there", "Start it with `eightcount up`")
         return Settings(**json.loads(self._running.read_bytes()))
 
-    def _lasting(self) -> Lasting:
-        path = self.folder / "secret.json"
+    def keep(self, lasting: Lasting) -> None:
+        replace_file(self.secret_file, lasting.model_dump_json(exclude_none=True).encode(), mode=0o600)
+
+    def lasting(self) -> Lasting:
+        path = self.secret_file
         if not path.exists():
-            replace_file(path, Lasting().model_dump_json().encode(), mode=0o600)
+            self.keep(Lasting())
         try:
             return Lasting.model_validate_json(path.read_bytes())
         except ValidationError:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import signal
 import socket
 import ssl
@@ -65,7 +66,7 @@ def _programs(home: Home, lasting: Lasting, options: Options) -> list[Program]:
     ports = iter(set(free_ports(2 * len(SERVICES) + 4)) - {options.port, lasting.nats_port})
     own = {name: {"grpc_port": next(ports), "metrics_port": next(ports)} for name in SERVICES}
     shared: dict[str, Any] = {
-        "secret": lasting.secret,
+        **lasting.secrets(),
         "folder": home.folder,
         "nats_url": f"{'tls' if lan else 'nats'}://{LOOPBACK}:{lasting.nats_port}",
         "peers": {name: f"{LOOPBACK}:{each['grpc_port']}" for name, each in own.items()},
@@ -84,7 +85,8 @@ def _programs(home: Home, lasting: Lasting, options: Options) -> list[Program]:
         shared["triton_address"] = f"{LOOPBACK}:{port}"
         command, environment = triton_command(options.triton, home.folder / "triton", port, next(ports))
         programs.append(Program("triton", command, environment, _NICENESS["scoring"]))
-    home.publish(shared)
+    stores = {name: os.environ.get(f"EIGHTCOUNT_{name.upper()}") for name in ("database_url", "blob_url", "backup_url")}
+    home.publish(shared | stores)
     for name in SERVICES:
         niceness = _NICENESS.get(name, _USUAL_NICENESS)
         programs.append(Program(name, _eightcount("serve", name), _variables(shared | own[name]), niceness))

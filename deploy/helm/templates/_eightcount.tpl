@@ -34,9 +34,7 @@ command: [eightcount]
 {{ include "confined" . }}
 envFrom:
   - configMapRef: {name: {{ include "name" (list . "settings") }}}
-  {{- with .Values.existingSecret }}
-  - secretRef: {name: {{ . }}}
-  {{- end }}
+  - secretRef: {name: {{ include "secretName" . }}}
 env:
   - {{- include "fromSecret" (list . "EIGHTCOUNT_SECRET") | nindent 4 }}
   - {{- include "fromSecret" (list . "EIGHTCOUNT_DATABASE_URL") | nindent 4 }}

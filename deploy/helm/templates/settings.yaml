@@ -15,6 +15,7 @@
   "OPENBLAS_NUM_THREADS" 1
 }}
 {{- with .Values.blobs.url }}{{ $_ := set $settings "EIGHTCOUNT_BLOB_URL" . }}{{ end }}
+{{- with .Values.backup.url }}{{ $_ := set $settings "EIGHTCOUNT_BACKUP_URL" . }}{{ end }}
 {{- if include "trustsOwnAuthority" . }}{{ $_ := set $settings "EIGHTCOUNT_NATS_CA_FILE" "/etc/eightcount/ca.crt" }}{{ end }}
 apiVersion: v1
 kind: ConfigMap

@@ -86,6 +86,20 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_progress_enrolments_studio_id"), ["studio_id"], unique=False)
 
     op.create_table(
+        "progress_journal",
+        sa.Column("entry_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("change", sa.String(), nullable=False),
+        sa.Column("item", sa.String(length=64), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("sent", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("entry_id", name=op.f("pk_progress_journal")),
+        info={"outlives_erasure": True},
+    )
+    with op.batch_alter_table("progress_journal", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_progress_journal_sent"), ["sent"], unique=False)
+
+    op.create_table(
         "progress_rating_schemes",
         sa.Column("studio_id", sa.String(length=32), nullable=False),
         sa.Column("scheme", sa.JSON(), nullable=False),

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from sqlalchemy import JSON, Double, Index, String
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from eightcount_service.journal import Noted
 from eightcount_service.tables import Id, Key, Mention, Owner, Time, UtcTime, metadata_for
 
 metadata = metadata_for("progress")
@@ -157,3 +158,7 @@ class RescoringRow(Row):
     studio_id: Mapped[Key]
     scorer_version: Mapped[str]
     page_token: Mapped[str]
+
+
+class JournalRow(Noted, Row):
+    __tablename__ = "progress_journal"

@@ -16,6 +16,20 @@ def upgrade() -> None:
         sa.Column("fit", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("studio_id", name=op.f("pk_studio_avatars")),
     )
+    op.create_table(
+        "studio_journal",
+        sa.Column("entry_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("change", sa.String(), nullable=False),
+        sa.Column("item", sa.String(length=64), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("sent", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("entry_id", name=op.f("pk_studio_journal")),
+        info={"outlives_erasure": True},
+    )
+    with op.batch_alter_table("studio_journal", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_studio_journal_sent"), ["sent"], unique=False)
+
     with op.batch_alter_table("studio_audit", schema=None) as batch_op:
         batch_op.add_column(sa.Column("kind", sa.Integer(), server_default="1", nullable=False))
         batch_op.add_column(sa.Column("times", sa.Integer(), server_default="1", nullable=False))

@@ -8,11 +8,14 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from eightcount_api.errors import ForbiddenError, NotNowError
 from eightcount_api.v1 import members_pb2 as pb
 from eightcount_service.identity import Caller
+from eightcount_service.journal import Change
 from eightcount_service.tables import now
 from eightcount_studio.people import audit, roster
 from eightcount_studio.tables.people import ConsentRow, LinkRow, MemberRow
+from eightcount_studio.tables.privacy import JournalRow
 
 _CHOICES = tuple(field.name for field in pb.Consent.DESCRIPTOR.fields)
+WITHDRAWALS = {name: Change[f"NO_{name.upper()}"] for name in _CHOICES}
 _WAYS = {
     pb.CONSENT_WAY_SIGNED_IN: "while signed in",
     pb.CONSENT_WAY_MAILED_LINK: "by a mailed link",
@@ -43,6 +46,8 @@ async def answer(
     choices = {name: getattr(consent, name) for name in _CHOICES}
     record = {"giver_id": giver.member_id, "way": way, "given_at": now()}
     await session.merge(ConsentRow(member_id=member.member_id, studio_id=member.studio_id, **choices, **record))
+    refused = (change for name, change in WITHDRAWALS.items() if not choices[name])
+    session.add_all(JournalRow.of(change, member.studio_id, member.member_id) for change in refused)
     # A request that is still lying around must not overturn this answer.
     asked = LinkRow.child_id == member.member_id, LinkRow.member_id == giver.member_id
     await session.execute(delete(LinkRow).where(*asked))

@@ -12,10 +12,12 @@ from eightcount_api.v1 import members_pb2 as pb
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.database import Database
 from eightcount_service.identity import Caller
+from eightcount_service.journal import Change
 from eightcount_service.paging import page
 from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, consent, plans, roster
 from eightcount_studio.tables.people import ConsentRow, GuardianshipRow, LinkRow, MemberRow, SignInRow
+from eightcount_studio.tables.privacy import JournalRow
 
 _ROLES: dict[int, str] = {
     Role.ROLE_OWNER: "an owner",
@@ -86,6 +88,7 @@ class Members:
                 await roster.check_keeps_an_owner(session, member)
                 await access.end_access(session, member)
                 member.removed_at = now()
+                session.add(JournalRow.of(Change.MEMBER_REMOVED, member.studio_id, member.member_id))
                 await audit.record(session, caller, "removed a member", member.member_id)
             return await _changed(session, member)
 
@@ -176,8 +179,10 @@ async def _change_standing(session: AsyncSession, caller: Caller, member: Member
         # An adult has no guardian, and a minor is nobody's.
         ties = or_(GuardianshipRow.child_id == member.member_id, GuardianshipRow.guardian_id == member.member_id)
         for tie in list(await session.scalars(select(GuardianshipRow).where(ties))):
-            await _unlink(session, tie.child_id, tie.guardian_id)
+            await unlink(session, tie.studio_id, tie.child_id, tie.guardian_id)
         member.minor = minor
+        if minor:
+            session.add(JournalRow.of(Change.MADE_MINOR, member.studio_id, member.member_id))
         await audit.record(
             session, caller, f"marked a member as {'a minor' if minor else 'an adult'}", member.member_id
         )
@@ -189,7 +194,7 @@ async def _link_guardians(session: AsyncSession, caller: Caller, child: MemberRo
         # A teacher does not manage teachers, and so cannot name themselves.
         guardian = await roster.managed(session, caller, guardian_id)
         if guardian_id in before:
-            await _unlink(session, child.member_id, guardian_id)
+            await unlink(session, child.studio_id, child.member_id, guardian_id)
         elif guardian.minor or not child.minor:
             raise InvalidError("Only a minor has guardians, and each must be an adult.")
         else:
@@ -198,7 +203,8 @@ async def _link_guardians(session: AsyncSession, caller: Caller, child: MemberRo
         await audit.record(session, caller, action, child.member_id)
 
 
-async def _unlink(session: AsyncSession, child_id: str, guardian_id: str) -> None:
+async def unlink(session: AsyncSession, studio_id: str, child_id: str, guardian_id: str) -> None:
+    session.add(JournalRow.of(Change.GUARDIAN_UNLINKED, studio_id, child_id, guardian_id))
     for table, child, guardian in (
         (GuardianshipRow, GuardianshipRow.child_id, GuardianshipRow.guardian_id),
         (LinkRow, LinkRow.child_id, LinkRow.member_id),

@@ -16,13 +16,14 @@ from eightcount_api.v1.studios_pb2 import AUDIT_KIND_DOWNLOAD
 from eightcount_api.v1.upkeep_pb2 import ParkedMessages, Replayed, ReplayParkedRequest
 from eightcount_api.v1.upkeep_pb2_grpc import ParkedServiceStub
 from eightcount_service.identity import Caller
+from eightcount_service.journal import Change
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.people import access, audit, roster
 from eightcount_studio.privacy import erasures, exports, retention
 from eightcount_studio.privacy.everywhere import upkeeps
 from eightcount_studio.tables.lessons import LessonRow
-from eightcount_studio.tables.privacy import ErasureRow, ExportRow
+from eightcount_studio.tables.privacy import ErasureRow, ExportRow, JournalRow
 
 
 class PrivacyCalls:
@@ -57,24 +58,24 @@ class PrivacyCalls:
         return Download(key=exports.zip_key(export), media_type="application/zip", file_name="eightcount-export.zip")
 
     async def erase_member(self, request: pb.EraseMemberRequest, caller: Caller) -> pb.Erasure:
-        erasure = _new_erasure(caller.studio_id, request.member_id)
+        erasure = erasures.new_erasure(caller.studio_id, request.member_id)
         async with self._database.writing(caller.studio_id) as session:
             await _check_speaks_for(session, caller, request.member_id)
             await roster.check_keeps_an_owner(session, await roster.visible(session, caller, request.member_id))
             lessons = await session.scalar(select(func.count()).where(LessonRow.teacher_id == request.member_id))
             if lessons and not request.with_lessons:
                 raise NotNowError(f"Their lessons ({lessons}) would be erased too. Confirm that with `with_lessons`.")
-            session.add(erasure)
+            session.add_all([erasure, JournalRow.of(Change.ERASED, caller.studio_id, request.member_id)])
             await audit.record(session, caller, "erased a member")
         return await self._begun(erasure)
 
     async def erase_studio(self, request: pb.EraseStudioRequest, caller: Caller) -> pb.Erasure:
-        erasure = _new_erasure(caller.studio_id, "")
+        erasure = erasures.new_erasure(caller.studio_id, "")
         async with self._database.writing(caller.studio_id) as session:
             name = (await roster.studio_of(session, caller.studio_id)).name
             if roster.clean_name(request.name).casefold() != name.casefold():
                 raise InvalidError("That is not the studio's name. Type it to confirm that everything is to be erased.")
-            session.add(erasure)
+            session.add_all([erasure, JournalRow.of(Change.ERASED, caller.studio_id)])
         return await self._begun(erasure)
 
     async def get_erasure(self, request: pb.ErasureLookup, caller: Caller) -> pb.Erasure:
@@ -118,10 +119,6 @@ async def _check_speaks_for(session: AsyncSession, caller: Caller, member_id: st
         raise ForbiddenError("Only the studio's owner can do this for others.")
     if member.minor and member.member_id == caller.member_id:
         raise ForbiddenError("Ask your parent or guardian to do this for you.")
-
-
-def _new_erasure(studio_id: str, member_id: str) -> ErasureRow:
-    return ErasureRow(erasure_id=new_id(), studio_id=studio_id, member_id=member_id, asked_at=now(), due_at=now())
 
 
 def _to_export(export: ExportRow) -> pb.Export:

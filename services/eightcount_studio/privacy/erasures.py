@@ -30,6 +30,10 @@ _AT_ONCE = 10
 OLDEST_SECONDS = Gauge("eightcount_oldest_erasure_seconds", "The age of the oldest erasure that is not complete")
 
 
+def new_erasure(studio_id: str, member_id: str) -> ErasureRow:
+    return ErasureRow(erasure_id=new_id(), studio_id=studio_id, member_id=member_id, asked_at=now(), due_at=now())
+
+
 async def carry_on(runtime: Runtime) -> None:
     """Every step can be repeated, so two replicas may do no worse than the same work twice."""
     async with runtime.database.reading() as session:

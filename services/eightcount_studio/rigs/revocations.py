@@ -15,9 +15,11 @@ from prometheus_client import Gauge
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from eightcount_service.journal import Change
 from eightcount_service.nats_accounts import UPDATE_CLAIMS, NatsAccounts
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
+from eightcount_studio.tables.privacy import JournalRow
 from eightcount_studio.tables.rigs import RevokedKeyRow, RigRow
 
 _CHECK_EVERY_S = 5.0
@@ -62,11 +64,13 @@ class Revocations:
 def retire_key(session: AsyncSession, rig: RigRow) -> None:
     if rig.public_key:
         session.add(RevokedKeyRow(public_key=rig.public_key))
+        session.add(JournalRow(change=Change.KEY_RETIRED, item=rig.public_key))
     rig.public_key = None
 
 
 def revoke(session: AsyncSession, rig: RigRow) -> None:
     retire_key(session, rig)
+    session.add(JournalRow.of(Change.RIG_REMOVED, rig.studio_id, rig.rig_id))
     rig.revoked_at, rig.code_digest, rig.health = now(), None, None
 
 

@@ -3,6 +3,7 @@
 from sqlalchemy import String
 from sqlalchemy.orm import Mapped, mapped_column
 
+from eightcount_service.journal import Noted
 from eightcount_service.tables import Id, Key, Owner, Time
 from eightcount_studio.tables.base import Row
 
@@ -40,3 +41,7 @@ class RetentionRow(Row):
 
     studio_id: Mapped[Key]
     due_at: Mapped[Time]
+
+
+class JournalRow(Noted, Row):
+    __tablename__ = "studio_journal"

@@ -7,6 +7,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, text
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount_service.database import Database
 
@@ -22,18 +23,30 @@ async def migrate(database: Database) -> None:
 
 def _upgrade(connection: Connection, database: Database) -> None:
     """A later release's steps only add, so after a rollback its tables serve as they are."""
-    alembic = config(database.service, database.metadata, connection)
-    context = MigrationContext.configure(connection, opts={"version_table": version_table(database.service)})
-    known = {step.revision for step in ScriptDirectory.from_config(alembic).walk_revisions()}
-    if context.get_current_revision() in {None, *known}:
-        command.upgrade(alembic, "head")
+    if _current(connection, database) in {None, *revisions(database)}:
+        command.upgrade(config(database.service, database.metadata, connection), "head")
+
+
+def revisions(database: Database) -> list[str]:
+    """This release's, newest first."""
+    steps = ScriptDirectory.from_config(config(database.service, database.metadata, None))
+    return [step.revision for step in steps.walk_revisions()]
+
+
+async def current_revision(session: AsyncSession, database: Database) -> str | None:
+    return await (await session.connection()).run_sync(_current, database)
+
+
+def _current(connection: Connection, database: Database) -> str | None:
+    options = {"version_table": version_table(database.service)}
+    return MigrationContext.configure(connection, opts=options).get_current_revision()
 
 
 def version_table(service: str) -> str:
     return f"{service}_version"
 
 
-def config(service: str, metadata: MetaData, connection: Connection) -> Config:
+def config(service: str, metadata: MetaData, connection: Connection | None) -> Config:
     made = Config(attributes={"service": service, "metadata": metadata, "connection": connection})
     made.set_main_option("script_location", f"{__name__}:.")
     made.set_main_option("path_separator", "newline")

@@ -6,13 +6,16 @@ import pytest
 
 from eightcount.music.audio import Audio, read_audio, wav_bytes
 from eightcount_api.v1 import progress_pb2 as pb
+from eightcount_api.v1.upkeep_pb2 import ReplayParkedRequest
+from eightcount_api.v1.upkeep_pb2_grpc import ParkedServiceStub
 from eightcount_cli.main import main
 from eightcount_service import consumer
 from eightcount_service.blobs import member_folder
 from eightcount_video import homework
-from tests.services.cast import new_lesson, new_studio, sign_in
+from tests.services.cast import OPERATOR, new_lesson, new_studio, sign_in
 from tests.services.screen import Screen
 from tests.services.stack import eventually
+from tests.services.takes import get_take
 from tests.services.video.making import captured, hand_in
 
 
@@ -81,3 +84,15 @@ async def test_a_take_that_cannot_be_tracked_fails_in_plain_words(stack, cast, m
     monkeypatch.setattr(homework, "_motion_and_offsets", lambda *_: 1 / 0)
     take = (await captured(stack, cast, await hand_in(stack, cast.child, lesson.lesson_id, b"video"))).take
     assert take.failure.startswith("Your video could not be tracked.")
+
+    monkeypatch.setattr(homework, "_motion_and_offsets", lambda *_: (b"a motion", []))
+    parked = stack.stub(ParkedServiceStub, OPERATOR, "video")
+
+    async def replayed():
+        return (await parked.ReplayParked(ReplayParkedRequest(all=True))).messages
+
+    async def tracked():
+        return (await get_take(stack, cast, take)).state == pb.TAKE_STATE_RECORDED
+
+    await eventually(replayed)
+    await eventually(tracked, 20)

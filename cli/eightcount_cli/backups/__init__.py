@@ -1,0 +1,1 @@
+"""Backup and restore, which span every service and so belong to none."""
