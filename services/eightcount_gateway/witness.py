@@ -29,7 +29,7 @@ _SELF_RECORDING = {
     "SubmitLesson",
 }
 # These are sent as POSTs, many times over, and show and change no dancing.
-_OF_NO_NOTE = {"CheckFraming", "MarkNotesRead"}
+_OF_NO_NOTE = {"AlignHeadset", "CheckFraming", "MarkNotesRead"}
 # The studio service folds repeats. This only spares it the calls of a page that polls.
 _REMEMBERED_S = 60
 

@@ -8,8 +8,6 @@ import asyncio
 import struct
 import time
 from collections import deque
-from collections.abc import Callable
-from functools import cached_property
 
 from prometheus_client import Counter
 from starlette.types import Send
@@ -83,17 +81,5 @@ class Outbox:
         _SENT.inc(len(poses))
         for pose in poses:
             header = POSE_HEADER.pack(_POSE, ask and pose is poses[-1], pose.body, pose.time_s)
-            figure = self._figure(pose) if self._with_figures else b""
+            figure = pose.figure if self._with_figures and len(pose.figure) == _FIGURE_BYTES else b""
             await send({"type": "websocket.send", "bytes": header + pose.joints + figure})
-
-    def _figure(self, pose: Pose) -> bytes:
-        """A rig that has not been upgraded sends none."""
-        return pose.figure if len(pose.figure) == _FIGURE_BYTES else self._solve(pose)
-
-    @cached_property
-    def _solve(self) -> Callable[[Pose], bytes]:
-        from eightcount.avatar.live import LiveFigures
-        from eightcount_api.conversions import unpack_joints
-
-        figures = LiveFigures()
-        return lambda pose: figures.pose(pose.body, pose.time_s, unpack_joints(pose.joints, 1)[0][0])

@@ -3,7 +3,6 @@ import asyncio
 import numpy as np
 import pytest
 
-from eightcount.avatar.live import LiveFigures
 from eightcount.demo.routine import teacher_motion
 from eightcount_api.conversions import pack_joints
 from eightcount_api.v1.bus_pb2 import Pose
@@ -15,8 +14,8 @@ JOINTS, RELAYED = pack_joints(JOINTS_M, np.ones(33)), bytes(312)
 
 @pytest.mark.parametrize(
     ("with_figures", "from_rig", "sent"),
-    [(False, RELAYED, b""), (True, RELAYED, RELAYED), (True, b"", LiveFigures().pose(0, 0, JOINTS_M))],
-    ids=["not asked for", "relayed", "from an older rig"],
+    [(False, RELAYED, b""), (True, RELAYED, RELAYED), (True, RELAYED[:5], b"")],
+    ids=["not asked for", "relayed", "malformed"],
 )
 async def test_the_figure_follows_the_joints_for_a_screen_that_asks(with_figures, from_rig, sent):
     outbox, messages = Outbox(with_figures=with_figures), asyncio.Queue()

@@ -29,7 +29,6 @@ export class LiveDancer {
   }
 
   see(message: ArrayBuffer): void {
-    // A gateway that has not been upgraded yet sends no figure.
     if (message.byteLength <= FIGURE_BYTE) return;
     const time_s = new DataView(message).getFloat64(TIME_BYTE, true);
     const joint = (index: number) => new Vector3().fromArray(new Float32Array(message, JOINTS_BYTE), 4 * index);
