@@ -105,14 +105,14 @@ class _CallersChannel:
 def handlers(service: str, servicer: object, settings: Settings) -> grpc.GenericRpcHandler:
     """GetTake is answered by `await servicer.get_take(request, caller)`, once the role and the fields have passed."""
     own = [call for call in calls().values() if call.service == service]
-    key = settings.key("identity")
+    keys = settings.identity_keys()
     methods: dict[str, Any] = {
-        call.name: grpc.unary_unary_rpc_method_handler(_guarded(call, servicer, key)) for call in own
+        call.name: grpc.unary_unary_rpc_method_handler(_guarded(call, servicer, keys)) for call in own
     }
     return grpc.method_handlers_generic_handler(f"eightcount_api.v1.{service}", methods)
 
 
-def _guarded(call: Call, servicer: object, key: bytes) -> Callable[[bytes, Any], Awaitable[bytes]]:
+def _guarded(call: Call, servicer: object, keys: list[bytes]) -> Callable[[bytes, Any], Awaitable[bytes]]:
     method = re.sub(r"\B[A-Z]", r"_\g<0>", call.name).lower()
 
     async def answer(data: bytes, context: Any) -> bytes:
@@ -124,7 +124,7 @@ def _guarded(call: Call, servicer: object, key: bytes) -> Callable[[bytes, Any],
     async def measured(data: bytes, context: Any, identity: str, step: Step) -> bytes:
         started_s, code = time.perf_counter(), grpc.StatusCode.CANCELLED
         try:
-            caller = Caller.verified(identity, key, call.path)
+            caller = Caller.verified(identity, keys, call.path)
             caller.check(call.rule)
             response: Message = await getattr(servicer, method)(parse(call.request, data), caller)
             code = grpc.StatusCode.OK
