@@ -10,7 +10,7 @@ TRITON_VENV := .tools/triton
 TRITON_SERVER := $(if $(TRITON),$(TRITON_VENV)/installed)
 TRITON_OPTION := $(if $(TRITON),--triton $(TRITON_VENV))
 
-.PHONY: run test lint drill load install install-dev nats triton images wheel bench constraints clean
+.PHONY: run test lint drill drill-rolling load install install-dev nats triton images wheel bench constraints clean
 
 run: install nats $(TRITON_SERVER)
 	$(BIN)/eightcount up --demo --data .data $(TRITON_OPTION)
@@ -30,6 +30,10 @@ lint: install-dev
 
 drill: install-dev nats
 	$(BIN)/python -m drills
+
+# Needs Helm and Bubblewrap; .ci/run shows how to get them.
+drill-rolling: install-dev nats triton
+	$(BIN)/python -m drills.rolling
 
 load: install-dev nats $(TRITON_SERVER)
 	$(BIN)/python -m benchmarks.load $(TRITON_OPTION)
@@ -67,7 +71,7 @@ wheel: install-dev
 # Needs the real test data; see docs/benchmarks.md.
 bench: install-dev
 	for name in pose score_speed scoring encoders fitting live_scores advice views beats music_offsets calibration \
-		capture aniposelib live; do $(BIN)/python -m benchmarks.$$name || exit; done
+		capture aniposelib live avatar_sync headset recording_clock lesson_making pages roster; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 constraints:
 	$(PYTHON) -m venv --clear .venv-lock

@@ -10,7 +10,7 @@ async def _search(studio):
 
 @special("PreviewRoster", "ImportRoster")
 async def _roster(studio):
-    return {"content": f"Name,Age\nImported {new_id()},30".encode(), "sheet": ""}
+    return {"content": f"Name,Age\nImported {new_id()[:12]},30".encode(), "sheet": ""}
 
 
 @special("MakeSignInCards")
