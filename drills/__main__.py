@@ -11,16 +11,21 @@ from pathlib import Path
 import asyncpg
 
 import drills
+from drills.alerts import check_alerts, prometheus_for
 from drills.checks import Check, Inspection, inspect, show
 from drills.drill import Drill, Outage, say
 from drills.site import PATIENCE_S, running_site
+from eightcount_api.catalog import SERVICES
 from eightcount_api.link import Link
 from eightcount_service.nats_accounts import NatsAccounts
+from tests.services.stack import eventually
 
 
 async def run(folder: Path, cut_s: float) -> tuple[list[Outage], list[Check]]:
     async with running_site(folder) as site, AsyncExitStack() as exits:
         drill = await Drill.prepare(site, exits)
+        prometheus = await exits.enter_async_context(prometheus_for(site))
+        await eventually(lambda: prometheus.query(f"sum(eightcount_serving) == {len(SERVICES)}"))
         await drill.run(cut_s)
         say("Checking")
         database = await asyncpg.connect(site.database_url)
@@ -29,7 +34,8 @@ async def run(folder: Path, cut_s: float) -> tuple[list[Outage], list[Check]]:
         exits.callback(asyncio.create_task(link.run()).cancel)
         await link.connected.wait()
         inspection = Inspection(drill, database, link)
-        return drill.outages, [*await inspect(inspection, PATIENCE_S), inspection.restarts()]
+        checks = [*await inspect(inspection, PATIENCE_S), inspection.restarts()]
+        return drill.outages, [*checks, *await check_alerts(prometheus, drill.outages)]
 
 
 def main() -> int:

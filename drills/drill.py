@@ -21,6 +21,8 @@ KILLED_RIG, CUT_RIG = "edge", "cut-off"
 TARGETS = ("nats", KILLED_RIG, "postgres", *SERVICES)
 # A take is assembled, reviewed and advised in about this long.
 _REVIEW_S = 0.6
+# The link is cut for this long before anything is killed, to show that a rig alone pages nobody.
+ALONE_S = 35
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,7 @@ class Drill:
             tasks.create_task(looping.practise(stopping, self.finishing, laps=max(int(cut_s / LAP_S), 2)))
             await eventually(lambda: self._under_way(CUT_RIG) == 2, PATIENCE_S)
             cutting = tasks.create_task(self._cut(cut_s))
+            await asyncio.sleep(ALONE_S)
             for name in TARGETS:
                 await self._kill(name)
             await cutting

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from prometheus_client import Histogram
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
@@ -12,6 +13,13 @@ from eightcount_api.v1.calibration_pb2 import CALIBRATION_STATE_SOLVED
 from eightcount_calibration.tables import CalibrationRow
 from eightcount_service.rigs import command_rig
 from eightcount_service.runtime import Runtime
+from eightcount_service.tables import now
+
+AGE = Histogram(
+    "eightcount_rig_calibration_age_seconds",
+    "The age of a rig's calibration, at each report",
+    buckets=[days * 24 * 3600 for days in (1, 7, 14, 30, 60, 90, 180, 365)],
+)
 
 
 async def in_use(session: AsyncSession, rig: RigSubjects) -> CalibrationRow | None:
@@ -34,6 +42,8 @@ async def send_cameras(runtime: Runtime, rig: RigSubjects, health: RigHealth | N
     with suppress(NotNowError, UnavailableError):
         async with runtime.database.reading() as session:
             row = await in_use(session, rig)
+        if row and health:
+            AGE.observe((now() - row.started_at).total_seconds())
         if row and not (health and health.calibration_version == row.version):
             use = RigCommand.UseCameras(calibration_version=row.version, cameras=row.cameras)
             await command_rig(runtime.link, rig, RigCommand(use_cameras=use))

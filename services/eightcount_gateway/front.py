@@ -3,7 +3,7 @@
 import logging
 import time
 from contextlib import AbstractContextManager, nullcontext
-from http import HTTPMethod
+from http import HTTPMethod, HTTPStatus
 
 from prometheus_client import Histogram
 from starlette.requests import ClientDisconnect, HTTPConnection
@@ -13,7 +13,9 @@ from eightcount_api.ids import is_id, new_id
 from eightcount_gateway.door import Door
 from eightcount_gateway.limits import Places
 from eightcount_gateway.refusals import explain
+from eightcount_service import metrics
 from eightcount_service.logs import REQUEST_ID_HEADER, request_id
+from eightcount_service.traces import Step, traced
 
 REQUESTS_AT_ONCE = 50
 # three.js reads a glTF's textures through blob: and data: URLs, and a phone plays back its own recording from a blob.
@@ -57,8 +59,15 @@ class Front:
         self._headers = [(name.encode(), value.encode()) for name, value in headers.items()]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        connection, started_s, status = HTTPConnection(scope), time.perf_counter(), 0
+        connection = HTTPConnection(scope)
         request_id.set(given if is_id(given := connection.headers.get(REQUEST_ID_HEADER, "")) else new_id())
+        # A socket lasts for hours, and each of its messages is a request of its own.
+        is_traced = scope["type"] == "http" and is_api(scope["path"])
+        with traced("HTTP", "SERVER") if is_traced else nullcontext(Step("", "")) as step:
+            await self._pass_on(connection, receive, send, step)
+
+    async def _pass_on(self, connection: HTTPConnection, receive: Receive, send: Send, step: Step) -> None:
+        scope, started_s, status = connection.scope, time.perf_counter(), 0
 
         async def answer(message: Message) -> None:
             nonlocal status
@@ -66,7 +75,7 @@ class Front:
                 status = _STARTS[message["type"]] or message["status"]
                 message["headers"] = [*message.get("headers", ()), *self._headers_for(scope["path"])]
                 # Here, so that a socket or a long download does not count as a slow answer.
-                _record(scope, status, started_s)
+                _record(scope, status, started_s, step)
             await send(message)
 
         try:
@@ -75,7 +84,7 @@ class Front:
                 await self._app(scope, receive, answer)
         except ClientDisconnect:
             if not status:
-                _record(scope, _CLIENT_LEFT, started_s)
+                _record(scope, _CLIENT_LEFT, started_s, step)
         except Exception as error:
             refusal = explain(error)
             # Once a reply has begun, all that is left is to cut it short.
@@ -99,11 +108,17 @@ class Front:
         return [*self._headers, (b"cache-control", caching), (REQUEST_ID_HEADER.encode(), request_id.get().encode())]
 
 
-def _record(scope: Scope, status: int, started_s: float) -> None:
+def _record(scope: Scope, status: int, started_s: float, step: Step) -> None:
     """By the route's template: the path itself holds members' ids."""
     seconds, route = time.perf_counter() - started_s, getattr(scope.get("route"), "path", "other")
     method = given if (given := scope.get("method", "GET")) in HTTPMethod.__members__ else "other"
     REQUEST_SECONDS.labels(method, route, status).observe(seconds)
+    step.name, step.failed = f"{method} {route}", status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    step.attributes |= {"http.request.method": method, "http.route": route, "http.response.status_code": status}
+    if is_api(scope["path"]):
+        metrics.AVAILABILITY.count(good=not step.failed)
+        if method == "GET" and not step.failed:
+            metrics.LATENCY.count(good=seconds <= metrics.QUICK_READ_S)
     level = logging.DEBUG if route in _PROBES else logging.INFO
     log.log(
         level, "Answered", extra={"method": method, "route": route, "status": status, "ms": round(1e3 * seconds, 1)}

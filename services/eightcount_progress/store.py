@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
+from prometheus_client import Counter
 from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
@@ -38,6 +39,8 @@ NO_SUCH_TAKE = "There is no such take. It may have been deleted."
 _SHOWN = [
     field.name for field in fields_of(pb.Take) if field.name not in ("overall", "scores", "review", "teacher_score")
 ]
+
+FAILED = Counter("eightcount_takes_failed", "Takes that ended with no review")
 
 
 class Servicer:
@@ -146,6 +149,7 @@ async def fail(database: Database, session: AsyncSession, take: TakeRow, failure
         take.state = pb.TAKE_STATE_REVIEWED
     elif take.failure != failure:
         take.state, take.failure = pb.TAKE_STATE_FAILED, failure
+        FAILED.inc()
         await database.announce(session, take.studio_id, Event.TAKE_FAILED, take.take_id)
 
 

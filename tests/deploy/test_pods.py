@@ -4,12 +4,15 @@ import asyncio
 import base64
 import secrets
 
+import pytest
+
 from eightcount.demo.routine import BPM, teacher_motion
 from eightcount.motion.files.npz import npz_bytes
 from eightcount_api.catalog import SERVICES
 from eightcount_edge.hosted.simulated import LEAD_IN_S
 from tests.deploy.helm import by_name, render
 from tests.deploy.node import Node
+from tests.deploy.watching import MONITORED, check_metrics, check_traces, collecting, prometheus_for
 from tests.services.screen import Screen, rest_client
 from tests.services.stack import eventually
 
@@ -62,14 +65,22 @@ async def new_rig(node, owner, url):
     return added["rig"]["rig_id"]
 
 
-async def test_the_rendered_pods_answer_their_probes_pass_a_take_through_and_stop_cleanly(tmp_path):
-    with Node(tmp_path, render()) as node:
+@pytest.fixture
+def collector():
+    with collecting() as made:
+        yield made
+
+
+async def test_the_rendered_pods_answer_probes_pass_a_take_through_can_be_watched_and_stop_cleanly(tmp_path, collector):
+    traces_url, spans = collector
+    settings = ("EIGHTCOUNT_BACKUP_URL=file:///tmp/backups", f"OTEL_EXPORTER_OTLP_ENDPOINT={traces_url}")
+    with Node(tmp_path, render(*MONITORED, *(f"--set=environment.{each}" for each in settings))) as node:
         await node.start()
         pods = list(node.pods)
         assert [pod.name for pod in pods if not await pod.probe("livenessProbe")] == []
         url = f"http://{node.behind('web')[0].address}:8108"
 
-        async with Screen(url, await new_owner(node, url)) as owner:
+        async with prometheus_for(node) as prometheus, Screen(url, await new_owner(node, url)) as owner:
             assert b"Eightcount" in await owner.call("GET", "/")
             rig_id, lesson_id = await asyncio.gather(new_rig(node, owner, url), new_lesson(owner))
             await owner.watch(rig_id)
@@ -80,10 +91,14 @@ async def test_the_rendered_pods_answer_their_probes_pass_a_take_through_and_sto
             await asyncio.sleep(DANCED_S)
             await owner.finish(take_id)
             assert (await owner.outcome(take_id))["scores"]["accuracy"] > 7
+            member_id = (await owner.call("GET", "/api/me"))["member_id"]
+            await owner.call("GET", f"/api/members/{member_id}")
+            await check_metrics(prometheus, node.manifests)
+            assert await prometheus.query('eightcount_inference_seconds_count{model="head"} > 0')
+            assert await prometheus.query("eightcount_rig_camera_frames_per_second_count > 0")
 
-        async with rest_client(f"http://{node.behind('scoring')[0].address}:9100") as scoring:
-            assert 'eightcount_inference_seconds_count{model="head"}' in (await scoring.get("/metrics")).text
         assert list(node.claim("eightcount-blobs").rglob("*.npz"))
         assert not list(tmp_path.rglob("*.sqlite"))
         stopping = [node.remove(pod) for part in SERVICES for pod in node.behind(part)]
         assert await asyncio.gather(*stopping) == [0] * len(SERVICES)
+    check_traces(spans, take_id, member_id, "Owner", "owner@example.org")

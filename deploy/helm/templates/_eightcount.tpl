@@ -25,6 +25,14 @@ volumes:
       secretName: {{ include "natsTlsSecret" $root }}
       items: [{key: ca.crt, path: ca.crt}]
   {{- end }}
+  {{- if $root.Values.ingress.enabled }}
+  # Without its key. It may not have been issued yet.
+  - name: public-certificate
+    secret:
+      secretName: {{ $root.Values.ingress.tlsSecret | default (include "name" (list $root "tls")) }}
+      items: [{key: tls.crt, path: tls.crt}]
+      optional: true
+  {{- end }}
 {{- end }}
 
 {{/* That pod's container, but for its name, arguments and resources. Takes $. */}}
@@ -48,5 +56,8 @@ volumeMounts:
   {{- end }}
   {{- if include "trustsOwnAuthority" . }}
   - {name: authority, mountPath: /etc/eightcount, readOnly: true}
+  {{- end }}
+  {{- if .Values.ingress.enabled }}
+  - {name: public-certificate, mountPath: /etc/eightcount-public, readOnly: true}
   {{- end }}
 {{- end }}

@@ -16,6 +16,7 @@
 }}
 {{- with .Values.blobs.url }}{{ $_ := set $settings "EIGHTCOUNT_BLOB_URL" . }}{{ end }}
 {{- with .Values.backup.url }}{{ $_ := set $settings "EIGHTCOUNT_BACKUP_URL" . }}{{ end }}
+{{- if .Values.ingress.enabled }}{{ $_ := set $settings "EIGHTCOUNT_PUBLIC_CERTIFICATE" "/etc/eightcount-public/tls.crt" }}{{ end }}
 {{- if include "trustsOwnAuthority" . }}{{ $_ := set $settings "EIGHTCOUNT_NATS_CA_FILE" "/etc/eightcount/ca.crt" }}{{ end }}
 apiVersion: v1
 kind: ConfigMap

@@ -12,6 +12,7 @@ import numpy as np
 from eightcount.arrays import ByteArray
 from eightcount.errors import BadInputError
 from eightcount.vision.frame import Frame
+from eightcount_api.faults import DARK
 from eightcount_edge.cameras.picture import brightness, shows_nothing, thumbnail
 from eightcount_edge.cameras.source import OPENING_S, SILENT_S, CameraSource
 
@@ -90,7 +91,7 @@ class Feed:
         fps = (len(recent_s) - 1) / (recent_s[-1] - recent_s[0]) if len(recent_s) > 1 and not self._fault else 0.0
         name, fault = self._source.name, self._fault
         if self._covered and not fault:
-            fault = BadInputError(name, "its lens is covered, or the room is dark", "Uncover it, or turn the lights on")
+            fault = BadInputError(name, DARK, "Uncover it, or turn the lights on")
         return CameraStatus(name, fault, self._size_px, fps, self._brightness, self._dropped, self._reopened)
 
     def _is_wanted(self) -> bool:

@@ -35,6 +35,8 @@ async def letter_for(session: AsyncSession, settings: Settings, mail: MailRow) -
         return None
     if mail.warning:
         subject, text = f"{studio.name} is near a limit of its plan", f"{mail.warning}\n\nNo take will be lost."
+    elif mail.fault:
+        subject, text = f"A camera at {studio.name} needs a look", f"{mail.fault}\n\n{settings.public_url}/#/rigs"
     elif (link := await session.get(LinkRow, mail.link_id)) and link.expires_at > now():
         child = await session.get(MemberRow, link.child_id)
         subject, text = (words.format(studio=studio.name, child=child and child.name) for words in _WORDS[link.kind])

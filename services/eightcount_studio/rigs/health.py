@@ -4,14 +4,18 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from nats.aio.msg import Msg
-from sqlalchemy import or_, update
+from sqlalchemy import select
 
 from eightcount_api.errors import InvalidError
+from eightcount_api.ids import new_id
 from eightcount_api.subjects import RigSubjects
 from eightcount_api.v1.bus_pb2 import RigHealth
 from eightcount_api.validation import parse
 from eightcount_service.database import Database
 from eightcount_service.tables import now
+from eightcount_studio.people.roster import owners_of
+from eightcount_studio.rigs.faults import faults_of, is_news
+from eightcount_studio.tables.people import MailRow
 from eightcount_studio.tables.rigs import RigRow
 
 SAVE_EVERY_S = 10
@@ -20,8 +24,8 @@ OFFLINE_AFTER = timedelta(seconds=15)
 
 
 class HealthBoard:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, *, mails: bool = False) -> None:
+        self._database, self._mails = database, mails
         self._unsaved: dict[RigSubjects, tuple[datetime, bytes]] = {}
 
     async def hear(self, message: Msg) -> None:
@@ -41,10 +45,19 @@ class HealthBoard:
 
     async def _save(self, rig: RigSubjects, seen_at: datetime, data: bytes) -> None:
         health = _checked(data)
-        change = update(RigRow).filter_by(studio_id=rig.studio_id, rig_id=rig.rig_id, revoked_at=None)
-        change = change.where(or_(RigRow.last_seen_at.is_(None), RigRow.last_seen_at < seen_at))
+        query = select(RigRow).filter_by(studio_id=rig.studio_id, rig_id=rig.rig_id, revoked_at=None)
         async with self._database.locking(rig.studio_id) as session:
-            await session.execute(change.values(last_seen_at=seen_at, health=health and health.SerializeToString()))
+            row = await session.scalar(query)
+            if row is None or (row.last_seen_at and row.last_seen_at >= seen_at):
+                return
+            faults = faults_of(health)
+            if is_news(row, bool(faults), seen_at) and self._mails:
+                text = "\n".join([f"The rig “{row.name}” has a camera that is not working.", "", *faults])
+                for owner in await owners_of(session, rig.studio_id):
+                    session.add(
+                        MailRow(mail_id=new_id(), studio_id=rig.studio_id, member_id=owner.member_id, fault=text)
+                    )
+            row.last_seen_at, row.health = seen_at, health.SerializeToString() if health else None
 
 
 def _checked(data: bytes | None) -> RigHealth | None:

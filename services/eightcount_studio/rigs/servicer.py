@@ -17,6 +17,7 @@ from eightcount_service.rigs import command_rig
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.people import attempts, audit, plans
+from eightcount_studio.rigs.faults import faults_of
 from eightcount_studio.rigs.health import OFFLINE_AFTER, HealthBoard
 from eightcount_studio.rigs.pairing import CODE_LASTS, check_public_key, code_digest, new_code
 from eightcount_studio.rigs.revocations import Revocations, retire_key, revoke
@@ -131,6 +132,8 @@ class Rigs:
         if seen_at:
             shown.online = now() - seen_at < OFFLINE_AFTER
             shown.last_seen_at.FromDatetime(seen_at)
+        if shown.online:
+            shown.faults.extend(faults_of(health))
         return shown
 
 

@@ -106,7 +106,7 @@ class LinkRow(Row):
 
 
 class MailRow(Row):
-    """A link, or a warning about a limit, waiting to be sent. Its words are written when it goes."""
+    """A link, a warning about a limit or a rig's fault, waiting to be sent. Its words are written when it goes."""
 
     __tablename__ = "studio_mails"
     __table_args__ = _HOUSEKEEPING
@@ -116,6 +116,7 @@ class MailRow(Row):
     member_id: Mapped[Owner]
     link_id: Mapped[str] = mapped_column(String(32), default="")
     warning: Mapped[str] = mapped_column(default="")
+    fault: Mapped[str | None]
     attempts: Mapped[int] = mapped_column(default=0)
     due_at: Mapped[_Deadline] = mapped_column(default=now)
 

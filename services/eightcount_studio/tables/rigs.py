@@ -24,6 +24,9 @@ class RigRow(Row):
     code_used: Mapped[bool]
     last_seen_at: Mapped[datetime | None] = mapped_column(UtcTime)
     health: Mapped[bytes | None]  # a RigHealth
+    faulty_since: Mapped[datetime | None] = mapped_column(UtcTime)
+    # When a fault that its studio has been told of was last seen.
+    fault_known_at: Mapped[datetime | None] = mapped_column(UtcTime)
 
 
 class RevokedKeyRow(Row):

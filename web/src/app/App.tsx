@@ -2,6 +2,7 @@ import type { FunctionComponent } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Brand } from "../Icon";
 import { words } from "../text/app";
+import { fleetWords } from "../text/fleet";
 import { type Address, useAddress } from "./address";
 import { call, signIn } from "./api";
 import { AREAS, type Area, type AreaProps } from "./areas";
@@ -44,6 +45,7 @@ function Session({ path }: Address) {
       <main key={[me?.member_id, ...path].join("/")}>
         {me?.suspended && <Warning>{words.suspended}</Warning>}
         {me?.role === "owner" && ["lessons", "members", "rigs"].includes(section) && !path[1] && <PlanWarnings />}
+        {me?.teaches && ["lessons", "classes"].includes(section) && !path[1] && <CameraFaults />}
         <Loaded load={load}>{() => (me ? signedInPage(me, section, path.slice(1)) : signedOutPage(section))}</Loaded>
       </main>
     </MeContext.Provider>
@@ -113,6 +115,16 @@ function Masthead({ me, section }: { me?: Me | null; section?: string }) {
       </header>
     </>
   );
+}
+
+function CameraFaults() {
+  const { value } = useLoad(() => call("GET /api/rigs"));
+  const faulty = value?.rigs.filter((rig) => rig.faults.length) ?? [];
+  return faulty[0] ? (
+    <Warning>
+      {fleetWords.fault(faulty)} <a href={`#/rigs/${faulty[0].rig_id}`}>{fleetWords.seeTo}</a>
+    </Warning>
+  ) : null;
 }
 
 function PlanWarnings() {

@@ -2,6 +2,7 @@ import { words } from "../../text/app";
 import { type Api, call, pages } from "../api";
 import { useLoad } from "../load";
 import { Card, Copyable, type Entries, Field, Form, Loaded, Page, Row, Rows, Tag } from "../ui";
+import { Fleet, Parked } from "./Fleet";
 
 /** The operator's page. */
 export default function Studios() {
@@ -27,6 +28,8 @@ export default function Studios() {
             <Field label={words.studios.email} name="email" type="email" autocomplete="off" />
           </Form>
         </Card>
+        <Fleet />
+        <Parked />
       </div>
     </Page>
   );
