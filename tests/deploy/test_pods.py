@@ -91,7 +91,7 @@ async def test_the_rendered_pods_answer_probes_pass_a_take_through_can_be_watche
             await asyncio.sleep(DANCED_S)
             await owner.finish(take_id)
             assert (await owner.outcome(take_id))["scores"]["accuracy"] > 7
-            member_id = (await owner.call("GET", "/api/me"))["member_id"]
+            member_id = (await owner.call("GET", "/api/me"))["member"]["member_id"]
             await owner.call("GET", f"/api/members/{member_id}")
             await check_metrics(prometheus, node.manifests)
             assert await prometheus.query('eightcount_inference_seconds_count{model="head"} > 0')
