@@ -27,7 +27,7 @@ export function Fleet() {
 
 export function Parked() {
   const load = useLoad(() => call("GET /api/operator/parked"));
-  const replay = () => call("POST /api/operator/parked/replay", {}).then(load.again);
+  const replay = () => call("POST /api/operator/parked/replay", { all: true }).then(load.again);
   return (
     <Card title={say.parked} hint={say.parkedHint}>
       <Loaded load={load}>
