@@ -53,3 +53,10 @@ def upgrade() -> None:
         batch_op.add_column(sa.Column("chosen", sa.JSON(none_as_null=True), nullable=True))
         batch_op.add_column(sa.Column("draft", sa.JSON(none_as_null=True), nullable=True))
         batch_op.add_column(sa.Column("revision", sa.Integer(), server_default="0", nullable=False))
+
+    with op.batch_alter_table("studio_mails", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("fault", sa.String(), nullable=True))
+
+    with op.batch_alter_table("studio_rigs", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("faulty_since", sa.DateTime(timezone=True), nullable=True))
+        batch_op.add_column(sa.Column("fault_known_at", sa.DateTime(timezone=True), nullable=True))
