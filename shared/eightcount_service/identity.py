@@ -68,8 +68,8 @@ class Caller:
         return jwt.encode({**asdict(self), "aud": path, "exp": int(time.time()) + _VALID_S}, key, "HS256")
 
     @classmethod
-    def verified(cls, token: str, keys: bytes | list[bytes], path: str) -> Self:
-        for key in [keys] if isinstance(keys, bytes) else keys:
+    def verified(cls, token: str, keys: list[bytes], path: str) -> Self:
+        for key in keys:
             with suppress(jwt.InvalidTokenError):
                 claims = jwt.decode(token, key, ["HS256"], audience=path, options={"require": ["exp"]})
                 claims["child_ids"] = tuple(claims["child_ids"])
