@@ -8,10 +8,11 @@ from google.protobuf.empty_pb2 import Empty
 from prometheus_client import Counter, Histogram
 from sqlalchemy import select
 
+from eightcount.fitting.needs import without_fit
 from eightcount_api.errors import InvalidError
 from eightcount_api.subjects import Event
 from eightcount_api.v1 import progress_pb2 as pb
-from eightcount_progress import store
+from eightcount_progress import rollouts, store
 from eightcount_progress.ratings.rated import add_segments, rated_takes
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables.takes import RescoringRow, ReviewRow, TakeRow
@@ -42,6 +43,12 @@ class Reviews(store.Servicer):
             repeated = (take.reviewed_revision, take.scorer_version) == (request.revision, columns["scorer_version"])
             if repeated or take.motion_number is None or take.revision != request.revision:
                 return Empty()
+            current = await rollouts.current_scorer(session)
+            if current not in ("", without_fit(columns["scorer_version"])):
+                # Another scorer may give a first review, to be replaced at once, but never replace one.
+                if take.reviewed_revision == request.revision:
+                    return Empty()
+                await self.database.announce(session, take.studio_id, Event.TAKE_OUTDATED, take.take_id)
             is_first = take.reviewed_revision is None
             for name, value in columns.items():
                 setattr(take, name, value)
@@ -98,6 +105,8 @@ class Reviews(store.Servicer):
             if not (rescoring := await session.get(RescoringRow, studio_id)):
                 return
             outdated = [TakeRow.studio_id == studio_id, TakeRow.scorer_version.not_in(("", rescoring.scorer_version))]
+            if not rescoring.scorer_version:  # a rollout's, which any fit to the current scorer satisfies
+                outdated.append(rollouts.outdated(await rollouts.current_scorer(session)))
             place = pb.ListTakesRequest(page_token=rescoring.page_token)
             takes, token = await store.page_of_takes(session, outdated, place, RESCORING_BATCH)
             for take in takes:

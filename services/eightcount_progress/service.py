@@ -8,6 +8,7 @@ from eightcount_progress.chunks import receive_chunk
 from eightcount_progress.deadlines import CONSENT_CHECK
 from eightcount_progress.files import tidy
 from eightcount_progress.rigs import chase_rigs, repeat_commands
+from eightcount_progress.rollouts import Rollouts
 from eightcount_progress.sweep import sweep
 from eightcount_progress.tables.takes import JournalRow, TakeRow, TidyingRow
 from eightcount_progress.takes import Takes
@@ -25,11 +26,12 @@ _CHUNKS_AT_ONCE = 8
 
 
 async def start(runtime: Runtime) -> None:
-    takes, work = Takes(runtime), TakeWork(runtime)
+    takes, work, rollouts = Takes(runtime), TakeWork(runtime), Rollouts(runtime)
     runtime.serve("TakeService", takes)
     runtime.serve("RecordingService", takes)
     runtime.serve("TakeWorkService", work)
     runtime.serve("ProgressService", Progress(runtime))
+    runtime.serve("RolloutService", rollouts)
     runtime.serve("UpkeepService", TakeUpkeep(runtime))
     for part in (classes, ratings):
         await part.start(runtime)
@@ -38,6 +40,7 @@ async def start(runtime: Runtime) -> None:
     runtime.repeat(lambda: sweep(runtime.database, TakeRow, takes.attend), every_s=SWEEP_S)
     runtime.repeat(lambda: sweep(runtime.database, TidyingRow, partial(tidy, runtime)), every_s=SWEEP_S)
     runtime.repeat(takes.check_open_homework, every_s=CONSENT_CHECK.total_seconds())
+    runtime.repeat(rollouts.carry_on, every_s=SWEEP_S)
     runtime.repeat(work.carry_on_rescoring, every_s=SWEEP_S)
     runtime.repeat(lambda: chase_rigs(runtime), every_s=_CHASE_S)
     journal.keep(runtime, JournalRow)

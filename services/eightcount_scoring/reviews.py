@@ -23,6 +23,7 @@ from eightcount_service.runtime import Runtime
 
 # Of the lesson's counts. A dancer seen in fewer has not danced the same test as last time.
 _WHOLE_SHARE = 0.8
+_YIELD_S = 0.1
 
 
 class Reviews:
@@ -30,12 +31,33 @@ class Reviews:
         self._runtime, self._references, self._fits, self._threads = runtime, references, fits, threads
         # Only one is in the threads' queue at a time, so that live scores pass between any two.
         self._turn = asyncio.Lock()
+        self._new_takes = 0
 
     async def review(self, delivery: Delivery) -> None:
+        self._new_takes += 1
+        try:
+            await self._review(delivery)
+        finally:
+            self._new_takes -= 1
+
+    async def review_again(self, delivery: Delivery) -> None:
+        """Starts only while no new take is here, and rests for as long as it worked, for the live scores' sake."""
+        while self._new_takes:
+            await asyncio.sleep(_YIELD_S)
+        started_s = time.monotonic()
+        await self._review(delivery)
+        await asyncio.sleep(time.monotonic() - started_s)
+
+    async def give_up(self, delivery: Delivery) -> None:
+        await self._fail(
+            delivery, "Something went wrong in scoring this take. It is stored, and the fault is reported."
+        )
+
+    async def _review(self, delivery: Delivery) -> None:
         progress = self._runtime.peers.stub(TakeWorkServiceStub, delivery.caller)
         # The motion or the studio's fit may change meanwhile, so this ends only on seeing that the review is current.
         saved_by = None
-        while (scorer := await self._fits.scorer_of(delivery.studio_id)).version != saved_by:
+        while (scorer := await self._fits.reviewer_of(delivery.studio_id)).version != saved_by:
             work = await progress.GetTakeWork(pb.TakeRequest(take_id=delivery.item_id))
             if not work.take.lesson_id or not _needs_review(work.take, scorer):
                 return
@@ -50,17 +72,6 @@ class Reviews:
                 reviewed = await loop.run_in_executor(self._threads, _reviewed, work, reference, motion, scorer)
             await progress.SaveReview(reviewed)
             saved_by = scorer.version
-
-    async def review_again(self, delivery: Delivery) -> None:
-        """Rests for as long as it worked, so that new takes come first."""
-        started_s = time.monotonic()
-        await self.review(delivery)
-        await asyncio.sleep(time.monotonic() - started_s)
-
-    async def give_up(self, delivery: Delivery) -> None:
-        await self._fail(
-            delivery, "Something went wrong in scoring this take. It is stored, and the fault is reported."
-        )
 
     async def _fail(self, delivery: Delivery, failure: str) -> None:
         progress = self._runtime.peers.stub(TakeWorkServiceStub, delivery.caller)

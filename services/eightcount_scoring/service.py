@@ -11,6 +11,7 @@ from eightcount_scoring.live import LiveTakes
 from eightcount_scoring.references import References
 from eightcount_scoring.replay import Replays
 from eightcount_scoring.reviews import Reviews
+from eightcount_scoring.standing import REPORT_EVERY_S, Standing
 from eightcount_service.consumer import Job
 from eightcount_service.runtime import Runtime
 
@@ -20,7 +21,9 @@ _THREADS = 2
 
 
 async def start(runtime: Runtime) -> None:
-    references, fits = References(runtime), Fits(runtime, await _standard_scorer(runtime))
+    standard = await _standard_scorer(runtime)
+    standing = Standing(runtime.peers, standard.version)
+    references, fits = References(runtime), Fits(runtime, standard, standing)
     # A second thread is of use only while the first waits for Triton. Otherwise they fight over the GIL.
     threads = ThreadPoolExecutor(_THREADS if runtime.settings.triton_address else 1, "scoring")
     runtime.exits.push_async_callback(asyncio.to_thread, threads.shutdown)
@@ -32,6 +35,7 @@ async def start(runtime: Runtime) -> None:
     recorded, outdated = (subjects.event(ANY, kind, ANY) for kind in (Event.TAKE_RECORDED, Event.TAKE_OUTDATED))
     runtime.consume(Job("scoring-reviews", recorded, reviews.review, _REVIEWS, reviews.give_up))
     runtime.consume(Job("scoring-again", outdated, reviews.review_again))
+    runtime.repeat(standing.report, every_s=REPORT_EVERY_S)
     runtime.repeat(fits.queue_rescoring, every_s=2)
 
 

@@ -3,17 +3,23 @@
 from eightcount_api.subjects import ANY, Event, event
 from eightcount_service.consumer import Job
 from eightcount_service.runtime import Runtime
+from eightcount_video.desk import Desk
 from eightcount_video.framing import Framings
-from eightcount_video.homework import HomeworkJob
-from eightcount_video.lessons import LessonJob
-from eightcount_video.workshop import Workshop
+from eightcount_video.jobs import CONSUMERS, EVENTS, Jobs
+from eightcount_video.worker import Worker
+
+_MEASURE_EVERY_S = 5
 
 
 async def start(runtime: Runtime) -> None:
+    queue = Jobs(runtime.database)
+    desk, worker = Desk(runtime.peers, queue), Worker(runtime, queue)
     runtime.serve("FramingService", Framings(runtime))
-    workshop = Workshop(runtime)
-    for name, kind, job in (
-        ("video-lessons", Event.LESSON_SUBMITTED, LessonJob(runtime, workshop)),
-        ("video-homework", Event.TAKE_UPLOADED, HomeworkJob(runtime, workshop)),
-    ):
-        runtime.consume(Job(name, event(ANY, kind, ANY), job.handle, on_parked=job.give_up))
+    runtime.serve("QueueService", desk)
+    for is_lesson, add in ((True, desk.add_lesson), (False, desk.add_take)):
+        subject = event(ANY, EVENTS[is_lesson], ANY)
+        runtime.consume(Job(CONSUMERS[is_lesson], subject, add, on_parked=worker.kinds[is_lesson].give_up))
+    for kind in (Event.TAKE_DELETED, Event.TAKE_FAILED):
+        runtime.consume(Job(f"video-{kind}", event(ANY, kind, ANY), queue.drop))
+    runtime.repeat(worker.take_next, every_s=0)
+    runtime.repeat(queue.measure, every_s=_MEASURE_EVERY_S)

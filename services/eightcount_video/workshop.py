@@ -27,14 +27,12 @@ Result = TypeVar("Result")
 class Workshop:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._turn = asyncio.Lock()
 
     async def run(self, work: Callable[[Progress], Result]) -> Result:
-        """One at a time, since tracking takes every core. At shutdown it stops, and its message is given back."""
-        async with self._turn:
-            self._check_running(0, None)
-            with JOB_SECONDS.time():
-                return await asyncio.to_thread(work, self._check_running)
+        """At shutdown it stops, and its job is given back."""
+        self._check_running(0, None)
+        with JOB_SECONDS.time():
+            return await asyncio.to_thread(work, self._check_running)
 
     async def discard(self, keys: Iterable[str], member_id: str, caller: Caller) -> None:
         """For blobs written for a take or lesson that has gone meanwhile."""

@@ -1,6 +1,8 @@
 import { useState } from "preact/hooks";
 import { editWords } from "../../text/edit";
+import { queueWords } from "../../text/queue";
 import { call, explain } from "../api";
+import { usePlace } from "../place";
 import { Card, Form, Warning } from "../ui";
 import type { LessonProps } from "./Edit";
 
@@ -15,12 +17,14 @@ export function Meter({ share, text }: { share: number; text: string }) {
   );
 }
 
-export function Preparing({ lesson: { preparation } }: Pick<LessonProps, "lesson">) {
+export function Preparing({ lesson: { lesson_id, preparation } }: Pick<LessonProps, "lesson">) {
+  const place = usePlace(() => call("GET /api/lessons/{lesson_id}/place", { lesson_id }));
   const [step, share] = [preparation?.step ?? "waiting", preparation?.share ?? 0];
   return (
     <div class="edit-single">
       <Card>
         <Meter share={share} text={words.progress(words.steps[step], share)} />
+        {step === "waiting" && place > 0 && <p role="status">{queueWords.place(place)}</p>}
         <p class="quiet">{words.hint}</p>
       </Card>
     </div>

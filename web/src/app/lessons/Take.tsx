@@ -2,11 +2,13 @@ import "./Take.css";
 import { CRITERIA, type Payload, type Scores } from "../../payload";
 import { text } from "../../text";
 import { words } from "../../text/app";
+import { queueWords } from "../../text/queue";
 import { reviewWords } from "../../text/review";
 import { moveOn } from "../address";
 import { type Api, call } from "../api";
 import { onDemand, useLoad } from "../load";
 import { useMe } from "../me";
+import { usePlace } from "../place";
 import { Card, Form, Loaded, Page, Waiting, Warning } from "../ui";
 
 type Take = Api["Take"];
@@ -36,7 +38,7 @@ export function TakePage({ take_id }: { take_id: string }) {
               <Review key={take.partial} take={take} onChange={load.again} />
             ) : isAwaited(take) ? (
               <Card>
-                <Waiting>{take.source === "phone" ? words.take.tracking : words.take.scoring}</Waiting>
+                {take.source === "phone" ? <Tracking take_id={take_id} /> : <Waiting>{words.take.scoring}</Waiting>}
               </Card>
             ) : (
               <Card>
@@ -49,6 +51,11 @@ export function TakePage({ take_id }: { take_id: string }) {
       }}
     </Loaded>
   );
+}
+
+function Tracking({ take_id }: { take_id: string }) {
+  const place = usePlace(() => call("GET /api/takes/{take_id}/place", { take_id }));
+  return <Waiting>{place ? `${queueWords.place(place)} ${queueWords.waiting}` : words.take.tracking}</Waiting>;
 }
 
 async function loadReview({ take_id }: Take) {

@@ -1,0 +1,35 @@
+"""Where uploads join the queue, and QueueService, which tells their place in it."""
+
+from eightcount_api.v1.lessons_pb2 import LessonRequest
+from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
+from eightcount_api.v1.progress_pb2 import TAKE_STATE_CAPTURING, TakeRequest
+from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub
+from eightcount_api.v1.queue_pb2 import QueuePlace
+from eightcount_service.consumer import Delivery
+from eightcount_service.identity import Caller
+from eightcount_service.rpc import Peers
+from eightcount_video.jobs import Jobs
+
+
+class Desk:
+    def __init__(self, peers: Peers, queue: Jobs) -> None:
+        self._peers, self._queue = peers, queue
+
+    async def add_take(self, delivery: Delivery) -> None:
+        take = await self._peers.stub(TakeServiceStub, delivery.caller).GetTake(TakeRequest(take_id=delivery.item_id))
+        if take.state == TAKE_STATE_CAPTURING:
+            await self._queue.add(delivery, take.dancer_id, is_lesson=False)
+
+    async def add_lesson(self, delivery: Delivery) -> None:
+        lessons = self._peers.stub(LessonServiceStub, delivery.caller)
+        work = await lessons.GetLessonWork(LessonRequest(lesson_id=delivery.item_id))
+        await self._queue.add(delivery, work.teacher_id, is_lesson=True)
+
+    async def get_take_place(self, request: TakeRequest, caller: Caller) -> QueuePlace:
+        """Progress decides whether the caller may see it."""
+        await self._peers.stub(TakeServiceStub, caller).GetTake(request)
+        return QueuePlace(place=await self._queue.place_of(caller.studio_id, request.take_id))
+
+    async def get_lesson_place(self, request: LessonRequest, caller: Caller) -> QueuePlace:
+        await self._peers.stub(LessonServiceStub, caller).GetLesson(request)
+        return QueuePlace(place=await self._queue.place_of(caller.studio_id, request.lesson_id))

@@ -1,0 +1,75 @@
+"""Works through the queue, one job at a time. A job waits, is tried again and is parked as a stored message is."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from eightcount_api.errors import NotFoundError, UnavailableError
+from eightcount_service import consumer
+from eightcount_service.consumer import Delivery
+from eightcount_service.logs import request_id
+from eightcount_service.runtime import Runtime
+from eightcount_video import jobs
+from eightcount_video.homework import HomeworkJob
+from eightcount_video.lessons import LessonJob
+from eightcount_video.tables import JobRow
+from eightcount_video.workshop import Workshop
+
+# For what another replica has queued or given back.
+_LOOK_EVERY_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, runtime: Runtime, queue: jobs.Jobs) -> None:
+        self._runtime, self._queue, workshop = runtime, queue, Workshop(runtime)
+        # By `is_lesson`.
+        self.kinds: dict[bool, LessonJob | HomeworkJob] = {True: LessonJob(runtime, workshop), False: HomeworkJob(runtime, workshop)}
+
+    async def take_next(self) -> None:
+        self._queue.added.clear()
+        if job := await self._queue.claim():
+            # As an errand, it is given time to end well when the service stops.
+            ended = asyncio.Event()
+            self._runtime.meanwhile(self._work_on(job, ended))
+            await ended.wait()
+        else:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._queue.added.wait(), _LOOK_EVERY_S)
+
+    async def _work_on(self, job: JobRow, ended: asyncio.Event) -> None:
+        request_id.set(job.request_id)
+        keeping, outcome = asyncio.create_task(self._keep(job)), "waiting"
+        try:
+            outcome = await self._attempt(job)
+        except Exception:
+            log.exception("A video job's outcome could not be stored")
+        finally:
+            keeping.cancel()
+            consumer.MESSAGES.labels("video-jobs", outcome).inc()
+            # In an outage, the next job would fare no better.
+            asyncio.get_running_loop().call_later(consumer.RETRY_S if outcome == "waiting" else 0, ended.set)
+
+    async def _attempt(self, job: JobRow) -> str:
+        kind, parks = self.kinds[job.is_lesson], job.attempts > 1 + consumer.MAX_RETRIES
+        try:
+            with suppress(NotFoundError):
+                await (kind.give_up if parks else kind.handle)(Delivery(jobs.subject_of(job), b""))
+        except UnavailableError:
+            await self._queue.give_back(job, consumer.RETRY_S, attempts=job.attempts - 1)
+            return "waiting"
+        except Exception as error:
+            log.exception("A video job failed")
+            await self._queue.give_back(job, consumer.RETRY_S, error=type(error).__name__)
+            return "failed"
+        await self._queue.finish(job, parked=parks)
+        if parks:
+            log.error("A video job was parked")
+        return "parked" if parks else "done"
+
+    async def _keep(self, job: JobRow) -> None:
+        while True:
+            await asyncio.sleep(jobs.CLAIM_S / 4)
+            with suppress(UnavailableError):
+                await self._queue.keep(job)
