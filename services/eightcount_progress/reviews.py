@@ -27,6 +27,8 @@ _SUMMARIES_AT_ONCE = 50
 RESCORING_BATCH = 50
 
 REVIEWS = Counter("eightcount_reviews_stored", "Reviews stored, without the repeats that were ignored")
+FIRST_REVIEWS = Counter("eightcount_first_reviews", "Takes reviewed for the first time", ["outcome"])
+SCORED, UNSCORED = FIRST_REVIEWS.labels("scored"), FIRST_REVIEWS.labels("unscored")
 REVIEW_SECONDS = Histogram(
     "eightcount_first_review_seconds",
     "From a take's end or hand-in to its first review",
@@ -57,6 +59,8 @@ class Reviews(store.Servicer):
             await session.merge(ReviewRow(**store.owned_like(take), review=request.review, summary=request.summary))
             await self.database.announce(session, take.studio_id, Event.TAKE_REVIEWED, take.take_id)
         REVIEWS.inc()
+        if is_first:
+            (UNSCORED if take.overall is None else SCORED).inc()
         if is_first and take.ended_at:
             source = "rig" if take.source == pb.TAKE_SOURCE_RIG else "phone"
             REVIEW_SECONDS.labels(source).observe((now() - take.ended_at).total_seconds())

@@ -81,7 +81,8 @@ class Reviews:
 def _needs_review(take: pb.Take, scorer: Scorer) -> bool:
     if take.state == pb.TAKE_STATE_REVIEWED:
         return bool(json.loads(take.review)["scorer_version"] != scorer.version)
-    return take.state == pb.TAKE_STATE_RECORDED
+    # One that failed is here because the operator has replayed its parked message.
+    return take.state in (pb.TAKE_STATE_RECORDED, pb.TAKE_STATE_FAILED)
 
 
 def _reviewed(work: pb.TakeWork, reference: Reference, motion: bytes, scorer: Scorer) -> pb.SaveReviewRequest:

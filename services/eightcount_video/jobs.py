@@ -74,7 +74,9 @@ class Jobs:
     async def finish(self, job: JobRow, *, parked: bool = False) -> None:
         """If its event has come again meanwhile, it starts afresh."""
         async with self._database.locking(job.studio_id) as session:
-            afresh = update(JobRow).where(_claimed(job)).values(claim_id=None, attempts=0, queued_at=now(), free_at=now())
+            afresh = (
+                update(JobRow).where(_claimed(job)).values(claim_id=None, attempts=0, queued_at=now(), free_at=now())
+            )
             events = await session.scalar(afresh.returning(JobRow.events))
             if events == job.events:
                 await session.execute(delete(JobRow).filter_by(item_id=job.item_id))

@@ -25,7 +25,10 @@ class Worker:
     def __init__(self, runtime: Runtime, queue: jobs.Jobs) -> None:
         self._runtime, self._queue, workshop = runtime, queue, Workshop(runtime)
         # By `is_lesson`.
-        self.kinds: dict[bool, LessonJob | HomeworkJob] = {True: LessonJob(runtime, workshop), False: HomeworkJob(runtime, workshop)}
+        self.kinds: dict[bool, LessonJob | HomeworkJob] = {
+            True: LessonJob(runtime, workshop),
+            False: HomeworkJob(runtime, workshop),
+        }
 
     async def take_next(self) -> None:
         self._queue.added.clear()
