@@ -9,9 +9,12 @@ from sqlalchemy import select
 
 from eightcount.demo import faults
 from eightcount.demo.routine import count_grid, teacher_motion
+from eightcount.fitting.needs import without_fit
+from eightcount.fitting.studio import FitResult, StudioFit
 from eightcount.scoring.learned.scorer import DEFAULT_SCORER, MEASURES_ALONE
 from eightcount_advice.tables import GivenRow
 from eightcount_api.errors import NotNowError
+from eightcount_api.ids import new_id
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
 from eightcount_api.v1.rollouts_pb2 import ScorerVersion
@@ -22,6 +25,7 @@ from eightcount_progress import rollouts
 from eightcount_progress import service as progress
 from eightcount_progress.tables.takes import TakeRow
 from eightcount_scoring import service as scoring
+from eightcount_scoring.tables import FitRow
 from eightcount_service import consumer
 from eightcount_service.identity import Caller
 from eightcount_service.ports import free_ports
@@ -52,6 +56,11 @@ async def test_a_scorer_stands_by_until_chosen_rescores_every_studio_and_is_roll
         monkeypatch.setenv(f"EIGHTCOUNT_{name}", str(value))
     monkeypatch.setenv("EIGHTCOUNT_PEERS", json.dumps(stack.settings.peers))
 
+    fit = StudioFit(scorer_version=OLD, corrections={})
+    result = FitResult(accepted=True, reason="", ratings=20, dancers=4, ratings_needed=0, fit=fit).model_dump_json()
+    async with stack.runtimes["scoring"].database.writing(casts[0].studio_id) as session:
+        session.add(FitRow(fit_id=new_id(), studio_id=casts[0].studio_id, result=result, made_at=now()))
+
     async def running_count():
         return sum(scorer.running for scorer in (await operator.ListScorers(Empty())).scorers)
 
@@ -60,7 +69,7 @@ async def test_a_scorer_stands_by_until_chosen_rescores_every_studio_and_is_roll
 
     async def all_by(version):
         found = [await get_take(stack, cast, take) for cast, take in takes]
-        return found if set(map(version_of, found)) == {version} else None
+        return found if {without_fit(version_of(take)) for take in found} == {version} else None
 
     async def tips():
         async with stack.runtimes["advice"].database.reading() as session:
@@ -80,7 +89,7 @@ async def test_a_scorer_stands_by_until_chosen_rescores_every_studio_and_is_roll
             for cast, lesson in zip(casts, lessons, strict=True)
             for late_s in (0.1, 0.15)
         ]
-        assert {version_of(await reviewed(stack, *each)) for each in takes} == {OLD}
+        assert {version_of(await reviewed(stack, *each)) for each in takes} == {OLD, f"{OLD}+{fit.version}"}
         async with stack.runtimes["progress"].database.writing(casts[0].studio_id) as session:
             (await session.get(TakeRow, takes[0][1].take_id)).teacher_overall = 3
         before, given = await all_by(OLD), await eventually(tips)

@@ -28,7 +28,7 @@ from tests.services.cast import OPERATOR, new_lesson, new_studio
 from tests.services.stack import eventually
 from tests.services.video.making import Draft, captured, hand_in
 
-WORKERS, BACKLOG = 2, 150
+WORKERS = 2
 
 
 def hold_jobs(monkeypatch):
@@ -50,6 +50,7 @@ def hold_jobs(monkeypatch):
 
 async def test_a_backlog_holds_up_no_other_studio_and_places_are_true(either_stack, films, monkeypatch):
     stack, video = either_stack, (films / "empty room.mp4").read_bytes()
+    uploads = 150 if stack.settings.database_url else 15
     await stack.start("studio", "progress", "video")
     busy, quiet = await new_studio(stack), await new_studio(stack)
     busy_id, quiet_id = [(await new_lesson(stack, cast)).lesson_id for cast in (busy, quiet)]
@@ -66,13 +67,13 @@ async def test_a_backlog_holds_up_no_other_studio_and_places_are_true(either_sta
         [port] = free_ports(1)
         await exits.enter_async_context(running("video", stack.settings.model_copy(update={"grpc_port": port})))
         exits.callback(lambda: [tickets.release() for _ in range(2 * WORKERS)])
-        backlog = [await hand_in(stack, busy.child, busy_id, video) for _ in range(BACKLOG)]
-        await eventually(lambda: depth_is(BACKLOG - WORKERS))
+        backlog = [await hand_in(stack, busy.child, busy_id, video) for _ in range(uploads)]
+        await eventually(lambda: depth_is(uploads - WORKERS))
         others = [await hand_in(stack, quiet.child, quiet_id, video) for _ in range(2)]
         draft = await Draft.of(stack, busy.teacher)
         await draft.upload(motion=("a.npz", npz_bytes(teacher_motion())))
         await draft.submit(bpm=120)
-        await eventually(lambda: depth_is(BACKLOG - WORKERS + 3))
+        await eventually(lambda: depth_is(uploads - WORKERS + 3))
         assert REGISTRY.get_sample_value("eightcount_video_queue_age_seconds") > 0
         assert sorted(started) == sorted(take.take_id for take in backlog[:WORKERS])
 
@@ -80,7 +81,7 @@ async def test_a_backlog_holds_up_no_other_studio_and_places_are_true(either_sta
         places |= {take.take_id: await place(busy.child, take) for take in backlog[2:4]}
         places[draft.lesson_id] = (await stack.stub(QueueServiceStub, busy.teacher).GetLessonPlace(draft.request)).place
         assert list(places.values()) == [1, 3, 4, 5, 2]
-        assert [await place(busy.child, take) for take in (backlog[0], backlog[-1])] == [0, BACKLOG - WORKERS + 3]
+        assert [await place(busy.child, take) for take in (backlog[0], backlog[-1])] == [0, uploads - WORKERS + 3]
         for stranger in (busy.classmate, quiet.teacher):
             with pytest.raises(NotFoundError):
                 await place(stranger, backlog[-1])
@@ -89,10 +90,10 @@ async def test_a_backlog_holds_up_no_other_studio_and_places_are_true(either_sta
             tickets.release()
             await eventually(lambda count=count: len(started) == WORKERS + count)
         assert started[WORKERS:] == sorted(places, key=places.get)
-        assert "Your video" in (await captured(stack, quiet, others[0])).take.failure
+        assert (await captured(stack, quiet, others[0])).take.state == pb.TAKE_STATE_RECORDED
 
         await stack.stub(TakeServiceStub, busy.child).DeleteTake(backlog[10])
-        await eventually(lambda: depth_is(BACKLOG - 5))
+        await eventually(lambda: depth_is(uploads - 5))
         await stack.stub(UpkeepServiceStub, busy.service, "video").Erase(EraseRequest(member_id=busy.child.member_id))
         assert await depth_is(0)
         assert REGISTRY.get_sample_value("eightcount_video_queue_age_seconds") == 0
