@@ -91,7 +91,8 @@ class Fits:
 async def _newest(session: AsyncSession, studio_id: str, scorer_version: str) -> FitRow | None:
     """A fit corrects one version's scores. It rests while another is current, and comes back with its own."""
     rows = await session.scalars(select(FitRow).filter_by(studio_id=studio_id).order_by(FitRow.made_at.desc()))
-    return next((row for row in rows if json.loads(row.result)["fit"]["scorer_version"] == scorer_version), None)
+    fits = ((row, json.loads(row.result)["fit"]) for row in rows)
+    return next((row for row, fit in fits if fit and fit["scorer_version"] == scorer_version), None)
 
 
 def _fit(rated: progress_pb2.RatedTakes, scorer_version: str) -> tuple[FitResult, bool]:
