@@ -33,8 +33,8 @@ async def start(runtime: Runtime) -> None:
     runtime.serve("FitService", fits)
     runtime.consume(Job("scoring-live", subjects.event(ANY, Event.TAKE_STARTED, ANY), live.follow, _LIVE_TAKES))
     recorded, outdated = (subjects.event(ANY, kind, ANY) for kind in (Event.TAKE_RECORDED, Event.TAKE_OUTDATED))
-    runtime.consume(Job("scoring-reviews", recorded, reviews.review, _REVIEWS, reviews.give_up))
-    runtime.consume(Job("scoring-again", outdated, reviews.review_again))
+    runtime.consume(Job("scoring-reviews", recorded, reviews.review, _REVIEWS, reviews.give_up, standing.is_current))
+    runtime.consume(Job("scoring-again", outdated, reviews.review_again, while_set=standing.is_current))
     runtime.repeat(standing.report, every_s=REPORT_EVERY_S)
     runtime.repeat(fits.queue_rescoring, every_s=2)
 

@@ -2,7 +2,7 @@
 
 from eightcount_api.v1.lessons_pb2 import LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
-from eightcount_api.v1.progress_pb2 import TAKE_STATE_CAPTURING, TakeRequest
+from eightcount_api.v1.progress_pb2 import TAKE_STATE_CAPTURING, TAKE_STATE_FAILED, TakeRequest
 from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub
 from eightcount_api.v1.queue_pb2 import QueuePlace
 from eightcount_service.consumer import Delivery
@@ -17,7 +17,8 @@ class Desk:
 
     async def add_take(self, delivery: Delivery) -> None:
         take = await self._peers.stub(TakeServiceStub, delivery.caller).GetTake(TakeRequest(take_id=delivery.item_id))
-        if take.state == TAKE_STATE_CAPTURING:
+        # One that failed is here because the operator has replayed its parked job.
+        if take.state in (TAKE_STATE_CAPTURING, TAKE_STATE_FAILED):
             await self._queue.add(delivery, take.dancer_id, is_lesson=False)
 
     async def add_lesson(self, delivery: Delivery) -> None:

@@ -19,7 +19,6 @@ async def start(runtime: Runtime) -> None:
     for is_lesson, add in ((True, desk.add_lesson), (False, desk.add_take)):
         subject = event(ANY, EVENTS[is_lesson], ANY)
         runtime.consume(Job(CONSUMERS[is_lesson], subject, add, on_parked=worker.kinds[is_lesson].give_up))
-    for kind in (Event.TAKE_DELETED, Event.TAKE_FAILED):
-        runtime.consume(Job(f"video-{kind}", event(ANY, kind, ANY), queue.drop))
+    runtime.consume(Job("video-deleted", event(ANY, Event.TAKE_DELETED, ANY), queue.drop))
     runtime.repeat(worker.take_next, every_s=0)
     runtime.repeat(queue.measure, every_s=_MEASURE_EVERY_S)
