@@ -106,6 +106,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("studio_id", name=op.f("pk_progress_rating_schemes")),
     )
     op.create_table(
+        "progress_rollouts",
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("takes_left", sa.Integer(), nullable=False),
+        sa.Column("move_on_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("studio_id", name=op.f("pk_progress_rollouts")),
+        info={"housekeeping": True},
+    )
+    op.create_table(
+        "progress_scorers",
+        sa.Column("scorer_version", sa.String(), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("current", sa.Boolean(), nullable=False),
+        sa.Column("heard_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("heard_since", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("scorer_version", name=op.f("pk_progress_scorers")),
+        info={"housekeeping": True},
+    )
+    op.create_table(
         "progress_video_ratings",
         sa.Column("rating_id", sa.String(length=32), nullable=False),
         sa.Column("studio_id", sa.String(length=32), nullable=False),
