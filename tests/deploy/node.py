@@ -22,6 +22,8 @@ class Node(ExitStack):
         self.folder, self.manifests, self.pods = folder, manifests, []
         self.outside_names = {}  # as public DNS has them: the name of a Service, by host
         self._service_addresses = {}
+        # No pod has CPU set aside here, so many that started at once would starve those that are running.
+        self._surging = asyncio.Semaphore(2)
         self.image = cache(self._image)
         # Any address under 127 is this machine's, so every pod can have the ports that the chart gives it.
         network = f"127.{1 + secrets.randbelow(250)}.{secrets.randbelow(250)}"
@@ -81,7 +83,8 @@ class Node(ExitStack):
                 await self.add(part, number)
                 await asyncio.sleep(workload["spec"]["minReadySeconds"])
             else:
-                await self.add(part, len(old) + number)
+                async with self._surging:
+                    await self.add(part, len(old) + number)
                 await asyncio.sleep(workload["spec"]["minReadySeconds"])
                 leaving[pod.name] = asyncio.create_task(self.remove(pod))
         return {name: await status for name, status in leaving.items()}
