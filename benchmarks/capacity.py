@@ -41,12 +41,13 @@ _POSTGRES_CONNECTIONS = 15
 
 
 def needs(studios: int) -> dict[str, str]:
-    dancers, values = studios * PEAK_DANCERS, yaml.safe_load((_CHART / "values.yaml").read_text())
+    dancers = studios * PEAK_DANCERS
     cores = {name: dancers * millicores / 1000 for name, millicores in DANCER_MILLICORES.items()}
     cores["video"] = studios * PEAK_VIDEOS_AN_HOUR * VIDEO_CPU_S_A_MINUTE / 3600
     rows, connections = {"Dancers at the peak": f"{dancers:,}"}, 0
-    for name, own in (values["services"] | {"triton": values["triton"]}).items():
-        requests, used = own["resources"]["requests"], cores.get(name, 0)
+    production = _requests("values-production.yaml")
+    for name, defaults in _requests("values.yaml").items():
+        requests, used = defaults | production[name], cores[name]
         replicas = max(2, math.ceil(used / (_BUSY * _cores(requests["cpu"]))))
         memory_gb = replicas * int(requests["memory"].removesuffix("Mi")) * 2**20 / 1e9
         rows[f"`{name}`: cores, replicas, GB"] = f"{_round(used)}, {replicas:,}, {_round(memory_gb)}"
@@ -65,6 +66,12 @@ def needs(studios: int) -> dict[str, str]:
         "Mbit/s in": _round((dancers * (POSE_KB_S + CHUNK_KB_S) + upload_kb_s) * 8 / 1000),
         "Mbit/s out": _round(dancers * SCREEN_KB_S * 8 / 1000),
     }
+
+
+def _requests(file_name: str) -> dict[str, dict[str, str]]:
+    values = yaml.safe_load((_CHART / file_name).read_text())
+    parts = values["services"] | {"triton": values["triton"]}
+    return {name: own.get("resources", {}).get("requests", {}) for name, own in parts.items()}
 
 
 def _cores(quantity: str) -> float:

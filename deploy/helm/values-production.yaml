@@ -12,9 +12,9 @@ ingress:
   tlsSecret: eightcount-web-tls
 
 services:
-  gateway: {minReplicas: 2, maxReplicas: 20}
-  studio: {minReplicas: 2, maxReplicas: 6}
-  progress: {minReplicas: 2, maxReplicas: 12}
+  gateway: {minReplicas: 2, maxReplicas: 20, resources: {requests: {cpu: 500m}}}
+  studio: {minReplicas: 2, maxReplicas: 6, resources: {requests: {cpu: 500m}}}
+  progress: {minReplicas: 2, maxReplicas: 12, resources: {requests: {cpu: 500m}}}
   scoring: {minReplicas: 2, maxReplicas: 40}
   advice: {minReplicas: 2, maxReplicas: 4}
   calibration: {minReplicas: 2, maxReplicas: 4}
