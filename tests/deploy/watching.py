@@ -47,7 +47,7 @@ async def check_metrics(prometheus, manifests):
     deadline_s = time.monotonic() + 30
     while await missing() and time.monotonic() < deadline_s:
         await asyncio.sleep(0.5)
-    assert await missing() == set()
+    assert not (absent := await missing()), absent
     for expression in expressions:
         await prometheus.query(expression)
 
