@@ -2,24 +2,21 @@
 
 import argparse
 import json
-import os
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import aclosing, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from eightcount.errors import BadInputError
-from eightcount_cli.arguments import Commands, add_data_option, data_folder
+from eightcount_cli.arguments import Commands, add_data_option
+from eightcount_cli.deployment import ask_as_operator, home_of, outcome, running_settings, stored_settings
 
 if TYPE_CHECKING:
-    from eightcount_cli.local.home import Home
     from eightcount_service.settings import Settings
 
 _MOST_DAYS = 36_500
 _CHECK_STORES = "Check the database, EIGHTCOUNT_BACKUP_URL and the AWS_ variables"
-
-Result = TypeVar("Result")
 
 
 def register(commands: Commands) -> None:
@@ -73,7 +70,7 @@ def _add_upkeep(tasks: Commands) -> None:
 
 
 def print_sign_in(arguments: argparse.Namespace) -> None:
-    print(_run(_sign_in(_running(arguments), as_token=arguments.as_token)))
+    print(outcome(_sign_in(running_settings(arguments), as_token=arguments.as_token)))
 
 
 def back_up(arguments: argparse.Namespace) -> None:
@@ -82,27 +79,27 @@ def back_up(arguments: argparse.Namespace) -> None:
     if not 1 <= arguments.keep_days <= _MOST_DAYS:
         raise BadInputError("--keep-days", f"it is not from 1 to {_MOST_DAYS}", "Give a number of days, such as 30")
     # Running services keep the journal, so the backup has to go where they put that.
-    settings = home.settings() if (home := _home(arguments)) and home.is_running else _stored(arguments)
-    print(_run(make_backup(settings, arguments.keep_days), _CHECK_STORES))
+    settings = home.settings() if (home := home_of(arguments)) and home.is_running else stored_settings(arguments)
+    print(outcome(make_backup(settings, arguments.keep_days), _CHECK_STORES))
 
 
 def restore(arguments: argparse.Namespace) -> None:
     from eightcount_cli.backups import restoring
 
-    settings = _stored(arguments)
+    settings = stored_settings(arguments)
     if arguments.list:
-        print(*_run(restoring.list_backups(settings), _CHECK_STORES), sep="\n")
+        print(*outcome(restoring.list_backups(settings), _CHECK_STORES), sep="\n")
         return
     # SQLite's files cannot all change in one transaction, so nothing may be reading them.
-    with home.claimed() if (home := _home(arguments)) else nullcontext():
-        print(_run(restoring.restore(settings, arguments.name, new_secret=arguments.new_secret), _CHECK_STORES))
+    with home.claimed() if (home := home_of(arguments)) else nullcontext():
+        print(outcome(restoring.restore(settings, arguments.name, new_secret=arguments.new_secret), _CHECK_STORES))
 
 
 def rotate_keys(arguments: argparse.Namespace) -> None:
     from eightcount_cli import rotation
 
-    settings = _stored(arguments)
-    if home := _home(arguments):
+    settings = stored_settings(arguments)
+    if home := home_of(arguments):
         print(rotation.rotate_at_home(home, arguments.replace))
         return
     changes, advice = rotation.next_step(settings, arguments.replace)
@@ -111,67 +108,18 @@ def rotate_keys(arguments: argparse.Namespace) -> None:
 
 
 def list_parked(arguments: argparse.Namespace) -> None:
-    from google.protobuf.empty_pb2 import Empty
-
-    parked = _run(_ask_privacy(_running(arguments), "ListAllParked", Empty()))
+    parked = outcome(ask_as_operator(running_settings(arguments), "ListAllParked"))
     for each in parked.messages:
         print(f"{each.parked_at.ToDatetime():%Y-%m-%dT%H:%MZ}", each.consumer, each.error, each.subject, sep="  ")
     print(f"Parked messages: {parked.total}.")
 
 
 def replay(arguments: argparse.Namespace) -> None:
-    from eightcount_api.v1.upkeep_pb2 import ReplayParkedRequest
-
-    request = ReplayParkedRequest(subject=arguments.subject, all=arguments.all)
-    replayed = _run(_ask_privacy(_running(arguments), "ReplayAllParked", request)).messages
+    which = {"subject": arguments.subject, "all": arguments.all}
+    replayed = outcome(ask_as_operator(running_settings(arguments), "ReplayAllParked", **which)).messages
     if arguments.subject and not replayed:
         raise BadInputError(arguments.subject, "no such message is parked", "See `eightcount operator parked`")
     print(f"Messages replayed: {replayed}.")
-
-
-def _home(arguments: argparse.Namespace) -> "Home | None":
-    """None where Eightcount is hosted."""
-    from eightcount_cli.local.home import Home
-
-    return None if "EIGHTCOUNT_SECRET" in os.environ and arguments.data is None else Home(data_folder(arguments))
-
-
-def _running(arguments: argparse.Namespace) -> "Settings":
-    from eightcount_service.settings import read_settings
-
-    return home.settings() if (home := _home(arguments)) else read_settings()
-
-
-def _stored(arguments: argparse.Namespace) -> "Settings":
-    """Enough to reach the data, whether or not the services are running."""
-    from eightcount_service.settings import read_settings
-
-    if not (home := _home(arguments)):
-        return read_settings()
-    if not home.secret_file.exists():
-        raise BadInputError(home.folder, "it has no secret.json", "Check --data, or put your copy of that file there")
-    return read_settings(**home.lasting().secrets(), folder=home.folder)
-
-
-def _run(work: Coroutine[None, None, Result], remedy: str = "Check that Eightcount is running") -> Result:
-    import asyncio
-
-    from eightcount_api.errors import RefusalError
-
-    try:
-        return asyncio.run(work)
-    except RefusalError as refusal:
-        raise BadInputError("operator", str(refusal).rstrip("."), remedy) from None
-
-
-async def _ask_privacy(settings: "Settings", call: str, request: object) -> Any:
-    from eightcount_api.v1.options_pb2 import Role
-    from eightcount_api.v1.privacy_pb2_grpc import PrivacyServiceStub
-    from eightcount_service.identity import Caller
-    from eightcount_service.rpc import Peers
-
-    async with aclosing(Peers(settings)) as peers:
-        return await getattr(peers.stub(PrivacyServiceStub, Caller(Role.ROLE_OPERATOR)), call)(request)
 
 
 async def _sign_in(settings: "Settings", *, as_token: bool) -> str:

@@ -14,10 +14,12 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "pose",
         help="save the motion of a video, a folder of videos or a motion file",
-        description="Save the dancer's motion as .npz, which scores in a moment, or as .bvh or .trc for other programs.",
+        description="Save the dancer's motion as .npz, which scores in a moment, or as .bvh or .trc for other tools.",
     )
     parser.add_argument("source", metavar="SOURCE", type=Path)
-    parser.add_argument("-o", "--output", metavar="F.npz", type=Path, required=True, help="the motion file to write: .npz, .bvh or .trc")
+    parser.add_argument(
+        "-o", "--output", metavar="F.npz", type=Path, required=True, help="the motion file to write: .npz, .bvh or .trc"
+    )
     parser.add_argument("--all", action="store_true", help="also save a folder's other dancers, as F-2.npz and on")
     add_tracking_options(parser)
     parser.set_defaults(run=run)
@@ -30,7 +32,9 @@ def run(arguments: argparse.Namespace) -> None:
     from eightcount_cli.bars import progress_bars
 
     if arguments.output.suffix.lower() not in _SUFFIXES:
-        raise BadInputError(arguments.output, "motion is saved as .npz, BVH or TRC", "Give a name that ends in .npz, .bvh or .trc")
+        raise BadInputError(
+            arguments.output, "motion is saved as .npz, BVH or TRC", "Give a name that ends in .npz, .bvh or .trc"
+        )
     if arguments.all and arguments.source.is_file():
         raise BadInputError(arguments.source, "one file gives one dancer", "Leave out --all, or give a rig's folder")
     check_output(arguments.output, _SUFFIXES, arguments.source)

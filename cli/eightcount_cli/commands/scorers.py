@@ -1,15 +1,9 @@
 """eightcount scorers: which scorer a hosted service uses, and how far its re-scoring has come."""
 
 import argparse
-import os
-from typing import TYPE_CHECKING
 
-from eightcount.errors import BadInputError
-from eightcount_cli.arguments import Commands, add_data_option, data_folder
-
-if TYPE_CHECKING:
-    from eightcount_api.v1.rollouts_pb2 import Scorers
-    from eightcount_service.settings import Settings
+from eightcount_cli.arguments import Commands, add_data_option
+from eightcount_cli.deployment import ask_as_operator, outcome, running_settings
 
 
 def register(commands: Commands) -> None:
@@ -24,38 +18,12 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    import asyncio
-
-    from eightcount_api.errors import RefusalError
-    from eightcount_cli.local.home import Home
-    from eightcount_service.settings import read_settings
-
-    hosted = "EIGHTCOUNT_SECRET" in os.environ and arguments.data is None
-    settings = read_settings() if hosted else Home(data_folder(arguments)).settings()
-    try:
-        listed = asyncio.run(_ask(settings, arguments.use))
-    except RefusalError as refusal:
-        raise BadInputError("scorers", str(refusal).rstrip("."), "`eightcount scorers` lists what is running") from None
+    settings = running_settings(arguments)
+    if arguments.use is not None:
+        choosing = ask_as_operator(settings, "ChooseScorer", scorer_version=arguments.use)
+        outcome(choosing, "`eightcount scorers` lists what is running")
+    listed = outcome(ask_as_operator(settings, "ListScorers"))
     for scorer in listed.scorers:
         state = ["current"] * scorer.current + ["running" if scorer.running else "not running"]
         print(f"{scorer.scorer_version}  {', '.join(state)}  takes: {scorer.take_count:,}")
     print(f"Takes to re-score: {listed.outdated_count:,}")
-
-
-async def _ask(settings: "Settings", chosen: str | None) -> "Scorers":
-    from contextlib import aclosing
-
-    from google.protobuf.empty_pb2 import Empty
-
-    from eightcount_api.v1.options_pb2 import Role
-    from eightcount_api.v1.rollouts_pb2 import ScorerVersion
-    from eightcount_api.v1.rollouts_pb2_grpc import RolloutServiceStub
-    from eightcount_service.identity import Caller
-    from eightcount_service.rpc import Peers
-
-    async with aclosing(Peers(settings)) as peers:
-        rollouts = peers.stub(RolloutServiceStub, Caller(Role.ROLE_OPERATOR))
-        if chosen is not None:
-            await rollouts.ChooseScorer(ScorerVersion(scorer_version=chosen))
-        listed: Scorers = await rollouts.ListScorers(Empty())
-        return listed

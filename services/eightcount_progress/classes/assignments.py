@@ -1,6 +1,5 @@
 """AssignmentService: giving homework, and what a dancer has to do."""
 
-
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
