@@ -57,6 +57,7 @@ def visit(browser, demo):
         page.add_init_script(init_script)
         page.goto(link)
         expect(page.get_by_role("heading", level=1)).to_be_visible()
+        expect(page.get_by_role("heading", name="Opening your link")).to_have_count(0)
         return page
 
     yield visit

@@ -215,6 +215,12 @@ def test_each_thing_that_stops_a_recording_says_what_to_do_and_what_was_danced_c
     page.on("request", lambda request: request.url.endswith("/framing") and stills.append(request))
     press(page, "Start in 10 seconds")
     told(page, "this page was hidden. Keep it in front next time. Record again, or hand in the part")
+    told(page, "It is kept on this device")
+    press(page, "Account")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_event("dialog", lambda dialog: "has not been handed in" in dialog.message):
+        press(page, "Sign out")
+    page.goto(address)
     press(page, "Discard")
     told(page, "Record with this camera")
     page.goto(address)

@@ -147,7 +147,9 @@ class Trial:
         else:
             self.faults.append(f"{call.name} fails even for those with the right: {replies}")
         if _is_operators(call):
-            members = home.marks(self.world.stored()) - {home.id, home.tag} | {f"Owner {home.tag}", f"-{home.tag}@"}
+            stored = self.world.stored()
+            own_to_see = {home.id, home.tag, *(row[1] for row in stored if row[0] == "studio_rigs")}
+            members = home.marks(stored) - own_to_see | {f"Owner {home.tag}", f"-{home.tag}@"}
             self.faults += [f"{call.name} shows the operator {mark}" for mark in shown(members, replies[-1].text)]
         if call.name == "SuspendStudio":
             await self.world.ask(self.world.operator, "ResumeStudio", studio_id=home.id)

@@ -12,8 +12,9 @@ from sqlalchemy import delete, insert
 
 from eightcount.demo import faults
 from eightcount.demo.routine import teacher_motion
-from eightcount.fitting.studio import fit_studio
+from eightcount.fitting.studio import StudioFit, fit_studio
 from eightcount.rig.camera_files import write_rig
+from eightcount.scoring.learned.scorer import DEFAULT_SCORER
 from eightcount_api.catalog import calls
 from eightcount_api.ids import ID_PATTERN, new_id
 from eightcount_api.v1.options_pb2 import Role
@@ -123,7 +124,8 @@ class Studio:
         self.calibration = await self.ask(self.teacher, "SetCameras", rig_id=self.rig.rig_id, cameras=self.cameras)
         self.tip = await self.ask(self.teacher, "AddTip", criterion="timing", text=f"Tip {self.tag}")
         self.lesson = await new_lesson(stack, cast, teacher_motion().between(0, 8))
-        fit = fit_studio([]).model_copy(update={"reason": self.tag}).model_dump_json()
+        own = StudioFit(scorer_version=DEFAULT_SCORER.version, corrections={})
+        fit = fit_studio([]).model_copy(update={"reason": self.tag, "fit": own}).model_dump_json()
         await world.write(
             "scoring", insert(FitRow).values(fit_id=new_id(), studio_id=self.id, result=fit, made_at=now())
         )

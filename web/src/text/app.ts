@@ -156,6 +156,7 @@ export const words = {
     goBack: "Switch back",
     sibling: "Switch to a brother or sister",
     signOut: "Sign out",
+    unsent: "A recording on this device has not been handed in. Delete it, and sign out?",
   },
 
   lessons: {

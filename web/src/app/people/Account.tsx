@@ -3,6 +3,7 @@ import { peopleWords } from "../../text/people";
 import { startAfresh } from "../address";
 import { call } from "../api";
 import { useMe } from "../me";
+import { forgetAll } from "../record/kept";
 import { Card, Choice, type Entries, Field, Form, Page } from "../ui";
 import { MemberConsent } from "./Consent";
 import { DancerPicker, switchBack, useDancers } from "./Dancers";
@@ -47,13 +48,15 @@ export function Account() {
           </div>
         </div>
       )}
-      <Form
-        secondary
-        label={words.account.signOut}
-        action={() => call("POST /api/sign-out").then(() => startAfresh())}
-      />
+      <Form secondary label={words.account.signOut} action={signOut} />
     </Page>
   );
+}
+
+async function signOut() {
+  if (!(await forgetAll(() => confirm(words.account.unsent)))) return;
+  await call("POST /api/sign-out");
+  startAfresh();
 }
 
 function Siblings() {

@@ -25,6 +25,18 @@ export function forget(whose: Whose): Promise<boolean> {
   return change((store) => store.delete(keyOf(whose)));
 }
 
+/** For signing out. False if there are some, and `agrees` says to keep them. */
+export async function forgetAll(agrees: () => boolean): Promise<boolean> {
+  let counting: IDBRequest<number> | undefined;
+  const isCounted = await change((store) => {
+    counting = store.count();
+  });
+  if (!isCounted || !counting?.result) return true;
+  if (!agrees()) return false;
+  await change((store) => store.clear());
+  return true;
+}
+
 /** It also deletes anyone's that is too old. */
 export async function findKept(whose: Whose): Promise<Recording | null> {
   let found: Recording | null = null;
