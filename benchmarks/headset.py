@@ -46,7 +46,7 @@ def visit(page):
     wearer.reads('"counts"')
     measure("Dancing, with live scores", wearer, devtools)
     wearer.call_panel()
-    wearer.press("See review", "Watch this moment")
+    wearer.press("See review", "Overlaid", "Play")
     measure("Review, playing", wearer, devtools)
     print("Page CPU is all its script over its frames: the socket, the timers and the emulator too.")
 

@@ -115,7 +115,7 @@ export const text = {
     alignedBy: {
       music: "The two recordings were lined up by their music.",
       motion: "The two recordings were lined up by their movement.",
-      given: "The two recordings were lined up by the offset you gave.",
+      given: "The two recordings were lined up by their clocks.",
     },
     notMeasured: "Not measured",
     meaning: "Scores measure how closely you matched this recording of your teacher. Your teacher has the last word.",
