@@ -16,7 +16,6 @@ from drills.checks import Check, Inspection, inspect, show
 from drills.drill import Drill, Outage, say
 from drills.site import PATIENCE_S, running_site
 from eightcount_api.catalog import SERVICES
-from eightcount_api.link import Link
 from eightcount_service.nats_accounts import NatsAccounts
 from tests.services.stack import eventually
 
@@ -30,7 +29,7 @@ async def run(folder: Path, cut_s: float) -> tuple[list[Outage], list[Check]]:
         say("Checking")
         database = await asyncpg.connect(site.database_url)
         exits.push_async_callback(database.close)
-        link = Link(site.settings.nats_url, NatsAccounts(site.settings).service_credential())
+        link = site.settings.nats_link(NatsAccounts(site.settings).service_credential())
         exits.callback(asyncio.create_task(link.run()).cancel)
         await link.connected.wait()
         inspection = Inspection(drill, database, link)

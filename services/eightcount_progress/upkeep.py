@@ -1,10 +1,11 @@
 """Erasure and retention of takes, which also reach the rigs, the spool stream and the blobs."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import ColumnElement, Select, select
 
+from eightcount_api.conversions import time_of
 from eightcount_api.subjects import ANY, RigSubjects
 from eightcount_api.v1 import upkeep_pb2 as pb
 from eightcount_progress import files, store
@@ -41,8 +42,8 @@ class TakeUpkeep(Upkeep):
 
     async def expire(self, request: pb.ExpireRequest, caller: Caller) -> Empty:
         studio_id = caller.studio_id
-        await self._drop(studio_id, TakeRow.started_at < request.takes_before.ToDatetime(UTC), only_video=False)
-        await self._expire_videos(studio_id, request.videos_before.ToDatetime(UTC))
+        await self._drop(studio_id, TakeRow.started_at < time_of(request.takes_before), only_video=False)
+        await self._expire_videos(studio_id, time_of(request.videos_before))
         return await super().expire(request, caller)
 
     async def _expire_videos(self, studio_id: str, before: datetime) -> None:

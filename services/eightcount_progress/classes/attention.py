@@ -1,10 +1,11 @@
 """Who needs a teacher's attention, and why."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from statistics import fmean, median
 from typing import Any
 
+from eightcount_api.conversions import time_of
 from eightcount_api.v1 import reports_pb2 as pb
 from eightcount_api.v1.classes_pb2 import HOMEWORK_STATE_OVERDUE
 from eightcount_service.tables import now
@@ -34,7 +35,7 @@ def concerns(
     if overdue:
         yield pb.Concern(text=f"Overdue: {', '.join(dict.fromkeys(overdue))}.")
     if dancer.HasField("practised_at"):
-        if (idle_days := (now() - dancer.practised_at.ToDatetime(UTC)).days) >= _IDLE_DAYS:
+        if (idle_days := (now() - time_of(dancer.practised_at)).days) >= _IDLE_DAYS:
             yield pb.Concern(text=f"Has not practised for {idle_days} days.")
     elif (now() - joined_at).days >= _IDLE_DAYS:
         yield pb.Concern(text="Has never practised.")
