@@ -18,7 +18,7 @@ from eightcount_api.v1 import progress_pb2
 from eightcount_api.v1 import scoring_pb2 as pb
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
 from eightcount_scoring.standing import Standing
-from eightcount_scoring.tables import FitRow, RescoreRow
+from eightcount_scoring.tables.fits import FitRow, RescoreRow
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now

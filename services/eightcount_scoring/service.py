@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from eightcount.scoring.learned.scorer import DEFAULT_SCORER, Scorer
 from eightcount_api import subjects
 from eightcount_api.subjects import ANY, Event
+from eightcount_scoring import couples, groups, moves
 from eightcount_scoring.fits import Fits
 from eightcount_scoring.live import LiveTakes
 from eightcount_scoring.references import References
@@ -31,6 +32,8 @@ async def start(runtime: Runtime) -> None:
 
     runtime.serve("ScoringService", Replays(runtime, references))
     runtime.serve("FitService", fits)
+    for part in (groups, couples, moves):
+        await part.start(runtime, references)
     runtime.consume(Job("scoring-live", subjects.event(ANY, Event.TAKE_STARTED, ANY), live.follow, _LIVE_TAKES))
     recorded, outdated = (subjects.event(ANY, kind, ANY) for kind in (Event.TAKE_RECORDED, Event.TAKE_OUTDATED))
     runtime.consume(Job("scoring-reviews", recorded, reviews.review, _REVIEWS, reviews.give_up, standing.is_current))

@@ -18,7 +18,7 @@ from eightcount.scoring.learned.scorer import DEFAULT_SCORER
 from eightcount_api.catalog import calls
 from eightcount_api.ids import ID_PATTERN, new_id
 from eightcount_api.v1.options_pb2 import Role
-from eightcount_scoring.tables import FitRow
+from eightcount_scoring.tables.fits import FitRow
 from eightcount_service import runtime
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now

@@ -25,7 +25,7 @@ from eightcount_progress import rollouts
 from eightcount_progress import service as progress
 from eightcount_progress.tables.takes import TakeRow
 from eightcount_scoring import service as scoring
-from eightcount_scoring.tables import FitRow
+from eightcount_scoring.tables.fits import FitRow
 from eightcount_service import consumer
 from eightcount_service.identity import Caller
 from eightcount_service.ports import free_ports

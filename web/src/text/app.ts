@@ -54,6 +54,8 @@ export const words = {
   sections: {
     lessons: "Lessons",
     classes: "Classes",
+    together: "Together",
+    moves: "Moves",
     rate: "Ratings",
     tips: "Tips",
     studio: "Studio",

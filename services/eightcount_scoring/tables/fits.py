@@ -1,14 +1,9 @@
-"""The scoring service's tables. Reviews belong to progress."""
+"""Studios' fits to their ratings."""
 
-from sqlalchemy.orm import DeclarativeBase, Mapped
+from sqlalchemy.orm import Mapped
 
-from eightcount_service.tables import Id, Key, Time, metadata_for
-
-metadata = metadata_for("scoring")
-
-
-class Row(DeclarativeBase):
-    metadata = metadata
+from eightcount_scoring.tables.base import Row
+from eightcount_service.tables import Id, Key, Time
 
 
 class FitRow(Row):

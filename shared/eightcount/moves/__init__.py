@@ -1,0 +1,1 @@
+"""Key poses, and finding the moves that a teacher has named."""

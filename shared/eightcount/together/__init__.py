@@ -1,0 +1,1 @@
+"""Dancing together: a group's synchrony, and couples."""
