@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from eightcount.errors import BadInputError
-from eightcount.motion.files import read_motion
+from eightcount.motion.files import read_dancers, read_motion
 from eightcount.motion.skeleton import Joint
 from tests.motion.figures import FPS, assert_same_dance, dance, save_npz, save_text, trc_text, write_c3d
 
@@ -100,6 +100,18 @@ def test_two_people_are_named_in_the_refusal(read):
     couple = {f"{subject}:{name}": points for subject in ("Lead", "Follow") for name, points in dance().items()}
     with pytest.raises(BadInputError, match=r"2 people \('Lead', 'Follow'\)"):
         read(trc_text(couple))
+
+
+@pytest.mark.parametrize(
+    "save", [write_c3d, lambda path, markers: save_text(path.with_suffix(".trc"), trc_text(markers))]
+)
+def test_everyone_in_a_file_is_read_onto_one_floor(tmp_path, save):
+    people = {"Lead": dance(), "Follow": {name: points * 0.8 + (1, 0, 0) for name, points in dance().items()}}
+    markers = {f"{subject}:{name}": people[subject][name] for name in dance() for subject in people}
+    dancers = read_dancers(save(tmp_path / "couple.c3d", markers))
+    assert [dancer.name for dancer in dancers] == ["Lead", "Follow"]
+    for dancer in dancers:
+        assert_same_dance(dancer.motion, people[dancer.name])
 
 
 def test_blank_zero_and_huge_cells_hide_one_marker_and_shift_no_other(read):

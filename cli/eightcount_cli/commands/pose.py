@@ -20,7 +20,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "-o", "--output", metavar="F.npz", type=Path, required=True, help="the motion file to write: .npz, .bvh or .trc"
     )
-    parser.add_argument("--all", action="store_true", help="also save a folder's other dancers, as F-2.npz and on")
+    parser.add_argument(
+        "--all", action="store_true", help="also save the other dancers of a folder, C3D or TRC, as F-2.npz and on"
+    )
     add_tracking_options(parser)
     parser.set_defaults(run=run)
 
@@ -35,12 +37,16 @@ def run(arguments: argparse.Namespace) -> None:
         raise BadInputError(
             arguments.output, "motion is saved as .npz, BVH or TRC", "Give a name that ends in .npz, .bvh or .trc"
         )
-    if arguments.all and arguments.source.is_file():
-        raise BadInputError(arguments.source, "one file gives one dancer", "Leave out --all, or give a rig's folder")
+    if arguments.all and arguments.source.is_file() and arguments.source.suffix.lower() not in (".c3d", ".trc"):
+        raise BadInputError(arguments.source, "this file gives one dancer", "Leave out --all, or give a rig's folder")
     check_output(arguments.output, _SUFFIXES, arguments.source)
     with progress_bars() as add_bar:
         (recording,) = read_sources(
-            [arguments.source], every_frame=arguments.every_frame, pose=arguments.pose, add_progress=add_bar
+            [arguments.source],
+            every_frame=arguments.every_frame,
+            pose=arguments.pose,
+            everyone=arguments.all,
+            add_progress=add_bar,
         )
     write_file(arguments.output, motion_bytes(arguments.output, recording.motion, recording.keypoints2d))
     seen = recording.motion.seen

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.motion.files import MOTION_SUFFIXES, read_motion
+from eightcount.motion.files import MOTION_SUFFIXES, read_dancers, read_motion
 from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
@@ -26,7 +26,8 @@ class Recording:
     motion: Motion
     audio: "Audio | None" = None
     keypoints2d: FloatArray | None = None  # from one video: (frames, 33, (x px, y px, confidence))
-    other_dancers: tuple[Motion, ...] = ()  # from a folder
+    other_dancers: tuple[Motion, ...] = ()  # from a folder, or a file read with `everyone`
+    names: tuple[str, ...] = ()  # of each dancer, where a file read with `everyone` has them
 
 
 def read_sources(
@@ -34,12 +35,16 @@ def read_sources(
     *,
     every_frame: bool = False,
     pose: "PoseRuntime" = "litert",
+    everyone: bool = False,
     add_progress: Callable[[str], Progress] = lambda _: ignore_progress,
 ) -> list[Recording]:
-    """What is quick to read is read first, so that a bad file is refused before any slow tracking."""
+    """What is quick to read is read first, so that a bad file is refused before any slow tracking.
+
+    A motion file with several people is refused, unless `everyone` is wanted.
+    """
     folders = [path for path in paths if path.is_dir()]
     files = [path for path in dict.fromkeys(paths) if path not in folders]
-    recordings = {path: Recording(read_motion(path)) for path in files if path.suffix.lower() in MOTION_SUFFIXES}
+    recordings = {path: _read_file(path, everyone) for path in files if path.suffix.lower() in MOTION_SUFFIXES}
     if videos := [path for path in files if path not in recordings]:
         progress = add_progress(" and ".join(path.name for path in videos))
         recordings.update(zip(videos, _read_videos(videos, every_frame, pose, progress), strict=True))
@@ -51,6 +56,13 @@ def read_sources(
 def as_saved(motion: Motion) -> Motion:
     """Rounded as in an .npz, so that a source scores the same whether or not its motion was stored first."""
     return motion_from_npz_bytes(npz_bytes(motion))
+
+
+def _read_file(path: Path, everyone: bool) -> Recording:
+    if not everyone:
+        return Recording(read_motion(path))
+    names, (first, *others) = zip(*read_dancers(path), strict=True)
+    return Recording(first, other_dancers=tuple(map(as_saved, others)), names=names)
 
 
 # The pose networks and video libraries take longer to import than two motion files take to score.

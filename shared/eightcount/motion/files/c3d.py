@@ -7,25 +7,24 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from eightcount.motion.files.assemble import assemble
+from eightcount.motion.files.assemble import assemble_each
 from eightcount.motion.files.checks import check_complete, check_frames, parsing
-from eightcount.motion.files.markers import find_dancer, place_joints
+from eightcount.motion.files.markers import Dancer, columns_of, find_dancers, place_each
 from eightcount.motion.files.space import Z_UP
-from eightcount.motion.motion import Motion
 
 _PADDING = " \0"
 _BLOCK_BYTES = 512
 _LARGEST_FRAME_NUMBER = 0xFFFF
 
 
-def read_c3d(path: Path) -> Motion:
+def read_c3d(path: Path, most: int) -> list[Dancer]:
     # The package warns of harmless things, such as a file without force plates.
     with parsing(path, "a C3D file"), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         reader = _open(file, path.stat().st_size)
-        dancer = find_dancer(path, _labels(reader))
+        people = find_dancers(path, _labels(reader), most=most)
         fps, stated_frames = float(reader.point_rate), reader.frame_count
         check_frames(path, stated_frames, fps)
-        columns = np.array(list(dancer.values()))
+        columns = np.array(columns_of(people))
         rows = (points[columns, :4] for _, points, _ in reader.read_frames(copy=False))
         points: NDArray[Any] = np.fromiter(rows, dtype=np.dtype((np.float32, (len(columns), 4))))
         unit = reader.get("POINT:UNITS")
@@ -33,8 +32,9 @@ def read_c3d(path: Path) -> Motion:
     check_complete(path, len(points), stated_frames)
     # A negative residual marks a marker that no camera saw.
     points[points[..., 3] < 0] = np.nan
-    joints = place_joints(dancer, points[..., :3])
-    return assemble(path, np.arange(len(points)) / fps, joints, unit=unit_name, usual_up_axis=Z_UP)
+    joints = place_each(people, points[..., :3])
+    motions = assemble_each(path, np.arange(len(points)) / fps, joints, unit=unit_name, usual_up_axis=Z_UP)
+    return [Dancer(person.name, motion) for person, motion in zip(people, motions, strict=True)]
 
 
 def _open(file: BinaryIO, size_bytes: int) -> Any:

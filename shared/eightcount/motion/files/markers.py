@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
 from eightcount.motion.files.names import BONES, CENTRAL, SIDED, parse_label
+from eightcount.motion.motion import Motion
 
 SIDES = ("l_", "r_")
+MAX_DANCERS = 16
 
 _SIDED_PARTS = {part for choices in (*SIDED.values(), BONES.values()) for choice in choices for part in choice}
 _CENTRAL_PARTS = {part for choices in CENTRAL.values() for choice in choices for part in choice}
@@ -45,23 +49,57 @@ def several_people(path: Path, subjects: Sequence[str]) -> BadInputError:
     return BadInputError(path, f"it holds {len(subjects)} people{names}", "Export each dancer to a file of their own")
 
 
+class Dancer(NamedTuple):
+    name: str  # as the file has it, or ""
+    motion: Motion
+
+
+class Subject(NamedTuple):
+    name: str
+    columns: dict[str, int]  # of each part, such as `l_asi`
+
+
 def find_dancer(path: Path, labels: Sequence[str]) -> dict[str, int]:
-    """The column of each part, such as `l_asi`, of the one person in the file. Props and other points are left out."""
+    """The column of each part of the one person in the file."""
+    return find_dancers(path, labels, most=1)[0].columns
+
+
+def find_dancers(path: Path, labels: Sequence[str], *, most: int) -> list[Subject]:
+    """Everyone in the file, in its order. Props and other points are left out."""
     subjects: dict[tuple[str, int], dict[str, int]] = defaultdict(dict)
     repeats: Counter[object] = Counter()
     for column, text in enumerate(labels):
         if label := parse_label(text, _SIDED_PARTS, _CENTRAL_PARTS):
             subjects[label.subject, repeats[label]][label.side + label.part] = column
             repeats[label] += 1
-    bodies = {subject: _with_bones_as_joints(columns) for subject, columns in subjects.items()}
-    people = [subject for subject, columns in bodies.items() if is_skeleton(_joints_named(columns))]
+    people: list[Subject] = []
+    for (name, _), named in subjects.items():
+        if not is_skeleton(_joints_named(columns := _with_bones_as_joints(named))):
+            continue
+        # Computed joint centres may have a prefix of their own; another person would repeat someone's parts.
+        if owners := [person for person in people if person.columns.keys().isdisjoint(columns)]:
+            likeness = [SequenceMatcher(a=person.name[:100], b=name[:100]).ratio() for person in owners]
+            owners[likeness.index(max(likeness))].columns.update(columns)
+        else:
+            people.append(Subject(name, columns))
+        if len(people) > MAX_DANCERS:
+            raise BadInputError(path, f"it holds over the limit of {MAX_DANCERS} people", "Export fewer at a time")
     if not people:
         raise no_skeleton(path, labels)
-    # Computed joint centres may have a prefix of their own; a second person would repeat the first one's parts.
-    dancer = {part: column for subject in people for part, column in bodies[subject].items()}
-    if len(dancer) < sum(len(bodies[subject]) for subject in people):
-        raise several_people(path, [name for name, _ in people])
-    return dancer
+    if len(people) > most:
+        raise several_people(path, [person.name for person in people])
+    return people
+
+
+def columns_of(people: Sequence[Subject]) -> list[int]:
+    return [column for person in people for column in person.columns.values()]
+
+
+def place_each(people: Sequence[Subject], points: FloatArray) -> list[dict[str, FloatArray]]:
+    """`place_joints` for each person, from the (frames, parts, 3) points of `columns_of` them."""
+    ends = np.cumsum([len(person.columns) for person in people])
+    each = np.split(points, ends[:-1], axis=1)
+    return [place_joints(person.columns, own) for person, own in zip(people, each, strict=True)]
 
 
 def place_joints(

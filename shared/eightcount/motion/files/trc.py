@@ -14,7 +14,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
-from eightcount.motion.files.assemble import assemble
+from eightcount.motion.files.assemble import assemble_each
 from eightcount.motion.files.checks import (
     MAX_FRAMES,
     check_complete,
@@ -22,9 +22,8 @@ from eightcount.motion.files.checks import (
     parsing,
     text_lines,
 )
-from eightcount.motion.files.markers import find_dancer, place_joints
+from eightcount.motion.files.markers import Dancer, columns_of, find_dancers, place_each
 from eightcount.motion.files.space import Y_UP
-from eightcount.motion.motion import Motion
 
 _MAX_HEADER_LINES = 100
 _LABEL_ROW = re.compile(r'[\s,;"]*frame ?#?"? *(?P<separator>[\t,;| ])[\s"]*time', re.IGNORECASE)
@@ -41,19 +40,20 @@ class _Header(NamedTuple):
     labels: list[str]
 
 
-def read_trc(path: Path) -> Motion:
+def read_trc(path: Path, most: int) -> list[Dancer]:
     lines = text_lines(path)
     with parsing(path, "a TRC file"):
         header = _read_header(path, lines)
-        dancer = find_dancer(path, header.labels)
+        people = find_dancers(path, header.labels, most=most)
         fps, stated_frames = _number(header.settings["datarate"]), int(_number(header.settings["numframes"]))
         check_frames(path, max(stated_frames, 1), fps)
-        columns = [0, 1, *(2 + 3 * marker + axis for marker in dancer.values() for axis in range(3))]
+        columns = [0, 1, *(2 + 3 * marker + axis for marker in columns_of(people) for axis in range(3))]
         table = _read_table(path, lines, header, [header.frame_column + column for column in columns])
     check_complete(path, len(table), stated_frames)
-    joints = place_joints(dancer, table[:, 2:].reshape(len(table), -1, 3))
+    joints = place_each(people, table[:, 2:].reshape(len(table), -1, 3))
     times_s = _times_s(table[:, 0], table[:, 1], fps)
-    return assemble(path, times_s, joints, unit=header.settings.get("units", ""), usual_up_axis=Y_UP)
+    motions = assemble_each(path, times_s, joints, unit=header.settings.get("units", ""), usual_up_axis=Y_UP)
+    return [Dancer(person.name, motion) for person, motion in zip(people, motions, strict=True)]
 
 
 def _read_header(path: Path, lines: Iterator[str]) -> _Header:
