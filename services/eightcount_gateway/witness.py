@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from eightcount_api.errors import NotFoundError, UnavailableError
 from eightcount_api.v1 import studios_pb2 as pb
 from eightcount_api.v1.common_pb2 import Download, File
-from eightcount_api.v1.options_pb2 import Role
+from eightcount_api.v1.options_pb2 import Auditing, Role
 from eightcount_api.v1.progress_pb2 import TakeRequest
 from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub
 from eightcount_api.v1.studios_pb2_grpc import StudioServiceStub
@@ -23,13 +23,6 @@ from eightcount_service.identity import Caller
 from eightcount_service.rpc import Peers
 from eightcount_service.runtime import Runtime, patiently
 
-# These write their own entries, in the transaction that makes the change.
-_SELF_RECORDING = {
-    *(f"{name}Service" for name in ("Studio", "Member", "Roster", "SignIn", "Link", "Device", "Privacy", "Rig")),
-    "SubmitLesson",
-}
-# These are sent as POSTs, many times over, and show and change no dancing.
-_OF_NO_NOTE = {"AlignHeadset", "CheckFraming", "MarkNotesRead"}
 # The studio service folds repeats. This only spares it the calls of a page that polls.
 _REMEMBERED_S = 60
 
@@ -54,7 +47,8 @@ class Witness:
         if route.method == "GET":
             # The studio service's files are lessons, which every member may have.
             is_file = isinstance(reply, File | Download) and route.call.host != "studio"
-            if dancer_ids or take_id or is_file or route.gives_picture:
+            shows = route.call.auditing == Auditing.AUDITING_SHOWS_DANCERS or getattr(request, "rehearsal_id", "")
+            if dancer_ids or take_id or is_file or shows:
                 kind = pb.AUDIT_KIND_DOWNLOAD if is_file else pb.AUDIT_KIND_VIEW
                 await self._tell_once(caller, kind, action, dancer_ids, take_id)
             return reply
@@ -116,7 +110,7 @@ def _is_watched(route: Route, caller: Caller) -> bool:
     """A student reaches only their own dancing, so only what they delete is of note."""
     if not caller.member_id or (caller.role == Role.ROLE_STUDENT and route.method != "DELETE"):
         return False
-    return route.gives_picture or (_SELF_RECORDING | _OF_NO_NOTE).isdisjoint((route.call.service, route.call.name))
+    return route.call.auditing not in (Auditing.AUDITING_OWN, Auditing.AUDITING_NONE)
 
 
 def _dancers_in(message: Message) -> Iterator[str]:

@@ -28,6 +28,7 @@ class Call:
     request: type[Message]
     response: type[Message]
     rule: options_pb2.CallRule
+    auditing: options_pb2.Auditing.ValueType
 
     @property
     def deadline_s(self) -> int:
@@ -56,5 +57,6 @@ def _call(method: MethodDescriptor) -> Call:
     service = method.containing_service
     request, response = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
     rule = cast(Any, method.GetOptions()).Extensions[options_pb2.call]
-    host = cast(Any, service.GetOptions()).Extensions[options_pb2.host]
-    return Call(host, service.name, method.name, f"/{service.full_name}/{method.name}", request, response, rule)
+    options, path = cast(Any, service.GetOptions()).Extensions, f"/{service.full_name}/{method.name}"
+    auditing = rule.auditing or options[options_pb2.auditing]
+    return Call(options[options_pb2.host], service.name, method.name, path, request, response, rule, auditing)
