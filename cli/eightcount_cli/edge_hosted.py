@@ -22,7 +22,7 @@ def declare_unpair(parser: argparse.ArgumentParser) -> None:
 
 def declare_connect(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lenses", type=Path, metavar="F", help="a camera file whose lenses calibration is to use")
-    parser.add_argument("--simulated", action="store_true", help="no cameras: a synthetic dancer on each screen")
+    parser.add_argument("--simulated", action="store_true", help="no cameras: synthetic dancers, alone or as a group")
     _declare_state(parser)
     parser.set_defaults(run=connect)
 

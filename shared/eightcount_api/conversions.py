@@ -36,9 +36,9 @@ def unpack_joints(data: bytes, frames: int) -> tuple[FloatArray, FloatArray]:
     return np.where(seen[..., None], rows[..., :3], np.nan), np.where(seen, np.minimum(rows[..., 3], 1), 0)
 
 
-def to_chunk(motion: Motion, *, index: int, last: bool, clock_id: str) -> bus_pb2.Chunk:
+def to_chunk(motion: Motion, *, index: int, last: bool, clock_id: str, track: int = 0) -> bus_pb2.Chunk:
     times_s, joints = motion.times_s.astype("<f8").tobytes(), pack_joints(motion.joints_m, motion.confidence)
-    return bus_pb2.Chunk(index=index, last=last, clock_id=clock_id, times_s=times_s, joints=joints)
+    return bus_pb2.Chunk(index=index, last=last, clock_id=clock_id, track=track, times_s=times_s, joints=joints)
 
 
 def motion_of(chunk: bus_pb2.Chunk) -> Motion:

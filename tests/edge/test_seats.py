@@ -10,7 +10,7 @@ from eightcount.capture.live import DancerPose
 from eightcount.motion.skeleton import Joint
 from eightcount.rig.claims import Claims, Likeness
 from eightcount_edge.hosted import signs
-from eightcount_edge.hosted.reel import CameraReel
+from eightcount_edge.hosted.reel import SeatReel
 from eightcount_edge.hosted.seats import Seat, Seating
 from eightcount_edge.hosted.shapes import Shape
 from eightcount_edge.hosted.signs import SIGNS, Signs
@@ -185,7 +185,7 @@ def test_a_headset_at_home_is_bound_to_nobody():
 def test_after_a_restart_a_dancer_is_found_only_where_nobody_else_can_be_them(people, shades, ago_s, found):
     before, seat = Room(), Seat("screen")
     before.play(2, [RIGHT], [])
-    likeness, reel = Likeness.of(before.floor.roster.bodies[0]), CameraReel(make_rig(), seat, 0, print)
+    likeness, reel = Likeness.of(before.floor.roster.bodies[0]), SeatReel(make_rig(), seat, 0, print)
     likeness.colours["cam0"][4] = [math.nan] * 3  # shins out of view
     reel.note(likeness)
     noted_s, noted = json.loads(reel.likeness)

@@ -28,7 +28,7 @@ from eightcount_edge.cameras.bank import CameraBank
 from eightcount_edge.cameras.feed import CameraStatus
 from eightcount_edge.cameras.source import CameraSource
 from eightcount_edge.hosted.floor import MAX_TEXT, Audience
-from eightcount_edge.hosted.reel import CameraReel
+from eightcount_edge.hosted.reel import FloorReel, SeatReel
 from eightcount_edge.hosted.seats import Seat, Seating
 from eightcount_edge.hosted.signs import Sign, Signs
 from eightcount_edge.walk import Walk
@@ -53,7 +53,8 @@ class CameraFloor:
         self._capture: LiveCapture | None = None
         self._seats: dict[str, Seat] = {}
         self._signs = Signs[Seat]()  # outlives a capture, since screens go on showing them
-        self._reels: tuple[CameraReel, ...] = ()
+        self._reels: tuple[SeatReel, ...] = ()
+        self._floor_reels: tuple[FloorReel, ...] = ()
         self._figures = LiveFigures()
         self._noted_s = 0.0
         self._failure = ""
@@ -92,6 +93,9 @@ class CameraFloor:
     def attend(self, screen_ids: Sequence[str]) -> None:
         self._seats = {each: self._seats.get(each) or Seat(each) for each in screen_ids}
 
+    def show_everyone(self, *, watched: bool) -> None:
+        """Everyone in view is posed anyway."""
+
     def waiting(self) -> Mapping[str, Sign]:
         return {seat.screen_id: seat.sign for seat in self._seats.values() if seat.dancer_id is None}
 
@@ -99,12 +103,16 @@ class CameraFloor:
         if capture := self._capture:
             capture.add_headset_sample(screen_id, sample.time_s, (sample.x_m, sample.y_m, sample.z_m))
 
-    def record(self, screen_id: str, start_s: float, likeness: str = "") -> CameraReel:
-        if self._rig is None:
-            raise NotNowError(self.obstacle())
-        reel = CameraReel(self._rig, self._seats[screen_id], start_s, self._drop_reel)
+    def record(self, screen_id: str, start_s: float, likeness: str = "") -> SeatReel:
+        reel = SeatReel(self._calibrated(), self._seats[screen_id], start_s, self._drop_reel)
         reel.seek(likeness)
         self._reels += (reel,)
+        return reel
+
+    def record_everyone(self, screen_id: str, start_s: float, likeness: str = "") -> FloorReel:
+        reel = FloorReel(self._calibrated(), start_s, self._drop_reel)
+        reel.seek(likeness)
+        self._floor_reels += (reel,)
         return reel
 
     def fitted(self, rig: Rig) -> Rig:
@@ -148,7 +156,13 @@ class CameraFloor:
             raise NotNowError(_fault(status))
         return await asyncio.to_thread(_small_jpeg, frame)
 
-    def _drop_reel(self, reel: CameraReel) -> None:
+    def _calibrated(self) -> Rig:
+        if self._rig is None:
+            raise NotNowError(self.obstacle())
+        return self._rig
+
+    def _drop_reel(self, reel: SeatReel | FloorReel) -> None:
+        self._floor_reels = tuple(each for each in self._floor_reels if each is not reel)
         self._reels = tuple(each for each in self._reels if each is not reel)
 
     def _camera_fault(self, *, least: int) -> str:
@@ -191,6 +205,8 @@ class CameraFloor:
             self._capture = None
             for seat in self._seats.values():
                 seat.dancer_id, seat.sign = None, ()
+            for floor_reel in self._floor_reels:
+                floor_reel.seek(floor_reel.likeness)
 
     def _after_step(
         self, capture: LiveCapture, seating: Seating, audience: Audience, poses: Sequence[DancerPose]
@@ -199,6 +215,7 @@ class CameraFloor:
         seating.update(seats, poses, time.monotonic())
         reels = [(reel.seat.dancer_id, reel) for reel in self._reels if reel.seat.dancer_id]
         capture.witnesses = {one: [reel.trail.add for its, reel in reels if its == one] for one, _ in reels}
+        capture.floor_witnesses = [floor_reel.add for floor_reel in self._floor_reels]
         if poses:
             screen_of = {seat.dancer_id: seat.screen_id for seat in seats}
             audience([(screen_of.get(pose.dancer_id), _message(pose, self._figures)) for pose in poses])
@@ -207,6 +224,8 @@ class CameraFloor:
             for dancer_id, reel in reels:
                 if likeness := capture.likeness(dancer_id):
                     reel.note(likeness)
+            for floor_reel in self._floor_reels:
+                floor_reel.note(capture.in_view())
 
 
 def _fault(status: CameraStatus) -> str:

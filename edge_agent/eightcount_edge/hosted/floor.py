@@ -11,13 +11,15 @@ from eightcount_edge.hosted.signs import Sign
 
 # Of a notice, a fault or an alert.
 MAX_TEXT = 500
+# The track of a take that has one dancer.
+ONLY_TRACK = 0
 
 # Gets poses on the rig's clock, each with the screen whose dancer it is, or None.
 Audience = Callable[[Sequence[tuple[str | None, bus_pb2.Pose]]], None]
 
 
 class Reel(Protocol):
-    """One screen's dancer, being recorded."""
+    """One screen's dancer or everyone on the floor, being recorded."""
 
     @property
     def margin_s(self) -> float:
@@ -25,10 +27,10 @@ class Reel(Protocol):
 
     @property
     def likeness(self) -> str:
-        """What would find this dancer again after a restart. Empty if nothing would."""
+        """What would find them again after a restart. Empty if nothing would."""
 
-    async def cut(self, until_s: float) -> Motion:
-        """The frames since the last cut. Within the margin of now, they are as good as they can be yet."""
+    async def cut(self, until_s: float) -> Mapping[int, Motion]:
+        """Each track's frames since the last cut. Within the margin of now, they are as good as they can be yet."""
 
     def close(self) -> None: ...
 
@@ -49,6 +51,9 @@ class Floor(Protocol):
     def attend(self, screen_ids: Sequence[str]) -> None:
         """The screens that want a dancer. Any other loses theirs."""
 
+    def show_everyone(self, *, watched: bool) -> None:
+        """Whether any screen is watching the whole floor."""
+
     def waiting(self) -> Mapping[str, Sign]:
         """Those of them that have none, each with the sign that it is to show. That is empty until one is free."""
 
@@ -56,6 +61,9 @@ class Floor(Protocol):
 
     def record(self, screen_id: str, start_s: float, likeness: str = "") -> Reel:
         """For a screen that is attended."""
+
+    def record_everyone(self, screen_id: str, start_s: float, likeness: str = "") -> Reel:
+        """To the music of this screen, which gets no dancer by it."""
 
     def fitted(self, rig: Rig) -> Rig:
         """The calibration for this floor's cameras, or BadInputError."""

@@ -137,6 +137,10 @@ class ConnectedRig:
                 async with self._turn(command.record.take_id):
                     await self._record(command.record)
                 return RigReply(calibration_version=self._calibrations.version)
+            case "record_floor":
+                async with self._turn(command.record_floor.take_id):
+                    await self._record(command.record_floor)
+                return RigReply(calibration_version=self._calibrations.version)
             case "stop":
                 async with self._turn(command.stop.take_id):
                     self._remember(command.stop.take_id)
@@ -164,7 +168,7 @@ class ConnectedRig:
         if item_id not in self._known_ids:
             self._known_ids.append(item_id)
 
-    async def _record(self, command: RigCommand.Record) -> None:
+    async def _record(self, command: RigCommand.Record | RigCommand.RecordFloor) -> None:
         if command.take_id in self._known_ids:
             return
         self._catch_up()
@@ -174,7 +178,9 @@ class ConnectedRig:
         if obstacle := self._floor.obstacle():
             raise NotNowError(obstacle)
         self._screens.check_room(_given(command.screen_id))
-        await self._takes.start(command.take_id, command.screen_id)
+        await self._takes.start(
+            command.take_id, command.screen_id, of_floor=isinstance(command, RigCommand.RecordFloor)
+        )
         self._remember(command.take_id)
 
     async def _calibrate(self, command: RigCommand.Calibrate) -> None:

@@ -94,6 +94,7 @@ class Screens:
         now_s = self._floor.now_s()
         self._leases_s = {each: until_s for each, until_s in self._leases_s.items() if until_s > now_s}
         self._see_everyone &= self._leases_s.keys()
+        self._floor.show_everyone(watched=bool(self._see_everyone))
         dancing = dict.fromkeys([*(each for each in self._leases_s if each not in self._see_everyone), *self._takes])
         if dancing != self._dancing:
             self._dancing = dancing

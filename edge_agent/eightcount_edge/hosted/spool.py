@@ -21,7 +21,7 @@ _FORMAT = b"eightcount spool 1\n"
 _ANY_FORMAT = re.compile(rb"eightcount spool \d+\n")
 _NAME = re.compile(r"(\d{4})\.(chunk|last|walk|sent)")
 _OPENED, _LIKENESS = "opened.json", "likeness"
-# Room for a dozen takes of the longest kind.
+# Room for a dozen of the longest takes of one dancer, or one of a full floor.
 _MIN_FREE_BYTES = 200 * 10**6
 
 
@@ -30,7 +30,7 @@ class NewerFormatError(Exception):
 
 
 class Opened(Saved):
-    kind: Literal["take", "walk"]
+    kind: Literal["take", "floor take", "walk"]
     screen_id: str
     started_unix_s: float
 

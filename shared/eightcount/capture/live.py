@@ -18,6 +18,7 @@ from eightcount.rig.alerts import CameraAlert
 from eightcount.rig.body import Body
 from eightcount.rig.cameras import Rig
 from eightcount.rig.claims import Claims, Likeness
+from eightcount.rig.roster import Witness
 from eightcount.rig.sides import Exchange
 from eightcount.rig.sighting import Sighting
 from eightcount.vision.frame import Frame
@@ -39,6 +40,8 @@ class LiveCapture:
     def __init__(self, rig: Rig, *, pose: PoseRuntime = "litert") -> None:
         # By dancer: whatever is to be told of each sighting of them, such as a RollingTrail's `add`.
         self.witnesses: Mapping[int, Sequence[Callable[[Sighting | Exchange], None]]] = {}
+        # Whatever is to be told of everyone, claimed or not.
+        self.floor_witnesses: Sequence[Witness] = ()
         self._rig = rig
         self._loop = RigLoop(rig, self._witness, live=True, pose=pose)
         self._turns = Turns()
@@ -94,10 +97,12 @@ class LiveCapture:
     def forget_headset(self, headset_id: str) -> None:
         self._claims.forget_headset(headset_id)
 
+    def in_view(self) -> list[Body]:
+        return [body for body in self._loop.roster.bodies if body.is_seen(self._loop.time_s)]
+
     def likeness(self, dancer_id: int) -> Likeness | None:
         """None unless they are in view."""
-        seen = (body for body in self._loop.roster.bodies if body.is_seen(self._loop.time_s))
-        return next((Likeness.of(body) for body in seen if body.id == dancer_id), None)
+        return next((Likeness.of(body) for body in self.in_view() if body.id == dancer_id), None)
 
     def reclaim(self, likeness: Likeness) -> int | None:
         """The dancer that an earlier capture had, if only one person can be them."""
@@ -117,14 +122,16 @@ class LiveCapture:
         return take.motions() if take else {}
 
     def _is_due(self, body: Body, camera: str, frame: Frame) -> bool:
-        recording = self._take is not None or bool(self.witnesses)
-        onlooker = recording and bool(self._claims.claimed) and body.id not in self._claims.claimed
+        only_claimed = (self._take is not None or bool(self.witnesses)) and not self.floor_witnesses
+        onlooker = only_claimed and bool(self._claims.claimed) and body.id not in self._claims.claimed
         due = self._turns.is_due(body.id, camera, frame.time_s, glance=onlooker or body.is_reflection)
         if due:
             self._due.add(body)
         return due
 
     def _witness(self, body: Body, news: Sighting | Exchange) -> None:
+        for floor_witness in self.floor_witnesses:
+            floor_witness(body, news)
         if body.id in self._claims.claimed:
             if self._take:
                 self._take.add(body.id, news)

@@ -57,6 +57,10 @@ class Body:
         """Two strangers who line up by chance do not stay in line."""
         return self.seen_s >= _PROVEN_AFTER_S
 
+    @property
+    def is_person(self) -> bool:
+        return self.proven and not self.is_reflection
+
     def is_seen(self, time_s: float) -> bool:
         return time_s - self.last_seen_s <= MAX_GAP_S
 

@@ -68,6 +68,14 @@ class Likeness:
         alike = abs(math.log(self.trunk_m / other.trunk_m)) <= _SAME_SIZE and len(self._shared(other)) > 1
         return alike and self.is_dressed_like(other) and math.dist(self.hips_m, other.hips_m) <= _SAME_PLACE_M
 
+    def find_among(self, bodies: Sequence[Body]) -> Body | None:
+        """The body with this size, place and clothes, unless anyone else is dressed the same."""
+        people = {body: Likeness.of(body) for body in bodies if body.is_person}
+        match [body for body, its in people.items() if self.is_dressed_like(its)]:
+            case [body] if body.seen_s >= _SETTLED_S and self.could_be(people[body]):
+                return body
+        return None
+
     def _shared(self, other: "Likeness") -> set[str]:
         return self.colours.keys() & other.colours.keys()
 
@@ -96,12 +104,8 @@ class Claims:
         self.headsets.pop(headset_id, None)
 
     def reclaim(self, likeness: Likeness, bodies: Sequence[Body]) -> int | None:
-        """Claims the body with this size, place and clothes, unless anyone else is dressed the same."""
-        people = {body: Likeness.of(body) for body in bodies if body.proven and not body.is_reflection}
-        match [body for body, its in people.items() if likeness.is_dressed_like(its)]:
-            case [body] if body.seen_s >= _SETTLED_S and body.id not in self.claimed:
-                return body.id if likeness.could_be(people[body]) and self._claim(body.id) else None
-        return None
+        body = likeness.find_among(bodies)
+        return body.id if body and body.id not in self.claimed and self._claim(body.id) else None
 
     def release(self, body_id: int) -> None:
         self.claimed.discard(body_id)
@@ -113,7 +117,7 @@ class Claims:
         if time_s - self._sampled_s < 0.9 * _SAMPLE_S:
             return
         self._sampled_s = time_s
-        people = [body for body in bodies if body.proven and not body.is_reflection]
+        people = [body for body in bodies if body.is_person]
         for body_id in self.claimed - {body.id for body in people if time_s - body.last_seen_s < CLAIM_LAPSES_S}:
             self.release(body_id)
         seen = [body for body in people if body.is_seen(time_s)]
