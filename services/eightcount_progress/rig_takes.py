@@ -24,8 +24,6 @@ from eightcount_service.tables import now
 
 class RigTakes(store.Servicer):
     async def start_take(self, request: pb.StartTakeRequest, caller: Caller) -> pb.Take:
-        if not request.lesson_id and not caller.teaches:
-            raise ForbiddenError("Only a teacher can record without a lesson. Choose one first.")
         studio = Studio(self.runtime, caller.studio_id)
         await studio.admit(caller.member_id)
         lesson = await studio.ready_lesson(request.lesson_id) if request.lesson_id else None

@@ -1,4 +1,4 @@
-"""A floor with no cameras or networks, which puts a synthetic dancer on each screen, or a synthetic group on the floor."""
+"""A floor with no cameras or networks, which has a synthetic dancer for each screen, and a synthetic group."""
 
 import asyncio
 import re

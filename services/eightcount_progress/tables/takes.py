@@ -61,6 +61,8 @@ class TakeRow(Row):
     last_index: Mapped[int | None]
     changes: Mapped[_Number]  # goes up with each chunk, and each change to the timeline
     assembled_changes: Mapped[_Number]
+    # Only of a take of the whole floor, whose `dancer_id` is the teacher who started it.
+    rehearsal_id: Mapped[str | None] = mapped_column(String(32), index=True)
 
     video_kept: Mapped[_Flag]
     music_offsets_s: Mapped[list[float]] = mapped_column(JSON, default=list)
@@ -85,6 +87,10 @@ class TakeRow(Row):
     def has_every_chunk(self) -> bool:
         return self.last_index is not None and self.chunk_count > self.last_index
 
+    @property
+    def chunk_table(self) -> "type[ChunkRow] | type[FloorChunkRow]":
+        return FloorChunkRow if self.rehearsal_id else ChunkRow
+
 
 class OfTake:
     """A row that belongs to a take."""
@@ -101,13 +107,22 @@ class TimelineRow(OfTake, Row):
     marks: Mapped[list[dict[str, float]]] = mapped_column(JSON)
 
 
-class ChunkRow(OfTake, Row):
+class _Chunk(OfTake):
     """Kept until its take is settled."""
-
-    __tablename__ = "progress_chunks"
 
     index: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     message: Mapped[bytes]
+
+
+class ChunkRow(_Chunk, Row):
+    __tablename__ = "progress_chunks"
+
+
+class FloorChunkRow(_Chunk, Row):
+    """Nobody has yet said whose motion it holds, so it is in no export and no backup."""
+
+    __tablename__ = "progress_floor_chunks"
+    __table_args__ = ({"info": {"housekeeping": True, "not_backed_up": True}},)
 
 
 class ReviewRow(OfTake, Row):

@@ -53,8 +53,6 @@ async def test_a_take_goes_from_its_start_to_a_download_that_scores_the_same(eit
 
 
 async def test_a_take_that_cannot_start_leaves_nothing(scene):
-    with pytest.raises(ForbiddenError, match="Only a teacher"):
-        await scene.takes().StartTake(pb.StartTakeRequest(rig_id=scene.rig.subjects.rig_id))
     with pytest.raises(NotFoundError):
         await scene.takes().StartTake(pb.StartTakeRequest(rig_id=new_id(), lesson_id=scene.lesson.lesson_id))
     scene.rig.refusal = "Calibrate it first."
