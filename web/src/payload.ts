@@ -16,6 +16,8 @@ export interface Finding extends Span {
   body_part: BodyPart;
   counts: [number, number];
   text: string;
+  /** The named move that it falls in. */
+  move?: string | null;
   /** The text without its measurement. */
   plain: string;
 }

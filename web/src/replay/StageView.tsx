@@ -3,6 +3,7 @@ import type { Counted, Finding, Replay, Review } from "../payload";
 import { findingAt, limbToColour } from "../review/logic";
 import { Stage } from "../scene/stage";
 import { isSeen, Track } from "../scene/track";
+import type { Viewport } from "../scene/viewport";
 import { text } from "../text";
 import { type Player, usePlayer } from "./player";
 
@@ -25,17 +26,23 @@ export function shownFinding(player: Player, findings: Finding[]): Finding | und
   return findings.find((finding) => finding === player.moment) ?? findingAt(findings, player.time_s);
 }
 
-/** A stage on the canvas that is given this ref. Null where the browser has no WebGL. */
-export function useStage(framing: Replay["framing"]) {
+/** A stage on the canvas that is given this ref, made anew for each `shown`. Null where the browser has no WebGL. */
+export function useViewport<Shown, Made extends Viewport>(
+  Kind: new (canvas: HTMLCanvasElement, context: WebGL2RenderingContext, shown: Shown) => Made,
+  shown: Shown,
+) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const [stage, setStage] = useState<Stage | null>();
+  const [stage, setStage] = useState<Made | null>();
   useEffect(() => {
-    const created = canvas.current && Stage.create(canvas.current, framing);
+    const context = canvas.current?.getContext("webgl2", { antialias: true });
+    const created = canvas.current && context ? new Kind(canvas.current, context, shown) : null;
     setStage(created);
     return () => created?.dispose();
-  }, [framing]);
+  }, [shown]);
   return { canvas, stage };
 }
+
+export const useStage = (framing: Replay["framing"]) => useViewport(Stage, framing);
 
 export function StageView({ player, review, dancerName = text.student }: ReplayProps) {
   const { canvas, stage } = useStage(player.replay.framing);
@@ -80,15 +87,21 @@ export function StageView({ player, review, dancerName = text.student }: ReplayP
             </button>
           ))}
         </fieldset>
-        <fieldset aria-label={text.replay.view}>
-          {VIEWS.map(([view, turn_rad]) => (
-            <button key={view} type="button" onClick={() => stage?.viewFrom(turn_rad)}>
-              {text.replay.views[view]}
-            </button>
-          ))}
-        </fieldset>
+        <Views stage={stage} />
       </div>
     </>
+  );
+}
+
+export function Views({ stage }: { stage?: Viewport }) {
+  return (
+    <fieldset aria-label={text.replay.view}>
+      {VIEWS.map(([view, turn_rad]) => (
+        <button key={view} type="button" onClick={() => stage?.viewFrom(turn_rad)}>
+          {text.replay.views[view]}
+        </button>
+      ))}
+    </fieldset>
   );
 }
 

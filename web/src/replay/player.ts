@@ -3,8 +3,10 @@ import { decodeBase64, type Replay, type Span } from "../payload";
 
 const MAX_DRIFT_S = 0.03;
 
+export type Playable = Span & Pick<Replay, "music"> & { opens_at_s?: number };
+
 /** The replay's clock, on the teacher's time. It follows the music while that is sounding. */
-export class Player {
+export class Player<Played extends Playable = Replay> {
   time_s: number;
   playing = false;
   speed = 1;
@@ -17,8 +19,8 @@ export class Player {
   private frameRequest = 0;
   private lastTick_ms = 0;
 
-  constructor(readonly replay: Replay) {
-    this.time_s = replay.opens_at_s;
+  constructor(readonly replay: Played) {
+    this.time_s = replay.opens_at_s ?? replay.start_s;
     if (replay.music) this.audio = new Audio(URL.createObjectURL(decodeBase64(replay.music.base64, replay.music.type)));
     document.addEventListener("visibilitychange", this.pauseWhenHidden);
   }

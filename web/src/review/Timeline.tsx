@@ -1,9 +1,9 @@
 import "./timeline.css";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { band, CRITERIA, type Finding, type Review, type Segment } from "../payload";
+import { band, type Counted, CRITERIA, type Finding, type Review, type Segment } from "../payload";
 import { showsNumbers, usePreference } from "../preferences";
 import { segmentAt } from "../replay/counts";
-import { type Player, usePlayer } from "../replay/player";
+import { type Playable, type Player, usePlayer } from "../replay/player";
 import { text } from "../text";
 import { wordsOf } from "./logic";
 
@@ -47,7 +47,7 @@ export function Timeline({ player, review, onWatch }: Props) {
 }
 
 /** One tab stop; the arrow keys move along it. */
-function CountRow({ player, segments }: { player: Player; segments: Segment[] }) {
+export function CountRow({ player, segments }: { player: Player<Playable>; segments: Counted[] }) {
   const current = usePlayer(player, () => segmentAt(segments, player.time_s) ?? segments[0]);
   const button = useRef<HTMLButtonElement>(null);
 
@@ -180,7 +180,7 @@ function ScoreRows({ segments, numbers }: { segments: Segment[]; numbers: boolea
 }
 
 /** Why segments have no scores, each reason once, with neighbouring counts run together. */
-function Gaps({ segments }: { segments: Segment[] }) {
+export function Gaps({ segments }: { segments: Pick<Segment, "counts" | "not_scored">[] }) {
   const byReason = new Map<string, [number, number][]>();
   for (const { counts, not_scored } of segments) {
     if (not_scored === null) continue;

@@ -19,6 +19,9 @@ const PARTS: Record<BodyPart, readonly BoneName[]> = {
 };
 const CHANNELS = BONES.map(rotationAt);
 
+/** How orange each bone is, from 0 to 1. */
+export type Marks = Partial<Record<BoneName, number>>;
+
 let worn: Object3D | null = null;
 
 /** Every figure becomes a copy of this model at its next pose, or with null the standard one. */
@@ -29,7 +32,7 @@ export function wear(model: Object3D | null): void {
 /** A dancer at life size, on the floor, facing +z. What was not seen of them is not drawn. */
 export class Figure extends Group {
   private dress?: { model: Object3D | null; puppet: Puppet; paint: Paint };
-  private readonly look = { pose: NOBODY, part: null as BodyPart | null, showsHead: true, isGhost: false };
+  private readonly look = { pose: NOBODY, marks: null as Marks | null, showsHead: true, isGhost: false };
 
   constructor(private readonly outfit: Outfit) {
     super();
@@ -47,7 +50,11 @@ export class Figure extends Group {
   }
 
   highlight(part: BodyPart | null): void {
-    this.look.part = part;
+    this.mark(part && Object.fromEntries(PARTS[part].map((bone) => [bone, 1])));
+  }
+
+  mark(marks: Marks | null): void {
+    this.look.marks = marks;
     this.repaint();
   }
 
@@ -76,11 +83,11 @@ export class Figure extends Group {
 
   private repaint(): void {
     if (!this.dress) return;
-    const [{ paint, model }, { pose, part, showsHead }] = [this.dress, this.look];
-    paint.faded.value = Number(Boolean(model && part));
+    const [{ paint, model }, { pose, marks, showsHead }] = [this.dress, this.look];
+    paint.faded.value = Number(Boolean(model && marks));
     BONES.forEach((bone, index) => {
       paint.limbs[2 * index] = Number(isSeen(pose, CHANNELS[index]) && (showsHead || !PARTS.head.includes(bone)));
-      paint.limbs[2 * index + 1] = Number(part !== null && PARTS[part].includes(bone));
+      paint.limbs[2 * index + 1] = marks?.[bone] ?? 0;
     });
   }
 }

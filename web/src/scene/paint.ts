@@ -28,7 +28,7 @@ diffuseColor = mix(diffuseColor, vec4(vec3(0.6 + 0.4 * grey), diffuseColor.a * (
 
 /** Hides and colours a model bone by bone in the shader, so that a model of one mesh stays one draw call. */
 export class Paint {
-  /** For each bone, whether it is shown and whether it is highlighted. */
+  /** For each bone, whether it is shown and how much it is highlighted. */
   readonly limbs = new Float32Array(2 * BONES.length);
   /** Takes the colour out of the rest, for a model that may be orange itself. */
   readonly faded = { value: 0 };

@@ -1,9 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { usePreference } from "../../preferences";
+import { keepInStep } from "../../replay/video";
 import { danceWords as words } from "../../text/dance";
 import { view } from "./choices";
 import type { LessonPlayer } from "./player";
-import { keepInStep, videoFor } from "./video";
+import { videoFor } from "./video";
 
 /** Silent, and following the music. */
 export function TeacherVideo({ player }: { player: LessonPlayer }) {

@@ -1,9 +1,9 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useStage } from "../../replay/StageView";
+import { keepInStep } from "../../replay/video";
 import type { Track } from "../../scene/track";
 import { editWords as words } from "../../text/edit";
 import type { Api } from "../api";
-import { keepInStep } from "../dance/video";
 import type { Deck } from "./deck";
 
 interface Props {

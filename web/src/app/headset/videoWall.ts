@@ -1,9 +1,10 @@
 import { Group, Mesh, MeshBasicMaterial, PlaneGeometry, SRGBColorSpace, VideoTexture } from "three";
+import { keepInStep } from "../../replay/video";
 import { danceWords } from "../../text/dance";
 import type { Api } from "../api";
 import { showsVideo, view } from "../dance/choices";
 import type { Heard } from "../dance/music";
-import { keepInStep, videoFor } from "../dance/video";
+import { videoFor } from "../dance/video";
 import { say } from "./paint";
 import { Panel } from "./panel";
 import { discard } from "./shapes";
