@@ -9,7 +9,7 @@ export const when = (options: Intl.DateTimeFormatOptions) => (time: string | num
   time === null ? "" : new Date(time).toLocaleString(undefined, options);
 const timeOfDay = when({ timeStyle: "short" });
 
-const sources = { rig: "Rig", phone: "Phone" };
+const sources = { rig: "Rig", phone: "Phone", floor: "Rig, in a group", file: "Motion file" };
 const roles: Partial<Record<Api["Role"], string>> & { guardian: string } = {
   owner: "Owner",
   teacher: "Teacher",
