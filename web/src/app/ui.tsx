@@ -99,6 +99,8 @@ export interface Entries {
   text: (name: string) => string;
   ticked: (name: string) => boolean;
   file: (name: string) => File;
+  /** Of several fields with one name, or one that takes several files. */
+  all: (name: string) => (string | File)[];
 }
 
 interface FormProps extends Parent {
@@ -121,6 +123,7 @@ export function Form({ label, action, secondary, clears, children }: FormProps) 
         text: (name) => `${data.get(name) ?? ""}`,
         ticked: (name) => data.has(name),
         file: (name) => data.get(name) as File,
+        all: (name) => data.getAll(name),
       });
       if (clears) form.reset();
       setState({ result: (result || null) as ComponentChildren });
@@ -160,20 +163,25 @@ export function Field({ label, hint, ...input }: { label: string; hint?: string 
   );
 }
 
-type ChoiceProps = { label: string; options: [value: string, name: string][] } & ComponentProps<"select">;
+type ChoiceProps = ComponentProps<"select"> & {
+  label: string;
+  hint?: string;
+  options: [value: string, name: string, isBarred?: boolean][];
+};
 
-export function Choice({ label, options, ...select }: ChoiceProps) {
+export function Choice({ label, hint, options, ...select }: ChoiceProps) {
   const id = useId();
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      <select id={id} {...select}>
-        {options.map(([value, name]) => (
-          <option key={value} value={value}>
+      <select id={id} aria-describedby={hint && `${id}-hint`} {...select}>
+        {options.map(([value, name, isBarred]) => (
+          <option key={value} value={value} disabled={isBarred}>
             {name}
           </option>
         ))}
       </select>
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
   );
 }

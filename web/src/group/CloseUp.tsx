@@ -8,13 +8,13 @@ import { groupWords as words } from "../text/group";
 import { type Unpacked, useDancers } from "./dancers";
 import type { GroupPlayer } from "./GroupReplay";
 import { heatColour, LIMBS, warmthOf } from "./limbs";
+import { floorUnder, Plan } from "./Plan";
 import type { Eight, Synchrony } from "./payload";
 
 // Of a figure that faces us, in the order of the payload's points.
 const STANDING = "50,17 50,30 63,33 37,33 73,53 27,53 81,73 19,73 57,76 43,76 60,106 40,106 62,136 38,136".split(" ");
 const NAMED_LIMBS = 3;
 const SAMPLE_S = 0.5;
-const MARGIN_M = 0.6;
 
 interface Props {
   player: GroupPlayer;
@@ -72,7 +72,7 @@ export function Formation(props: Props) {
       <p>
         <strong>{text.counts(eight.counts)}.</strong> {eight.formation?.text ?? words.floor.unseen}
       </p>
-      <Plan {...props} eight={eight} dancers={dancers} />
+      <Moving {...props} eight={eight} dancers={dancers} />
       <ol class="group-key">
         {props.synchrony.dancers.map(({ name }, index) => (
           <li key={index}>
@@ -85,48 +85,15 @@ export function Formation(props: Props) {
   );
 }
 
-/** From above, x runs right and z down the page, towards the audience. */
-function Plan({ player, eight, dancers }: Props & { eight: Eight; dancers: Unpacked[] }) {
+function Moving({ player, eight, dancers }: Props & { eight: Eight; dancers: Unpacked[] }) {
   const time_s = usePlayer(player, () => player.time_s);
-  const [[left, width], [top, depth]] = useMemo(
-    () => [extent(player, dancers, 0), extent(player, dancers, 1)] as const,
-    [dancers],
-  );
-  const across = Array.from({ length: depth + 1 }, (_, at) => `M${left} ${top + at}h${width}`);
-  const down = Array.from({ length: width + 1 }, (_, at) => `M${left + at} ${top}v${depth}`);
-  const scale = Math.max(width, 1.4 * depth) / 360;
+  const placesAt = (at_s: number) => dancers.map(({ floor }) => floor?.nearest(at_s));
+  const floor = useMemo(() => {
+    const { start_s, end_s } = player.replay;
+    const times_s = Array.from({ length: 1 + (end_s - start_s) / SAMPLE_S }, (_, at) => start_s + at * SAMPLE_S);
+    return floorUnder(times_s.flatMap(placesAt));
+  }, [dancers]);
   return (
-    <figure>
-      <svg viewBox={`${left} ${top} ${width} ${depth}`} role="img" aria-label={words.floor.plan}>
-        <rect x={left} y={top} width={width} height={depth} />
-        <path d={[...across, ...down].join("")} />
-        {eight.formation?.places_m.map(
-          (place, index) => place && <circle key={index} class="usual" cx={place[0]} cy={place[1]} r={18 * scale} />,
-        )}
-        {dancers.map(({ floor }, index) => {
-          const [x = Number.NaN, z] = floor?.nearest(time_s) ?? [];
-          return (
-            !Number.isNaN(x) && (
-              <g key={index} transform={`translate(${x} ${z}) scale(${scale})`}>
-                <circle r="13" />
-                <text dy="5">{index + 1}</text>
-              </g>
-            )
-          );
-        })}
-      </svg>
-      <figcaption class="eyebrow">{words.floor.audience}</figcaption>
-    </figure>
+    <Plan floor={floor} places_m={placesAt(time_s)} rings_m={eight.formation?.places_m} caption={words.floor.audience} />
   );
-}
-
-/** In whole metres, along x or z. */
-function extent({ replay }: GroupPlayer, dancers: Unpacked[], axis: 0 | 1): [from: number, length: number] {
-  let [least, most] = [0, 0];
-  for (let time_s = replay.start_s; time_s <= replay.end_s; time_s += SAMPLE_S) {
-    const seen = dancers.map(({ floor }) => floor?.nearest(time_s)[axis] || 0);
-    [least, most] = [Math.min(least, ...seen), Math.max(most, ...seen)];
-  }
-  const from = Math.floor(least - MARGIN_M);
-  return [from, Math.ceil(most + MARGIN_M) - from];
 }

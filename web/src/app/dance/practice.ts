@@ -37,6 +37,8 @@ export class Practice {
     readonly player: LessonPlayer,
     /** When a scored take has ended, and after `review`. */
     private onReview?: (take_id: string) => void,
+    /** With one, everyone on the floor is watched and recorded, for that rehearsal. */
+    private readonly rehearsal_id?: string,
   ) {
     player.onMark = (heard) => this.mark(heard);
     player.onEnd = () => (this.mode === "scored" ? this.review() : this.stop());
@@ -83,7 +85,8 @@ export class Practice {
     const last = this.rig;
     const stopped = last && this.stop();
     const listener = { onConnection: this.onConnection.bind(this), onMessage: this.onMessage.bind(this) };
-    [this.rig, this.failure] = [rig_id ? new RigWatch(rig_id, listener) : undefined, ""];
+    this.rig = rig_id ? new RigWatch(rig_id, listener, Boolean(this.rehearsal_id)) : undefined;
+    this.failure = "";
     await stopped;
     last?.socket.close();
   }
@@ -157,9 +160,11 @@ export class Practice {
   }
 
   private async start(): Promise<void> {
-    const { rig, player } = this;
+    const { rig, player, rehearsal_id } = this;
     if (!rig) return;
-    this.recording = await Recording.start(rig.socket, rig.rig_id, player.lesson.lesson_id);
+    this.recording = await (rehearsal_id
+      ? Recording.ofFloor(rig.socket, rig.rig_id, rehearsal_id)
+      : Recording.start(rig.socket, rig.rig_id, player.lesson.lesson_id));
     this.scores = [];
     player.markAfresh();
   }

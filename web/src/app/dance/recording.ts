@@ -25,6 +25,12 @@ export class Recording {
     return new Recording(socket, take?.take_id ?? "");
   }
 
+  static async ofFloor(socket: LiveSocket, rig_id: string, rehearsal_id: string): Promise<Recording> {
+    const { take_id } = await call("POST /api/rehearsals/{rehearsal_id}/floor-take", { rehearsal_id, rig_id });
+    await socket.ask({ type: "follow", take_id });
+    return new Recording(socket, take_id);
+  }
+
   get age_s(): number {
     return localNow_s() - this.started_s;
   }

@@ -10,6 +10,8 @@ const FEET_MISSED_AFTER_S = 2;
 // MediaPipe's numbers.
 const JOINTS = 33;
 const ANKLES = [27, 28];
+const LEFT_HIP = 23;
+const BODY_BYTE = 4;
 
 /** A device tends to stay in one room. Empty for no rig, and null until the dancer has been asked. */
 export const usualRig = new Preference<string | null>("rig", null);
@@ -30,11 +32,20 @@ export class RigWatch implements Listener {
   private notice = "";
   private seen?: { pose: ArrayBuffer; at_s: number };
   private feetSeen_s = 0;
+  private readonly bodies = new Map<number, { place_m: [x: number, z: number]; at_s: number }>();
 
   constructor(
     readonly rig_id: string,
     private readonly listener: Omit<Listener, "onPose">,
+    /** For a teacher: every body on the floor, in place of this screen's dancer. */
+    private readonly everyone = false,
   ) {}
+
+  /** Where each body that is in view stands, in the rig's room. */
+  get places_m(): [x: number, z: number][] {
+    for (const [body, { at_s }] of this.bodies) if (localNow_s() - at_s > POSE_LASTS_S) this.bodies.delete(body);
+    return [...this.bodies.values()].map((body) => body.place_m);
+  }
 
   /** The socket's whole binary message. Undefined while nobody is in view. */
   get pose(): ArrayBuffer | undefined {
@@ -62,7 +73,7 @@ export class RigWatch implements Listener {
     this.isConnected = isUp;
     if (isUp) {
       [this.state, this.notice, this.refusal] = [undefined, "", ""];
-      this.socket.ask({ type: "watch", rig_id: this.rig_id }).catch((error) => {
+      this.socket.ask({ type: "watch", rig_id: this.rig_id, everyone: this.everyone }).catch((error) => {
         this.refusal = explain(error);
       });
     }
@@ -80,5 +91,9 @@ export class RigWatch implements Listener {
     const joints = new Float32Array(pose, POSE_HEADER_BYTES, 4 * JOINTS);
     if (!this.pose || ANKLES.every((ankle) => !Number.isNaN(joints[4 * ankle]))) this.feetSeen_s = localNow_s();
     this.seen = { pose, at_s: localNow_s() };
+    const [x = Number.NaN, , z = Number.NaN] = joints.subarray(4 * LEFT_HIP);
+    if (this.everyone && !Number.isNaN(x)) {
+      this.bodies.set(new DataView(pose).getUint32(BODY_BYTE, true), { place_m: [x, z], at_s: localNow_s() });
+    }
   }
 }
