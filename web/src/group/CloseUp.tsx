@@ -94,6 +94,11 @@ function Moving({ player, eight, dancers }: Props & { eight: Eight; dancers: Unp
     return floorUnder(times_s.flatMap(placesAt));
   }, [dancers]);
   return (
-    <Plan floor={floor} places_m={placesAt(time_s)} rings_m={eight.formation?.places_m} caption={words.floor.audience} />
+    <Plan
+      floor={floor}
+      places_m={placesAt(time_s)}
+      rings_m={eight.formation?.places_m}
+      caption={words.floor.audience}
+    />
   );
 }

@@ -33,7 +33,12 @@ export const togetherWords = {
       rehearsal.title && rehearsal.lesson_title,
       rehearsal.source && sources[rehearsal.source].name,
     ),
-  states: { open: "Not recorded yet", tracking: "Finding the dancers", matching: "Say who is who", failed: "Did not work" },
+  states: {
+    open: "Not recorded yet",
+    tracking: "Finding the dancers",
+    matching: "Say who is who",
+    failed: "Did not work",
+  },
   tabs: { label: "This rehearsal", review: "Review", rate: "Rate", settings: "Settings", couple: "As a couple" },
   leader: "Leader",
   leaderHint: "Without one, each dancer is compared with the group.",
@@ -82,7 +87,8 @@ export const togetherWords = {
 
   rig: {
     none: "This studio has no rig yet. Make the rehearsal from a video instead, or",
-    sees: (count: number) => (count ? `The rig sees ${count === 1 ? "1 person" : `${count} people`}.` : "The rig sees nobody yet."),
+    sees: (count: number) =>
+      count ? `The rig sees ${count === 1 ? "1 person" : `${count} people`}.` : "The rig sees nobody yet.",
     ready: "After you press Start there are three seconds to take your places, then four clicks.",
     music: "The lesson's music plays from this device.",
     noMusic: "Play your music in the room.",

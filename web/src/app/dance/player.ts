@@ -14,6 +14,8 @@ const LEAD_IN_COUNTS = 2;
 const BOOKED_AHEAD_S = 3;
 const TICK_MS = 20;
 const CUE_LASTS_COUNTS = 4;
+// The service ends a take at 15 minutes.
+const LONGEST_S = 14 * 60;
 
 /** A lesson's music and its clock. It needs no rig and draws nothing. */
 export class LessonPlayer {
@@ -256,4 +258,11 @@ export class LessonPlayer {
       this.bookPass(at_s, from_s);
     }
   }
+}
+
+/** Where there is no lesson, and so no id and no counts. Without music it plays on a silent clock. */
+export function playerWithoutLesson(samples: AudioBuffer | null = null): LessonPlayer {
+  const end_s = Math.min(samples?.duration ?? LONGEST_S, LONGEST_S);
+  const lesson = { start_s: 0, end_s, counts: null, markings: null } as Api["Lesson"];
+  return new LessonPlayer(lesson, { samples, speed: 1 });
 }

@@ -19,11 +19,18 @@ export function Matching(props: RehearsalProps) {
   );
 }
 
-function Matches({ rehearsal, onChange, members, video_days }: RehearsalProps & { members: Member[]; video_days: number }) {
+function Matches({
+  rehearsal,
+  onChange,
+  members,
+  video_days,
+}: RehearsalProps & { members: Member[]; video_days: number }) {
   const { rehearsal_id, tracks, source } = rehearsal;
   const [byTrack, setByTrack] = useState<Record<number, string>>({});
   const [keepsVideo, setKeepsVideo] = useState(false);
-  const matches = tracks.map(({ number }) => ({ track: number, dancer_id: byTrack[number] ?? "" })).filter((each) => each.dancer_id);
+  const matches = tracks
+    .map(({ number }) => ({ track: number, dancer_id: byTrack[number] ?? "" }))
+    .filter((each) => each.dancer_id);
   const dancers = members.filter((member) => matches.some((each) => each.dancer_id === member.member_id));
   const unmatched = tracks.length - matches.length;
   const barrier = videoBarrier(rehearsal, dancers, unmatched, video_days);

@@ -36,7 +36,9 @@ function Details({ lessons }: { lessons: Api["Lesson"][] }) {
   async function create({ text, all }: Entries) {
     const take_ids = all("take").map(String);
     if (isApart && take_ids.length < 2) throw new Refusal(400, words.chooseTwo);
-    const from = isApart ? { take_ids, leader_id: text("leader") } : { lesson_id, bpm: Number(text("bpm")) || undefined };
+    const from = isApart
+      ? { take_ids, leader_id: text("leader") }
+      : { lesson_id, bpm: Number(text("bpm")) || undefined };
     const made = await call("POST /api/rehearsals", { source, title: text("title").trim(), ...from });
     moveOn(`#/together/${made.rehearsal_id}`);
   }
@@ -55,13 +57,13 @@ function Details({ lessons }: { lessons: Api["Lesson"][] }) {
         ))}
       </fieldset>
       <TitleField hint={words.titleHint} />
-        <Choice
-          label={words.lesson}
-          hint={isApart ? undefined : words.lessonHint}
-          options={isApart ? options : [["", words.noLesson], ...options]}
-          value={lesson_id}
-          onChange={(event) => choose(event.currentTarget.value)}
-        />
+      <Choice
+        label={words.lesson}
+        hint={isApart ? undefined : words.lessonHint}
+        options={isApart ? options : [["", words.noLesson], ...options]}
+        value={lesson_id}
+        onChange={(event) => choose(event.currentTarget.value)}
+      />
       {isApart && (lesson_id ? <Takes key={lesson_id} lesson_id={lesson_id} /> : <p>{words.noLessons}</p>)}
       {!isApart && !lesson_id && <TempoField hint={source === "video" ? words.bpmOfVideo : words.bpmHint} />}
     </Form>

@@ -6,11 +6,10 @@ import { editWords } from "../../text/edit";
 import { togetherWords } from "../../text/together";
 import { type Api, call } from "../api";
 import { loadSound } from "../dance/material";
-import { LessonPlayer } from "../dance/player";
+import { LessonPlayer, playerWithoutLesson } from "../dance/player";
 import { Practice } from "../dance/practice";
 import { loadPairedRigs, usualRig } from "../dance/rig";
 import { useWakeLock } from "../dance/wakeLock";
-import { playerOf } from "../edit/RigTake";
 import { useLoad } from "../load";
 import { Choice, Loaded, Warning } from "../ui";
 import type { RehearsalProps } from "./shared";
@@ -50,7 +49,12 @@ function Recorder({ rehearsal, onChange, rigs, music }: Props) {
   const [usual, chooseRig] = usePreference(usualRig);
   const rig_id = (rigs.find((rig) => rig.rig_id === usual) ?? rigs[0])?.rig_id ?? "";
   const [practice] = useState(
-    () => new Practice(music ? new LessonPlayer(music.lesson, music.sound) : playerOf(), onChange, rehearsal.rehearsal_id),
+    () =>
+      new Practice(
+        music ? new LessonPlayer(music.lesson, music.sound) : playerWithoutLesson(),
+        onChange,
+        rehearsal.rehearsal_id,
+      ),
   );
   useEffect(() => void practice.watch(rig_id), [rig_id]);
   useEffect(() => () => void practice.leave(), []);

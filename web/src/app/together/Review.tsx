@@ -50,7 +50,9 @@ export function Review({ rehearsal, onChange }: RehearsalProps) {
             video={video}
             onSensitivity={setSensitivity}
             clip={(eight) => <Clips rehearsal={rehearsal} eight={eight} hasVideo={Boolean(video)} />}
-            marking={<Differing ranges={rehearsal.differing} onChange={(ranges) => change({ differing: { ranges } })} />}
+            marking={
+              <Differing ranges={rehearsal.differing} onChange={(ranges) => change({ differing: { ranges } })} />
+            }
             history={lesson_id && <History key={changes} rehearsal={rehearsal} />}
           />
         </>

@@ -56,7 +56,9 @@ export function LeaderChoice({ dancers, isApart, leader_id = "" }: LeaderProps) 
 }
 
 export function TempoField(props: { hint?: string; defaultValue?: number }) {
-  return <Field label={words.add.bpm} name="bpm" type="number" min={40} max={300} step="any" required={false} {...props} />;
+  return (
+    <Field label={words.add.bpm} name="bpm" type="number" min={40} max={300} step="any" required={false} {...props} />
+  );
 }
 
 export function TitleField(props: { hint?: string; defaultValue?: string }) {
