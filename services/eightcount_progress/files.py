@@ -1,14 +1,17 @@
 """A take's blobs. A motion's name starts with a number that stands for its content, so no writer spoils another's."""
 
+from datetime import datetime
 from pathlib import PurePosixPath
 
-from sqlalchemy import delete, update
+from sqlalchemy import delete, inspect, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from eightcount_api.errors import NotFoundError
 from eightcount_progress import deadlines
+from eightcount_progress.tables.rehearsals import RehearsalTidyingRow
 from eightcount_progress.tables.takes import TakeRow, TidyingRow
-from eightcount_service.blobs import Blobs, member_folder, studio_folder
+from eightcount_service.blobs import Blobs, member_folder
+from eightcount_service.database import Database
+from eightcount_service.orphans import delete_if_erased
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 
@@ -69,23 +72,22 @@ async def tidy(runtime: Runtime, tidying: TidyingRow) -> None:
             await delete_pieces(runtime.blobs, take)
         keys = await runtime.blobs.sizes(folder_of(take))
         await runtime.blobs.delete(*(key for key in keys if _is_stale(key, take.motion_number, take.settled)))
-    same = TidyingRow.take_id == tidying.take_id, TidyingRow.last_at == tidying.last_at
-    async with runtime.database.locking(tidying.studio_id) as session:
-        again = update(TidyingRow).values(due_at=tidying.last_at)
-        await session.execute((again if began_at < tidying.last_at else delete(TidyingRow)).where(*same))
+    await note_tidied(runtime.database, tidying, began_at)
+
+
+async def note_tidied(database: Database, tidying: TidyingRow | RehearsalTidyingRow, began_at: datetime) -> None:
+    """Unless it has been planned anew meanwhile."""
+    table, [key] = type(tidying), inspect(type(tidying)).primary_key
+    same = key == getattr(tidying, key.name), table.last_at == tidying.last_at
+    async with database.locking(tidying.studio_id) as session:
+        again = update(table).values(due_at=tidying.last_at)
+        await session.execute((again if began_at < tidying.last_at else delete(table)).where(*same))
 
 
 async def delete_orphan(runtime: Runtime, take: TakeRow) -> None:
-    """After writing a blob for a take that is gone. The folders above it have ids for names, and may have to go too."""
-    folder = studio_folder(take.studio_id)
-    try:
-        async with runtime.database.writing(take.studio_id):
-            folder = member_folder(take.studio_id, take.dancer_id)
-        async with runtime.database.writing(take.studio_id, take.dancer_id):
-            folder = folder_of(take)
-    except NotFoundError:
-        pass
-    await runtime.blobs.delete_folder(folder)
+    """After writing a blob for a take that is gone."""
+    await runtime.blobs.delete_folder(folder_of(take))
+    await delete_if_erased(runtime, take.studio_id, take.dancer_id)
 
 
 def _video_folder(take: TakeRow) -> str:

@@ -32,7 +32,8 @@ class RestoredTakes:
         for start in range(0, len(take_ids), _AT_ONCE):
             some = select(TakeRow).where(TakeRow.take_id.in_(take_ids[start : start + _AT_ONCE]))
             for take in (await self.session.scalars(some)).all():
-                if self.later.has(Change.TAKE_DELETED, studio_id, take.take_id):
+                # The chunks of a whole floor are in no backup.
+                if take.rehearsal_id or self.later.has(Change.TAKE_DELETED, studio_id, take.take_id):
                     await store.remove(self.database, self.session, [take])
                     continue
                 self.reviewed[take.take_id] = take.reviewed_revision is not None

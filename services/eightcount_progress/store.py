@@ -17,9 +17,9 @@ from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.lessons_pb2 import Lesson
 from eightcount_progress.files import plan_tidying
 from eightcount_progress.levels import level_for
+from eightcount_progress.rehearsals.departures import drop_dancers, reopen
 from eightcount_progress.tables import metadata
 from eightcount_progress.tables.takes import (
-    ChunkRow,
     ForgettingRow,
     ReviewRow,
     TakeRow,
@@ -60,13 +60,14 @@ def check_sees(caller: Caller, dancer_id: str) -> None:
 
 def visible_takes(caller: Caller, dancer_id: str) -> list[ColumnElement[bool]]:
     """One dancer's or, with none, those of everyone whom the caller may see."""
+    of_one = TakeRow.source != pb.TAKE_SOURCE_FLOOR
     if dancer_id:
         check_sees(caller, dancer_id)
-        return [TakeRow.studio_id == caller.studio_id, TakeRow.dancer_id == dancer_id]
+        return [TakeRow.studio_id == caller.studio_id, TakeRow.dancer_id == dancer_id, of_one]
     if caller.sees_everyone:
-        return [TakeRow.studio_id == caller.studio_id]
+        return [TakeRow.studio_id == caller.studio_id, of_one]
     # Given the bare column, SQLite would read the whole studio's takes to spare itself sorting a family's.
-    return [TakeRow.studio_id + "" == caller.studio_id, TakeRow.dancer_id.in_(caller.family_ids)]
+    return [TakeRow.studio_id + "" == caller.studio_id, TakeRow.dancer_id.in_(caller.family_ids), of_one]
 
 
 async def find(session: AsyncSession, take_id: str, caller: Caller) -> TakeRow:
@@ -156,7 +157,7 @@ async def fail(database: Database, session: AsyncSession, take: TakeRow, failure
 async def settle(session: AsyncSession, take: TakeRow) -> TidyingRow:
     """Nothing more is accepted for it, and what was only needed to make its motion goes."""
     take.settled, take.due_at = True, None
-    await session.execute(delete(ChunkRow).where(ChunkRow.take_id == take.take_id))
+    await session.execute(delete(take.chunk_table).filter_by(take_id=take.take_id))
     if _rig_may_hold(take):
         await _plan_forgetting(session, take)
     return await plan_tidying(session, take)
@@ -180,6 +181,8 @@ async def remove(database: Database, session: AsyncSession, takes: Sequence[Take
     for take in takes:
         if (_rig_may_hold(take) and not take.settled) or (take.rig_id and take.take_id in parked_ids):
             await _plan_forgetting(session, take)
+    await drop_dancers(database, session, ids)
+    await reopen(session, [take.rehearsal_id for take in takes if take.rehearsal_id and not take.settled])
     # Tidyings and forgettings are what clears up after a take.
     for table in set(metadata.sorted_tables) - {TidyingRow.__table__, ForgettingRow.__table__}:
         if "take_id" in table.c:

@@ -1,6 +1,7 @@
 """What progress asks the studio service."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.v1.lessons_pb2 import LESSON_STATE_READY, Lesson, LessonRequest
@@ -41,6 +42,14 @@ class Studio:
         if lesson.archived:
             raise NotNowError("Your teacher has put this lesson away. Choose another.")
         return lesson
+
+    async def lesson_as_danced(self, lesson_id: str, version: int) -> Lesson | None:
+        """None without a lesson, or where it has been erased since."""
+        if lesson_id:
+            with suppress(NotFoundError):
+                lessons = self._peers.stub(LessonServiceStub, self._caller)
+                return await lessons.GetLesson(LessonRequest(lesson_id=lesson_id, version=version))
+        return None
 
     async def names(
         self, member_ids: Iterable[str | None] = (), lesson_ids: Iterable[str] = (), *, with_consent: bool = False

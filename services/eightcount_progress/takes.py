@@ -14,6 +14,7 @@ from eightcount_api.v1.common_pb2 import Download
 from eightcount_progress import files, store
 from eightcount_progress.homework import Homework
 from eightcount_progress.ratings.marks import set_scores
+from eightcount_progress.rehearsals.files import tidy_studio
 from eightcount_progress.rig_takes import RigTakes
 from eightcount_progress.tables.takes import JournalRow, TakeRow
 from eightcount_progress.timelines import load_timeline
@@ -26,7 +27,7 @@ _NO_MOTION = "This take has no motion yet. Try again once it is recorded."
 
 class Takes(RigTakes, Homework):
     async def attend(self, take: TakeRow) -> None:
-        await (self.attend_to_rig_take if take.source == pb.TAKE_SOURCE_RIG else self.attend_to_homework)(take)
+        await (self.attend_to_rig_take if take.rig_id else self.attend_to_homework)(take)
 
     async def get_take(self, request: pb.TakeRequest, caller: Caller) -> pb.Take:
         async with self.database.reading() as session:
@@ -48,6 +49,7 @@ class Takes(RigTakes, Homework):
             session.add(JournalRow.of(Change.TAKE_DELETED, take.studio_id, take.take_id))
             await self.database.announce(session, take.studio_id, Event.TAKE_DELETED, take.take_id)
         await files.tidy(self.runtime, tidying)
+        await tidy_studio(self.runtime, caller.studio_id)
         if take.rig_id and take.state == pb.TAKE_STATE_OPEN:
             await is_rid_of(self.runtime, RigSubjects(take.studio_id, take.rig_id), take.take_id)
         return Empty()

@@ -9,6 +9,8 @@ from eightcount_api.conversions import time_of
 from eightcount_api.subjects import ANY, RigSubjects
 from eightcount_api.v1 import upkeep_pb2 as pb
 from eightcount_progress import files, store
+from eightcount_progress.rehearsals.files import tidy_studio
+from eightcount_progress.rehearsals.upkeep import expire_videos
 from eightcount_progress.rigs import chase_rigs
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables.takes import TakeRow
@@ -34,6 +36,7 @@ class TakeUpkeep(Upkeep):
                 if not (takes := (await session.scalars(_some_takes(caller.studio_id, *theirs))).all()):
                     break
                 await store.remove(self.database, session, takes)
+        await tidy_studio(self._runtime, caller.studio_id)
         waiting_rig_ids = await chase_rigs(self._runtime, caller.studio_id)
         await super().erase(request, caller)
         if not request.member_id:
@@ -44,6 +47,7 @@ class TakeUpkeep(Upkeep):
         studio_id = caller.studio_id
         await self._drop(studio_id, TakeRow.started_at < time_of(request.takes_before), only_video=False)
         await self._expire_videos(studio_id, time_of(request.videos_before))
+        await expire_videos(self._runtime, studio_id, time_of(request.videos_before))
         return await super().expire(request, caller)
 
     async def _expire_videos(self, studio_id: str, before: datetime) -> None:

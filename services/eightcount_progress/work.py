@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from google.protobuf.empty_pb2 import Empty
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from eightcount.errors import BadInputError
 from eightcount.motion.files.npz import motion_from_npz_bytes
@@ -23,20 +24,13 @@ from eightcount_service.database import digest
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
 
+_FROM_RIGS = pb.TAKE_SOURCE_RIG, pb.TAKE_SOURCE_FLOOR
+
 
 class TakeWork(Reviews):
     async def get_take_work(self, request: pb.TakeRequest, caller: Caller) -> pb.TakeWork:
         async with self.database.reading() as session:
-            take = await store.find(session, request.take_id, caller)
-            work = pb.TakeWork(take=await store.with_review(session, take), revision=take.revision)
-            work.timeline.CopyFrom(to_timeline(await load_timeline(session, take)))
-            if take.source == pb.TAKE_SOURCE_RIG:
-                work.screen_id = take.screen_id
-                work.motion_key = "" if take.motion_number is None else files.motion_key(take, take.motion_number)
-            else:
-                work.motion_key, work.video_key = files.motion_key(take, files.ONLY_MOTION), files.video_key(take)
-                work.music_offsets_s.extend(take.music_offsets_s)
-        return work
+            return await work_of(session, await store.find(session, request.take_id, caller))
 
     async def save_motion(self, request: pb.SaveMotionRequest, caller: Caller) -> Empty:
         seen = await self.read(request.take_id, caller)
@@ -62,7 +56,7 @@ class TakeWork(Reviews):
             if take.motion_number is not None or (request.parked and not take.settled):
                 await store.fail(self.database, session, take, request.failure)
                 return Empty()
-            if take.source == pb.TAKE_SOURCE_RIG:
+            if take.source in _FROM_RIGS:
                 # No worker has had its motion, and its chunks may yet come.
                 return Empty()
             tidying = await store.give_up(self.database, session, take, take.failure or request.failure)
@@ -98,3 +92,15 @@ class TakeWork(Reviews):
             await files.delete_orphan(self.runtime, take)
             raise
         return store.to_take(take)
+
+
+async def work_of(session: AsyncSession, take: TakeRow) -> pb.TakeWork:
+    work = pb.TakeWork(take=await store.with_review(session, take), revision=take.revision)
+    work.timeline.CopyFrom(to_timeline(await load_timeline(session, take)))
+    if take.source in _FROM_RIGS:
+        work.screen_id = take.screen_id
+        work.motion_key = "" if take.motion_number is None else files.motion_key(take, take.motion_number)
+    else:
+        work.motion_key, work.video_key = files.motion_key(take, files.ONLY_MOTION), files.video_key(take)
+        work.music_offsets_s.extend(take.music_offsets_s)
+    return work

@@ -10,7 +10,7 @@ from eightcount_service.runtime import Runtime
 from eightcount_studio.people import consent
 from eightcount_studio.steps import steps_versions
 from eightcount_studio.tables.lessons import LessonRow
-from eightcount_studio.tables.people import MemberRow
+from eightcount_studio.tables.people import MemberRow, StudioRow
 
 
 class Names:
@@ -36,8 +36,12 @@ class Names:
                 names.lessons[lesson_id].MergeFrom(pb.LessonName(title=title, archived=archived, steps_version=first))
             if request.with_consent:
                 rows = (await session.scalars(select(MemberRow).where(*asked))).all()
+                studio = await session.get(StudioRow, caller.studio_id)
                 for member in await consent.described(session, rows):
-                    names.members[member.member_id].may_be_recorded = member.consent.recording
+                    named = names.members[member.member_id]
+                    named.may_be_recorded = member.consent.recording
+                    allows = member.consent.recording and member.consent.keeping_video and not member.removed
+                    named.may_keep_video = allows and bool(studio and studio.video_days)
         return names
 
 

@@ -1,4 +1,4 @@
-"""The queue that all workers share. Studios take turns, and within a studio lessons come first, then the oldest."""
+"""The queue that all workers share. Studios take turns. Within one, what a teacher waits for comes first."""
 
 import asyncio
 from datetime import datetime, timedelta
@@ -17,12 +17,14 @@ from eightcount_video.tables import JobRow, TurnRow
 
 # A dead worker's job goes to another after this long.
 CLAIM_S = 8.0
-# By `is_lesson`.
-CONSUMERS = {True: "video-lessons", False: "video-homework"}
-EVENTS = {True: Event.LESSON_SUBMITTED, False: Event.TAKE_UPLOADED}
+CONSUMERS = {
+    Event.LESSON_SUBMITTED: "video-lessons",
+    Event.REHEARSAL_SUBMITTED: "video-rehearsals",
+    Event.TAKE_UPLOADED: "video-homework",
+}
 
 _STUDIOS_ORDER = TurnRow.turn, TurnRow.studio_id
-_OWN_ORDER = JobRow.is_lesson.desc(), JobRow.queued_at, JobRow.item_id
+_OWN_ORDER = JobRow.is_lesson.desc(), JobRow.is_rehearsal.desc(), JobRow.queued_at, JobRow.item_id
 _OF_STUDIO = TurnRow.studio_id == JobRow.studio_id
 
 AGE = Gauge("eightcount_video_queue_age_seconds", "The age of the oldest upload that waits for a worker")
@@ -34,7 +36,7 @@ class Jobs:
         self._database = database
         self.added = asyncio.Event()
 
-    async def add(self, delivery: Delivery, member_id: str, *, is_lesson: bool) -> None:
+    async def add(self, delivery: Delivery, member_id: str, event: Event) -> None:
         """One that is there already keeps its place."""
         studio_id, key = delivery.studio_id, {"studio_id": delivery.studio_id, "item_id": delivery.item_id}
         async with self._database.writing(studio_id, member_id) as session:
@@ -43,9 +45,11 @@ class Jobs:
             again = update(JobRow).filter_by(**key).values(events=JobRow.events + 1, member_id=member_id)
             if not await session.scalar(again.returning(JobRow.item_id)):
                 times = {"queued_at": now(), "free_at": now()}
-                session.add(
-                    JobRow(**key, **times, member_id=member_id, is_lesson=is_lesson, request_id=request_id.get())
-                )
+                kind = {
+                    "is_lesson": event == Event.LESSON_SUBMITTED,
+                    "is_rehearsal": event == Event.REHEARSAL_SUBMITTED,
+                }
+                session.add(JobRow(**key, **times, **kind, member_id=member_id, request_id=request_id.get()))
         self.added.set()
 
     async def drop(self, delivery: Delivery) -> None:
@@ -65,8 +69,8 @@ class Jobs:
                 await session.execute(update(TurnRow).filter_by(studio_id=job.studio_id).values(turn=last + 1))
             return job
 
-    async def keep(self, job: JobRow) -> None:
-        await self._change(job, free_at=_after(CLAIM_S))
+    async def keep(self, job: JobRow, share: float) -> None:
+        await self._change(job, free_at=_after(CLAIM_S), share=share)
 
     async def give_back(self, job: JobRow, wait_s: float, **notes: object) -> None:
         await self._change(job, claim_id=None, free_at=_after(wait_s), **notes)
@@ -82,7 +86,7 @@ class Jobs:
                 await session.execute(delete(JobRow).filter_by(item_id=job.item_id))
             if parked and events:
                 failures = self._database.failures
-                key = {"consumer": CONSUMERS[job.is_lesson], "subject": subject_of(job), "sequence": 0}
+                key = {"consumer": CONSUMERS[job.event], "subject": subject_of(job), "sequence": 0}
                 notes = {"studio_id": job.studio_id, "attempts": job.attempts - 1, "error": job.error}
                 await session.execute(delete(failures).filter_by(**key))
                 await session.execute(insert(failures).values(**key, **notes, parked_at=now()))
@@ -104,6 +108,10 @@ class Jobs:
                 place += min(count, turns)
         return place
 
+    async def share_of(self, studio_id: str, item_id: str) -> float:
+        async with self._database.reading() as session:
+            return await session.scalar(select(JobRow.share).filter_by(studio_id=studio_id, item_id=item_id)) or 0
+
     async def measure(self) -> None:
         async with self._database.reading() as session:
             query = select(func.count(), func.min(JobRow.queued_at)).where(_waiting())
@@ -117,7 +125,7 @@ class Jobs:
 
 
 def subject_of(job: JobRow) -> str:
-    return subjects.event(job.studio_id, EVENTS[job.is_lesson], job.item_id)
+    return subjects.event(job.studio_id, job.event, job.item_id)
 
 
 def _claimed(job: JobRow) -> ColumnElement[bool]:

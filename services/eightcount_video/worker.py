@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 
 from eightcount_api.errors import NotFoundError, UnavailableError
+from eightcount_api.subjects import Event
 from eightcount_service import consumer
 from eightcount_service.consumer import Delivery
 from eightcount_service.logs import request_id
@@ -12,6 +13,7 @@ from eightcount_service.runtime import Runtime
 from eightcount_video import jobs
 from eightcount_video.homework import HomeworkJob
 from eightcount_video.lessons import LessonJob
+from eightcount_video.rehearsals import RehearsalJob
 from eightcount_video.tables import JobRow
 from eightcount_video.workshop import Workshop
 
@@ -23,11 +25,11 @@ log = logging.getLogger(__name__)
 
 class Worker:
     def __init__(self, runtime: Runtime, queue: jobs.Jobs) -> None:
-        self._runtime, self._queue, workshop = runtime, queue, Workshop(runtime)
-        # By `is_lesson`.
-        self.kinds: dict[bool, LessonJob | HomeworkJob] = {
-            True: LessonJob(runtime, workshop),
-            False: HomeworkJob(runtime, workshop),
+        self._runtime, self._queue, self._workshop = runtime, queue, Workshop(runtime)
+        self.kinds: dict[Event, LessonJob | RehearsalJob | HomeworkJob] = {
+            Event.LESSON_SUBMITTED: LessonJob(runtime, self._workshop),
+            Event.REHEARSAL_SUBMITTED: RehearsalJob(runtime, self._workshop),
+            Event.TAKE_UPLOADED: HomeworkJob(runtime, self._workshop),
         }
 
     async def take_next(self) -> None:
@@ -55,7 +57,7 @@ class Worker:
             asyncio.get_running_loop().call_later(consumer.RETRY_S if outcome == "waiting" else 0, ended.set)
 
     async def _attempt(self, job: JobRow) -> str:
-        kind, parks = self.kinds[job.is_lesson], job.attempts > 1 + consumer.MAX_RETRIES
+        kind, parks = self.kinds[job.event], job.attempts > 1 + consumer.MAX_RETRIES
         try:
             with suppress(NotFoundError):
                 await (kind.give_up if parks else kind.handle)(Delivery(jobs.subject_of(job), b""))
@@ -75,4 +77,4 @@ class Worker:
         while True:
             await asyncio.sleep(jobs.CLAIM_S / 4)
             with suppress(UnavailableError):
-                await self._queue.keep(job)
+                await self._queue.keep(job, self._workshop.share)

@@ -22,6 +22,8 @@ class Event(StrEnum):
     TAKE_FAILED = "take_failed"
     TAKE_DELETED = "take_deleted"
     LESSON_SUBMITTED = "lesson_submitted"
+    REHEARSAL_SUBMITTED = "rehearsal_submitted"
+    REHEARSAL_DELETED = "rehearsal_deleted"  # or one of its takes
 
 
 @dataclass(frozen=True, slots=True)

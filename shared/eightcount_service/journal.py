@@ -37,6 +37,7 @@ class Change(StrEnum):
     MEMBER_REMOVED = auto()
     GUARDIAN_UNLINKED = auto()
     TAKE_DELETED = auto()
+    REHEARSAL_DELETED = auto()
     RIG_REMOVED = auto()
     KEY_RETIRED = auto()
 

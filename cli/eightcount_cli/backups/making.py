@@ -15,6 +15,7 @@ from eightcount_cli.backups import layout, rows
 from eightcount_service import backups, journal, migrations
 from eightcount_service.blobs import Blobs, export_folder, studio_folder
 from eightcount_service.database import Database, digest
+from eightcount_service.rehearsal_files import waiting_folder
 from eightcount_service.settings import Settings
 from eightcount_service.tables import now
 from eightcount_studio.restoring import NOT_BACKED_UP
@@ -61,7 +62,7 @@ async def _snapshot(
                 raise BadInputError("backup", f"the {service} service's tables are missing or older", remedy)
             manifest.revisions[service] = newest
             for table in database.metadata.sorted_tables:
-                if table.name not in NOT_BACKED_UP:
+                if table.name not in NOT_BACKED_UP and not table.info.get("not_backed_up"):
                     manifest.rows[table.name] = await rows.dump(sessions[service], table, folder / table.name)
         return manifest, list(await sessions["studio"].scalars(select(StudioRow.studio_id)))
 
@@ -69,6 +70,7 @@ async def _snapshot(
 async def _copy_blobs(blobs: Blobs, store: Blobs, studio_id: str, counts: Counter[str]) -> dict[str, str]:
     """Where one goes or changes under it, it looks again, since whatever took its place is needed instead."""
     held, index = set(await store.sizes(layout.copy_key(studio_id))), dict[str, str]()
+    left_out = export_folder(studio_id, ""), waiting_folder(studio_id)
 
     async def copy(key: str) -> None:
         if (target := layout.copy_key(studio_id, listed[key])) not in held:
@@ -86,7 +88,7 @@ async def _copy_blobs(blobs: Blobs, store: Blobs, studio_id: str, counts: Counte
         listed = {
             blob["path"]: _copy_name(blob)
             async for blob in blobs.listing(studio_folder(studio_id))
-            if blob["path"] not in index and not blob["path"].startswith(export_folder(studio_id, ""))
+            if blob["path"] not in index and not blob["path"].startswith(left_out)
         }
         await layout.for_each(listed, copy)
         if listed.keys() <= index.keys():

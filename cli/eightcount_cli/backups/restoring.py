@@ -13,6 +13,7 @@ from eightcount.errors import BadInputError
 from eightcount_advice import restoring as advice
 from eightcount_api.errors import NotFoundError
 from eightcount_cli.backups import layout, rows
+from eightcount_progress.rehearsals.upkeep import resume_rehearsals
 from eightcount_progress.restoring import RestoredTakes
 from eightcount_progress.tables import takes
 from eightcount_service import backups, journal, migrations, upkeep
@@ -125,6 +126,7 @@ class _Restore:
         lesson_ids = await studio.resume_lessons(self.databases["studio"], self.sessions["studio"], studio_id)
         kept = RestoredTakes(self.databases["progress"], self.sessions["progress"], later, set(index), members)
         await kept.resume(studio_id)
+        filmed_ids = await resume_rehearsals(kept.database, kept.session, studio_id, later, index, members)
         await advice.resume(self.databases["advice"], self.sessions["advice"], studio_id, kept.reviewed)
 
         def has_rows(key: str) -> bool:
@@ -134,6 +136,8 @@ class _Restore:
                     return member_id in members and (item_id in kept.reviewed or item_id in lesson_ids)
                 case ["members", member_id, *_]:
                     return member_id in members
+                case ["rehearsals", rehearsal_id, *_]:
+                    return rehearsal_id in filmed_ids
             return True
 
         async def copy(key: str) -> None:

@@ -14,6 +14,7 @@ from eightcount_api.ids import new_id
 from eightcount_api.v1.upkeep_pb2 import ExportRequest
 from eightcount_service.blobs import export_folder, member_folder, studio_folder
 from eightcount_service.identity import Caller
+from eightcount_service.rehearsal_files import kept_folder
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.privacy.everywhere import upkeeps
@@ -60,8 +61,9 @@ async def _make(runtime: Runtime, export: ExportRow) -> None:
         await upkeep.Export(ExportRequest(export_id=export.attempt_id, member_id=export.member_id))
     tables = await blobs.sizes(export_folder(studio_id, export.attempt_id))
     names = {key: f"tables/{Path(key).name}" for key in tables}
-    for key in await blobs.sizes(member_folder(studio_id, export.member_id)):
-        names[key] = key.removeprefix(f"{studio_folder(studio_id)}/")
+    # A rehearsal's video shows other families' children too.
+    for own in [member_folder(studio_id, export.member_id), *([] if export.member_id else [kept_folder(studio_id)])]:
+        names |= {key: key.removeprefix(f"{studio_folder(studio_id)}/") for key in await blobs.sizes(own)}
     with blobs.scratch_folder() as folder:
         with ZipFile(folder / "export.zip", "w") as archive:
             archive.writestr("README.txt", (files(__package__) / "export.txt").read_bytes())

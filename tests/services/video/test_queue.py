@@ -107,7 +107,7 @@ async def test_a_dead_workers_job_goes_to_another_and_an_event_during_the_work_i
     await stack.start("video")
     queue = jobs.Jobs(stack.runtimes["video"].database)
     submitted, teacher_id = Delivery(event(new_id(), Event.LESSON_SUBMITTED, new_id()), b""), new_id()
-    await queue.add(submitted, teacher_id, is_lesson=True)
+    await queue.add(submitted, teacher_id, Event.LESSON_SUBMITTED)
     dead = await queue.claim()
     assert await queue.claim() is None
 
@@ -116,7 +116,7 @@ async def test_a_dead_workers_job_goes_to_another_and_an_event_during_the_work_i
     second = await queue.claim()
     assert (second.item_id, second.attempts) == (dead.item_id, 2)
     await queue.finish(dead)
-    await queue.add(submitted, teacher_id, is_lesson=True)
+    await queue.add(submitted, teacher_id, Event.LESSON_SUBMITTED)
     assert await queue.claim() is None
     await queue.finish(second)
     third = await queue.claim()

@@ -1,0 +1,1 @@
+"""Rehearsals: the takes of a group or a couple, on one clock."""
