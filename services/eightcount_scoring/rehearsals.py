@@ -8,8 +8,8 @@ from functools import partial
 from typing import ParamSpec, TypeVar
 
 from eightcount.arrays import FloatArray
-from eightcount.motion.files.keypoints import keypoints_from_npz_bytes
 from eightcount.motion.files.npz import motion_from_npz_bytes
+from eightcount.motion.keypoints import keypoints_from_npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.review import Review

@@ -13,4 +13,5 @@ async def delete_if_erased(runtime: Runtime, studio_id: str, member_id: str = ""
                 pass
         except NotFoundError:
             folder = member_folder(studio_id, erased_id) if erased_id else studio_folder(studio_id)
-            return await runtime.blobs.delete_folder(folder)
+            await runtime.blobs.delete_folder(folder)
+            return

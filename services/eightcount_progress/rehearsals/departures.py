@@ -38,9 +38,10 @@ async def notice_departures(database: Database, session: AsyncSession, row: Rehe
     """The video shows whoever has gone, and the ratings were of a group with them in it."""
     dancer_ids = (await session.scalars(select(DancerRow.dancer_id).filter_by(rehearsal_id=row.rehearsal_id))).all()
     if len(dancer_ids) == row.dancer_count:
-        return None
+        return
     if not dancer_ids:
-        return await drop_rehearsal(database, session, row)
+        await drop_rehearsal(database, session, row)
+        return
     row.dancer_count, row.video = len(dancer_ids), None
     if row.leader_id not in dancer_ids:
         row.leader_id = None

@@ -42,7 +42,8 @@ async def offer_tracks(
     """A rig's, on the shared clock. NotFoundError unless the rehearsal is waiting for them."""
     _require_tracking(await store.read(runtime.database, rehearsal_id, Caller.service(studio_id)))
     if len(motions) < MIN_DANCERS:
-        return await finish_tracking(runtime, studio_id, rehearsal_id, _TOO_FEW)
+        await finish_tracking(runtime, studio_id, rehearsal_id, _TOO_FEW)
+        return
     files, described = RehearsalFiles(studio_id, rehearsal_id), pb.RehearsalTracks(tracks=describe_tracks(motions))
     described.MergeFrom(found)
     for track, motion in zip(described.tracks, motions, strict=True):

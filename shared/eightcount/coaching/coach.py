@@ -83,14 +83,14 @@ def _played_counts(counts: Counts, timeline: Timeline) -> int:
 
 def counts_of(teacher: Recording, bpm: float | None = None) -> CountGrid | None:
     """The counts of the teacher's music, else a steady `bpm` from the teacher's first frame, else None."""
-    grid = _counts_in_music(teacher, bpm)
+    grid = counts_in_music(teacher, bpm)
     if grid is None and bpm is not None:
         return CountGrid.steady(bpm, teacher.motion.times_s[0], teacher.motion.times_s[-1])
     return grid
 
 
 # The music modules load late, since motion files have no use for them.
-def _counts_in_music(teacher: Recording, bpm: float | None) -> CountGrid | None:
+def counts_in_music(teacher: Recording, bpm: float | None) -> CountGrid | None:
     if teacher.audio is None:
         return None
     from eightcount.music.beats import find_counts

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from eightcount.errors import BadInputError
-from eightcount.motion.files.keypoints import keypoints_from_npz_bytes
 from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
+from eightcount.motion.keypoints import keypoints_from_npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 
