@@ -9,9 +9,9 @@ import numpy as np
 
 from drills.rig import LAP_S
 from eightcount.demo.figure import LOOKS
-from eightcount.demo.film import write_film
 from eightcount.demo.render import camera_facing_dancer, render
 from eightcount.demo.routine import DURATION_S, FIRST_COUNT_S, routine_at
+from eightcount.film import write_film
 from tests.services.screen import RefusedError, Screen
 
 _FILM_FPS, _FILM_S = 15, 6

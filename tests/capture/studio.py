@@ -5,8 +5,8 @@ from dataclasses import replace
 import av
 import numpy as np
 
-from eightcount.demo.film import write_film
 from eightcount.demo.render import render
+from eightcount.film import write_film
 from eightcount.rig.camera_files import write_rig
 from eightcount.rig.cameras import Rig
 from eightcount.vision.frame import Frame

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from eightcount.demo.figure import LOOKS
-from eightcount.demo.film import write_film
 from eightcount.demo.routine import FIRST_COUNT_S, teacher_motion
 from eightcount.demo.tune import recorded_music
+from eightcount.film import write_film
 from eightcount.motion.files import read_motion, write_npz
 from tests.capture.studio import FPS, film_folder, pictures
 from tests.rig.stage import dancer, make_rig

@@ -3,10 +3,10 @@ import pytest
 
 from eightcount.capture.video import track_dancer
 from eightcount.demo.figure import LOOKS
-from eightcount.demo.film import write_film
 from eightcount.demo.puppet import TORSO_M
 from eightcount.demo.render import camera_facing_dancer, render
 from eightcount.demo.routine import FPS, teacher_motion
+from eightcount.film import write_film
 from eightcount.motion.skeleton import Joint
 from eightcount.vision.pose import BODY_JOINTS
 

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from eightcount.demo.figure import LOOKS
-from eightcount.demo.film import write_film
 from eightcount.demo.puppet import pose_puppet
 from eightcount.demo.render import camera_facing_dancer, render
 from eightcount.demo.routine import DURATION_S, FIRST_COUNT_S, FPS, routine_at
+from eightcount.film import write_film
 from eightcount.rig.camera_files import write_rig
 from eightcount.rig.cameras import Rig
 from eightcount.vectors import unit

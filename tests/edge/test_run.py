@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from eightcount.demo.film import write_film
+from eightcount.film import write_film
 from eightcount.motion.files import read_motion
 from eightcount.rig.camera_files import write_rig
 from eightcount.rig.cameras import Rig

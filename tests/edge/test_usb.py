@@ -10,8 +10,8 @@ from av.container import Flags
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eightcount.demo.film import write_film
 from eightcount.errors import BadInputError
+from eightcount.film import write_film
 from eightcount_edge.cameras import devices
 from eightcount_edge.cameras.devices import list_devices
 from eightcount_edge.cameras.source import CaptureClock

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from eightcount.demo.film import write_film
+from eightcount.film import write_film
 from eightcount.music.audio import Audio, read_audio
 from eightcount.vision.decode import open_video
 from tests.servers import wait_until

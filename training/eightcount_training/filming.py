@@ -10,8 +10,8 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.capture.sources import read_sources
 from eightcount.demo.figure import Look
-from eightcount.demo.film import write_film
 from eightcount.demo.render import camera_facing_dancer, render
+from eightcount.film import write_film
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import Joint, other_side
 from eightcount.rig.camera_files import write_rig

@@ -9,10 +9,10 @@ import numpy as np
 from eightcount.arrays import ByteArray
 from eightcount.demo import faults
 from eightcount.demo.figure import LOOKS
-from eightcount.demo.film import write_film
 from eightcount.demo.render import camera_facing_dancer, render
 from eightcount.demo.routine import DURATION_S, FPS, count_grid, routine_at
 from eightcount.demo.tune import recorded_music
+from eightcount.film import write_film
 from eightcount.motion.files import write_npz
 from eightcount.motion.motion import Motion
 from eightcount.progress import Progress, ignore_progress

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from eightcount.demo.figure import LOOKS
-from eightcount.demo.film import write_film
 from eightcount.demo.render import camera_facing_dancer, render
 from eightcount.demo.routine import routine_at
 from eightcount.demo.tune import recorded_music
+from eightcount.film import write_film
 
 FILM_FPS, FILM_S = 15, 6
 

@@ -3,10 +3,10 @@ import pytest
 from sqlalchemy import null, update
 
 from eightcount.demo.figure import LOOKS
-from eightcount.demo.film import write_film
 from eightcount.demo.render import camera_facing_dancer, render
 from eightcount.demo.routine import count_grid, routine_at, teacher_motion
 from eightcount.demo.tune import RATE, recorded_music
+from eightcount.film import write_film
 from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
 from eightcount.music.audio import Audio, wav_bytes
 from eightcount.scoring.take import score_take
