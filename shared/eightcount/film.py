@@ -32,3 +32,10 @@ def write_film(path: Path, pictures: Iterable[ByteArray], fps: int, sound: Audio
             frame.pts = number
             container.mux(video.encode(frame))
         container.mux(video.encode(None))
+
+
+def shrunk(picture: ByteArray, long_side_px: int) -> ByteArray:
+    """No longer than this, and of an even width and height, as encoders need."""
+    scale = min(1, long_side_px / max(picture.shape))
+    size_px = [max(2, 2 * round(side * scale / 2)) for side in picture.shape[1::-1]]
+    return np.asarray(cv2.resize(picture, size_px, interpolation=cv2.INTER_AREA), np.uint8)

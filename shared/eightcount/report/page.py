@@ -4,7 +4,9 @@ import base64
 import hashlib
 import html
 import json
+from collections.abc import Sequence
 from importlib.resources import files
+from typing import Any
 
 from eightcount.motion.motion import Motion
 from eightcount.music.audio import Audio
@@ -46,12 +48,18 @@ def render_report(
     if replay := payload["replay"]:
         # The page draws the poses, and the points would double its size.
         del replay["teacher"], replay["student"]
+    texts = [part.text for part in (review.strength, *review.findings[:1], review.advice) if part]
+    return render_page(payload, [*texts, *dict.fromkeys(part.reason for part in review.not_scored)])
+
+
+def render_page(payload: dict[str, Any], summary: Sequence[str]) -> str:
+    """The summary is for mail and file previews, which run no scripts."""
     script, style = _bundled("report.js"), _bundled("report.css")
     return _PAGE.format(
         policy=f"default-src 'none'; script-src {_hash_source(script)}; style-src {_hash_source(style)}; "
         "font-src data:; img-src data:; media-src blob:; base-uri 'none'; form-action 'none'",
         style=style,
-        summary=_summary(review),
+        summary="".join(f"<p>{html.escape(text)}</p>" for text in summary),
         # With no "<" in it, no name can close the element or open a comment.
         payload=json.dumps(payload, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c"),
         script=script,
@@ -64,10 +72,3 @@ def _bundled(name: str) -> str:
 
 def _hash_source(inline: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
-
-
-def _summary(review: Review) -> str:
-    """For mail and file previews, which run no scripts."""
-    texts = [part.text for part in (review.strength, *review.findings[:1], review.advice) if part]
-    texts += dict.fromkeys(part.reason for part in review.not_scored)
-    return "".join(f"<p>{html.escape(text)}</p>" for text in texts)

@@ -18,8 +18,8 @@ from eightcount.scoring.review import Finding, Review, Segment
 STEP_M = 0.002
 UNSEEN = -32768
 # Sizes and places go in STEP_M too.
-_POSE_STEPS = np.where(np.arange(CHANNELS) < FIRST_ROTATION, STEP_M, 1 / 256)
-_PACKING = {"fps": FPS, "points": POINTS, "step_m": STEP_M, "pose_steps": _POSE_STEPS.tolist()}
+POSE_STEPS = np.where(np.arange(CHANNELS) < FIRST_ROTATION, STEP_M, 1 / 256)
+PACKING = {"fps": FPS, "points": POINTS, "step_m": STEP_M, "pose_steps": POSE_STEPS.tolist()}
 
 
 def review_payload(
@@ -62,7 +62,7 @@ def blind_payload(review: Review, teacher: Motion, student: Motion, *, music: Au
 
 def teacher_payload(teacher: Motion, start_s: float, end_s: float) -> dict[str, Any]:
     """The part of a replay that draws the teacher, for dancing along."""
-    return {"start_s": start_s, **_PACKING, **_dancer("teacher", stage_alone(teacher, start_s, end_s))}
+    return {"start_s": start_s, **PACKING, **_dancer("teacher", stage_alone(teacher, start_s, end_s))}
 
 
 def _replay(review: Review, teacher: Motion, student: Motion, music: Audio | None) -> dict[str, Any] | None:
@@ -78,19 +78,19 @@ def _replay(review: Review, teacher: Motion, student: Motion, music: Audio | Non
         "start_s": start_s,
         "end_s": end_s,
         "opens_at_s": start_s + staged.first_frame_together / FPS,
-        **_PACKING,
+        **PACKING,
         "framing": "upper_body" if staged.upper_body_only else "whole_body",
         **_dancer("teacher", staged.teacher),
         **_dancer("student", staged.student),
-        "music": _music(music, start_s, end_s) if music else None,
+        "music": packed_music(music, start_s, end_s) if music else None,
     }
 
 
 def _dancer(name: str, staging: Staging) -> dict[str, str]:
-    return {name: _packed(staging.points_m / STEP_M), f"{name}_poses": _packed(staging.poses / _POSE_STEPS)}
+    return {name: packed(staging.points_m / STEP_M), f"{name}_poses": packed(staging.poses / POSE_STEPS)}
 
 
-def _packed(values: FloatArray) -> str:
+def packed(values: FloatArray) -> str:
     """Base64 of deflated little-endian int16 steps, one coordinate's frames after another's.
 
     Each is the change from the number before, wrapping round: small numbers deflate well.
@@ -100,5 +100,5 @@ def _packed(values: FloatArray) -> str:
     return base64.b64encode(zlib.compress(changes.tobytes(), level=4)).decode()
 
 
-def _music(music: Audio, start_s: float, end_s: float) -> dict[str, str]:
+def packed_music(music: Audio, start_s: float, end_s: float) -> dict[str, str]:
     return {"type": ENCODED_MEDIA_TYPE, "base64": base64.b64encode(encode_audio(music, start_s, end_s)).decode()}

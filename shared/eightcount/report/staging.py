@@ -6,6 +6,7 @@ import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
 from eightcount.avatar.legs import ANKLE_CLEARANCE_M, CLEARANCE_M
+from eightcount.avatar.skeleton import FIRST_ROTATION
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample_motion
 from eightcount.motion.skeleton import JOINT_NAMES, Joint
@@ -52,11 +53,11 @@ class Staged:
 
     @property
     def upper_body_only(self) -> bool:
-        return not (_feet_seen(self.teacher.points_m).any() or _feet_seen(self.student.points_m).any())
+        return upper_body_only(self.teacher, self.student)
 
 
 def stage(review: Review, teacher: Motion, student: Motion, start_s: float, end_s: float) -> Staged:
-    times_s = _frames_s(start_s, end_s)
+    times_s = frames_s(start_s, end_s)
     teacher_m = _joints_m(teacher, times_s)
     student_m = _joints_m(
         student.mirrored() if review.mirrored else student, (times_s + (review.offset_s or 0.0)) / review.speed
@@ -73,11 +74,33 @@ def stage(review: Review, teacher: Motion, student: Motion, start_s: float, end_
 
 
 def stage_alone(dancer: Motion, start_s: float, end_s: float) -> Staging:
-    joints_m = _joints_m(dancer, _frames_s(start_s, end_s))
+    joints_m = _joints_m(dancer, frames_s(start_s, end_s))
     return _placed(_turned(joints_m, _to_audience_rad(joints_m, dancer.single_view)), dancer.single_view)
 
 
-def _frames_s(start_s: float, end_s: float) -> FloatArray:
+def points_alone(dancer: Motion, start_s: float, end_s: float) -> FloatArray:
+    """The `points_m` of `stage_alone`, without the work of posing a figure."""
+    joints_m = _joints_m(dancer, frames_s(start_s, end_s))
+    joints_m, origin_m = _sized(_turned(joints_m, _to_audience_rad(joints_m, dancer.single_view)), dancer.single_view)
+    return _points_m(joints_m) - origin_m[:, None]
+
+
+def stage_in_place(dancer: Motion, start_s: float, end_s: float) -> Staging:
+    """One of several: the poses keep the dancer's own place and direction. The points are centred."""
+    joints_m = _joints_m(dancer, frames_s(start_s, end_s))
+    staging = _placed(joints_m, dancer.single_view)
+    # Where only the upper body is in view, that gives the place.
+    hips_m, shoulders_m = (_pair(_points_m(joints_m), joint).mean(axis=1) for joint in ("hip", "shoulder"))
+    away_m = filled(np.where(np.isnan(hips_m), shoulders_m, hips_m) - staging.poses[:, 1:4]) * (1, 0, 1)
+    staging.poses[:, 1:FIRST_ROTATION] += np.tile(moving_mean(away_m, FPS // 2) if dancer.single_view else away_m, 3)
+    return staging
+
+
+def upper_body_only(*dancers: Staging) -> bool:
+    return not any(_feet_seen(each.points_m).any() for each in dancers)
+
+
+def frames_s(start_s: float, end_s: float) -> FloatArray:
     return start_s + np.arange(int(np.ceil((end_s - start_s) * FPS)) + 1) / FPS
 
 
@@ -116,6 +139,13 @@ def _turned(points_m: FloatArray, turn_rad: float) -> FloatArray:
 
 
 def _placed(joints_m: FloatArray, single_view: bool) -> Staging:
+    joints_m, origin_m = _sized(joints_m, single_view)
+    poses = posed(joints_m - origin_m[:, None] * (0, 1, 0), FPS, single_view)
+    return Staging(_points_m(joints_m) - origin_m[:, None], centred(poses, FPS))
+
+
+def _sized(joints_m: FloatArray, single_view: bool) -> tuple[FloatArray, FloatArray]:
+    """The joints at the figure's size, and the point of the floor under them in each frame."""
     joints_m = joints_m * _scale(_points_m(joints_m))
     points_m = _points_m(joints_m)
     centre_m = filled(_pair(points_m, "shoulder").mean(axis=1))
@@ -123,8 +153,7 @@ def _placed(joints_m: FloatArray, single_view: bool) -> Staging:
     travel_m = centre_m - moving_mean(centre_m, round(_TRAVEL_WINDOW_S * FPS))
     origin_m = centre_m - _MAX_TRAVEL_M * np.tanh(travel_m / _MAX_TRAVEL_M)
     origin_m[:, 1] = _floor_m(points_m, centre_m[:, 1], single_view)
-    poses = posed(joints_m - origin_m[:, None] * (0, 1, 0), FPS, single_view)
-    return Staging(points_m - origin_m[:, None], centred(poses, FPS))
+    return joints_m, origin_m
 
 
 def _scale(points_m: FloatArray) -> float:

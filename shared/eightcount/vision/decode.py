@@ -1,8 +1,9 @@
 """The frames of a video file, upright and on the file's clock."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -83,6 +84,21 @@ def open_video(path: Path) -> Iterator[Video]:
         # Threads inside the decoder cost CPU time and memory; whole videos run side by side instead.
         stream.codec_context.thread_count = 1
         yield Video(path, media, stream)
+
+
+def frames_at(path: Path, times_s: Sequence[float]) -> Iterator[Frame]:
+    """The video's nearest frame to each of these increasing times."""
+    with ExitStack() as stack:
+        frames = stack.enter_context(open_video(path)).frames_from(max(times_s[0], 0))
+        if (sought := next(frames, None)) and sought.time_s <= times_s[0]:
+            frames = chain([sought], frames)
+        else:
+            frames = stack.enter_context(open_video(path)).frames()
+        frame, coming = next(frames), next(frames, None)
+        for time_s in times_s:
+            while coming and abs(coming.time_s - time_s) <= abs(frame.time_s - time_s):
+                frame, coming = coming, next(frames, None)
+            yield frame
 
 
 class FrameClock:

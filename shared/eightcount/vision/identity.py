@@ -34,12 +34,12 @@ def pick_dancer(sightings: Iterable[Sighting]) -> Trail:
         by_person[sighting.person].append(sighting)
     trails = list(by_person.values())
     untangle(trails)
-    trails = sorted((trail for trail in trails if trail and not _is_a_thing(trail)), key=merit_of, reverse=True)
+    trails = sorted((trail for trail in trails if trail and not is_a_thing(trail)), key=merit_of, reverse=True)
     dancer = max((_joined(trail, trails) for trail in trails[:3]), key=merit_of, default=[])
     return _unobscured(dancer, trails) if len(dancer) >= _MIN_SIGHTINGS else []
 
 
-def _is_a_thing(trail: Trail) -> bool:
+def is_a_thing(trail: Trail) -> bool:
     """A bag or a coat can pass for a person in one lucky frame, but it stays dull and never moves."""
     middle = trail[len(trail) // 2].pose
     dull = statistics.median(each.pose.clarity for each in trail) < _DULL

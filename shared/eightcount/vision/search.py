@@ -35,10 +35,10 @@ class Search:
         """People other than the known ones. If the whole picture shows none, `closely` tries tiles of it."""
         whole = Box.whole(frame)
         thumbnail = _thumbnail(frame)
-        watched = ~_cells_in([_around(pose, margin_sides=0.18) for pose in known], whole)
-        thumbnail_to_keep = np.where(_cells_in([_around(pose) for pose in known], whole), np.nan, thumbnail)
+        watched = ~_cells_in([box_around(pose, margin_sides=0.18) for pose in known], whole)
+        thumbnail_to_keep = np.where(_cells_in([box_around(pose) for pose in known], whole), np.nan, thumbnail)
         changes = {
-            area: self._change(area, thumbnail, watched & _cells_in([area], whole)) for area in [whole, *_tiles(whole)]
+            area: self._change(area, thumbnail, watched & _cells_in([area], whole)) for area in [whole, *tiles_of(whole)]
         }
         tiles = sorted(list(changes)[1:], key=lambda tile: -changes[tile]) if closely else []
         # With nobody in view the first look takes in every tile, so that a small dancer is found from the start.
@@ -57,12 +57,12 @@ class Search:
 
     def _look_in(self, frame: Frame, area: Box, known: Sequence[Pose]) -> list[Pose]:
         whole = Box.whole(frame)
-        boxes = [box for box in self._detector.detect(frame, area) if not _is_cut(box, area, whole)]
+        boxes = [box for box in self._detector.detect(frame, area) if not is_cut(box, area, whole)]
         if area == whole and not boxes and not known:
             boxes = [whole]  # the detector tends to miss someone who fills the picture
         people = list(known)
         for box in sorted(boxes, key=lambda box: -box.height_px)[:_MAX_NEWCOMERS]:
-            if not any(_is_box_of(box, pose) for pose in people):
+            if not any(is_box_of(box, pose) for pose in people):
                 pose = self._network.settle(frame, box)
                 if pose and not any(pose.is_same_body(other) for other in people):
                     people.append(pose)
@@ -83,12 +83,12 @@ def _cells_in(boxes: list[Box], whole: Box) -> BoolArray:
     return cells
 
 
-def _around(pose: Pose, margin_sides: float = 0.0) -> Box:
+def box_around(pose: Pose, margin_sides: float = 0.0) -> Box:
     margin_px = margin_sides * pose.region.side_px
     return Box(*(pose.keypoints_px.min(axis=0) - margin_px), *(pose.keypoints_px.max(axis=0) + margin_px))
 
 
-def _tiles(whole: Box) -> list[Box]:
+def tiles_of(whole: Box) -> list[Box]:
     """Squares that overlap by at least a third, the middle ones first."""
     side = _TILE_SHARE * min(whole.width_px, whole.height_px)
     lefts, tops = (
@@ -99,12 +99,12 @@ def _tiles(whole: Box) -> list[Box]:
     return sorted(tiles, key=lambda tile: math.dist(tile.centre_px, whole.centre_px))
 
 
-def _is_cut(box: Box, area: Box, whole: Box) -> bool:
+def is_cut(box: Box, area: Box, whole: Box) -> bool:
     """Whether a tile shows only part of someone large enough to be found without tiles."""
     return area != whole and box.height_px > 0.8 * area.height_px
 
 
-def _is_box_of(box: Box, pose: Pose) -> bool:
+def is_box_of(box: Box, pose: Pose) -> bool:
     """Whether the box holds most of the person's joints and is not much larger than they are."""
     seen_px = pose.keypoints_px[pose.confidence >= SEEN]
     if not len(seen_px):

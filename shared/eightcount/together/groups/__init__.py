@@ -1,0 +1,1 @@
+"""How closely a group dances together, after SyncUp (Zhou, Xu and Yatani, 2021)."""

@@ -1,0 +1,130 @@
+"""Deciding, with the whole video in hand, which of a crowd's sightings are one person.
+
+A track is trusted only between meetings. The pieces are then joined again by clothes, size and where they were heading.
+"""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from eightcount.vision.appearance import ALIKE, Appearance
+from eightcount.vision.room import Sighting
+from eightcount.vision.trails import Trail, around, look_of, time_s
+
+_GAP_S = 0.25
+_MEETING_SIDES = 0.12
+_HEADING_S = 0.6
+_COASTING_S = 0.8  # how long someone hidden is expected to keep going
+# Costs are in the units of `Appearance.difference`.
+_PER_DOUBLING = 30.0
+_PER_STRAY = 6.0
+_MAX_COST = 1.3 * ALIKE
+_SHORT_PIECE_COST = 8.0
+
+
+def roll_call(sightings: Iterable[Sighting]) -> list[Trail]:
+    """Each person's trail, the longest first. Sightings come in order of time."""
+    people = dict(enumerate(map(_Person.of, _pieces(list(sightings)))))
+    joins = [(cost, a, b) for a, b in combinations(people, 2) if (cost := people[a].cost(people[b])) < _MAX_COST]
+    heapq.heapify(joins)
+    number = len(people)
+    while joins:
+        _, a, b = heapq.heappop(joins)
+        if a in people and b in people:
+            joined = people.pop(a).joined(people.pop(b))
+            for other, person in people.items():
+                if (cost := joined.cost(person)) < _MAX_COST:
+                    heapq.heappush(joins, (cost, other, number))
+            people[number], number = joined, number + 1
+    trails = [[each for piece in person.pieces for each in piece.trail] for person in people.values()]
+    return sorted(trails, key=len, reverse=True)
+
+
+def _pieces(sightings: list[Sighting]) -> Iterator[Trail]:
+    """Tracks, cut at their gaps and wherever another vanishes into them or appears out of them."""
+    tracks, by_time = defaultdict(list), defaultdict(list)
+    for each in sightings:
+        tracks[each.person].append(each)
+        by_time[time_s(each)].append(each)
+    cuts_s: dict[int, set[float]] = defaultdict(set)
+    following = dict(pairwise(by_time))
+    for person, track in tracks.items():
+        gaps = [(before, after) for before, after in pairwise(track) if time_s(after) - time_s(before) > _GAP_S]
+        ends = [(before, following.get(time_s(before), 0.0)) for before in (*(gap[0] for gap in gaps), track[-1])]
+        starts = [(after, time_s(after)) for after in (track[0], *(gap[1] for gap in gaps))]
+        cuts_s[person].update(cut_s for _, cut_s in starts)
+        for end, cut_s in (*ends, *starts):
+            for other in by_time[time_s(end)]:
+                if other.pose.region.sides_from(end.pose.region) < 2 * _MEETING_SIDES:
+                    cuts_s[other.person].add(cut_s)
+    for person, track in tracks.items():
+        edges = np.unique([0, *np.searchsorted(list(map(time_s, track)), list(cuts_s[person])), len(track)])
+        yield from (track[start:stop] for start, stop in pairwise(edges))
+
+
+@dataclass(frozen=True, slots=True)
+class _End:
+    time_s: float
+    at_px: complex
+    velocity: complex
+    side_px: float
+
+    @classmethod
+    def of(cls, trail: Trail, sighting: Sighting) -> "_End":
+        near = around(trail, sighting, _HEADING_S)
+        since_s = np.array([time_s(each) - time_s(sighting) for each in near])
+        places_px = np.array([complex(each.pose.region.x_px, each.pose.region.y_px) for each in near])
+        # The added spread keeps a few sightings from making up a speed.
+        velocity = (since_s - since_s.mean()) @ places_px / (len(near) * since_s.var() + 0.05)
+        side_px = float(np.median([each.pose.region.side_px for each in near]))
+        return cls(time_s(sighting), places_px.mean() - velocity * since_s.mean(), velocity, side_px)
+
+    def cost(self, later: "_End") -> float:
+        gap_s = later.time_s - self.time_s
+        heading_px = (self.velocity + later.velocity).real / 2 * min(gap_s, _COASTING_S)
+        stray_px = later.at_px - self.at_px - heading_px
+        reach_px = (0.06 + 0.2 * gap_s) * (self.side_px + later.side_px) / 2
+        doublings = abs(math.log2(later.side_px / self.side_px))
+        return _PER_STRAY * abs(stray_px) / reach_px + _PER_DOUBLING * doublings / (1 + gap_s / 3) + min(gap_s, 2)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Piece:
+    trail: Trail
+    first: _End
+    last: _End
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Person:
+    pieces: list[_Piece]  # in order of time
+    look: Appearance
+    sightings: int
+
+    @classmethod
+    def of(cls, trail: Trail) -> "_Person":
+        return cls([_Piece(trail, _End.of(trail, trail[0]), _End.of(trail, trail[-1]))], look_of(trail), len(trail))
+
+    def joined(self, other: "_Person") -> "_Person":
+        total = self.sightings + other.sightings
+        return _Person(self._with(other), self.look.towards(other.look, other.sightings / total), total)
+
+    def cost(self, other: "_Person") -> float:
+        """Lower is likelier to be one person. Infinite if they were seen at once."""
+        if (clothes := self.look.difference(other.look)) > _MAX_COST:
+            return math.inf
+        ours = set(self.pieces)
+        seams = [(a.last, b.first) for a, b in pairwise(self._with(other)) if (a in ours) != (b in ours)]
+        if any(later.time_s <= earlier.time_s for earlier, later in seams):
+            return math.inf
+        # Long pieces go first: their looks are surer, and a glimpse joined wrongly would keep them apart.
+        doubt = _SHORT_PIECE_COST / math.sqrt(min(self.sightings, other.sightings))
+        return clothes + doubt + float(np.mean([earlier.cost(later) for earlier, later in seams]))
+
+    def _with(self, other: "_Person") -> list[_Piece]:
+        return sorted(self.pieces + other.pieces, key=lambda piece: piece.first.time_s)
