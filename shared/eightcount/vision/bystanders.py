@@ -25,7 +25,7 @@ _MIN_SHARED = 15
 
 
 def dancers_among(trails: Sequence[Trail], most: int) -> tuple[list[Trail], int]:
-    """The dancers, the longest seen first, and how many other people there were. A sighting's merit is its liveliness."""
+    """The dancers, the longest seen first, and how many other people there were."""
     people = [trail for trail in trails if len(trail) >= _MIN_SIGHTINGS and not is_a_thing(trail)]
     if not people:
         return [], 0
@@ -37,6 +37,7 @@ def dancers_among(trails: Sequence[Trail], most: int) -> tuple[list[Trail], int]
 
 
 def _liveliness(trail: Trail) -> float:
+    """A crowd gives each sighting that for its merit."""
     return statistics.fmean(each.merit for each in trail)
 
 

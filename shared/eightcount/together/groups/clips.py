@@ -1,8 +1,8 @@
 """Stretches of a rehearsal as video with sound: heat over the footage, or on drawn figures."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
-from itertools import chain
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -15,7 +15,6 @@ from eightcount.together.groups.limbs import ENDS, POINTS
 from eightcount.together.groups.scene import FPS, ClipScene
 from eightcount.together.groups.synchrony import COUNTS_PER_SEGMENT
 from eightcount.vision.decode import frames_at
-from eightcount.vision.frame import Frame
 
 _LONG_SIDE_PX = 1280
 _STAGE_PX = (960, 540)
@@ -28,8 +27,18 @@ _LOOKING_DOWN = 0.25  # metres lower in the picture, for each metre nearer the a
 _LIMB_WIDTH = 0.085  # of the length from neck to hip
 _SUBPIXEL_BITS = 3
 _CLICK_S = 0.04
+_MISSING_S = 0.5  # a video with no frame this near has not begun, or has ended
 _HEAD, _NECK, _HIP = (POINTS.index(name) for name in ("head", "neck", "l_hip"))
 _TRUNK = [POINTS.index(name) for name in ("l_shoulder", "r_shoulder", "r_hip", "l_hip")]
+
+
+@dataclass(frozen=True, slots=True)
+class Footage:
+    """The scene's clock reads `start_s` plus `speed` times the video's."""
+
+    video: Path
+    start_s: float = 0.0
+    speed: float = 1.0
 
 
 def write_clip(
@@ -39,21 +48,41 @@ def write_clip(
     music: Audio | None = None,
     video: Path | None = None,
     video_start_s: float = 0.0,
-    video_speed: float = 1.0,
     heat: bool = True,
 ) -> None:
-    """An MP4. Without `video`, figures are drawn, and without `music`, the counts are clicked.
-
-    The music is on the scene's clock, and that reads `video_start_s` plus `video_speed` times the video's.
-    """
-    warmth = ((scene.heat - _COOL) / (_HOT - _COOL)).clip(0, 1)[..., None] * (1 if heat else np.nan)
-    colours = np.where(np.isnan(warmth), _UNJUDGED, _TOGETHER + warmth * np.subtract(_APART, _TOGETHER))
+    """An MP4. With no `video`, figures are drawn. With no `music`, on the scene's clock, the counts are clicked."""
     if video is None:
-        pictures = _drawn(scene.points_m, colours)
+        pictures = _drawn(scene.points_m, _colours(scene.heat if heat else 0 * scene.heat))
     else:
-        frames = frames_at(video, ((scene.times_s - video_start_s) / video_speed).tolist())
-        pictures = _overlaid(frames, scene.picture * (1 if heat else np.nan), colours)
+        pictures = _overlaid(Footage(video, video_start_s), scene, slice(None if heat else 0), _LONG_SIDE_PX)
     write_film(path, _counted(pictures, scene) if heat else pictures, FPS, _sound(scene, music))
+
+
+def write_side_by_side(
+    path: Path, scene: ClipScene, videos: Sequence[Footage], *, music: Audio | None = None, heat: bool = True
+) -> None:
+    """As `write_clip`, for dancers who each have a video of their own."""
+    columns = math.ceil(math.sqrt(len(videos))) if len(videos) > 3 else len(videos)
+    side_px = 2 * (_LONG_SIDE_PX // columns // 2)
+    streams = [_overlaid(each, scene, slice(at, at + heat), side_px) for at, each in enumerate(videos)]
+
+    def tiled(tiles: Sequence[ByteArray]) -> ByteArray:
+        height, width = np.max([tile.shape[:2] for tile in tiles], axis=0)
+        picture = np.zeros((math.ceil(len(tiles) / columns) * height, columns * width, 3), np.uint8)
+        for index, tile in enumerate(tiles):
+            top, left = (
+                np.multiply(divmod(index, columns), (height, width)) + ((height, width) - np.array(tile.shape[:2])) // 2
+            )
+            picture[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
+        return picture
+
+    pictures = map(tiled, zip(*streams, strict=True))
+    write_film(path, _counted(pictures, scene) if heat else pictures, FPS, _sound(scene, music))
+
+
+def _colours(heat: FloatArray) -> FloatArray:
+    warmth = ((heat - _COOL) / (_HOT - _COOL)).clip(0, 1)[..., None]
+    return np.where(np.isnan(warmth), _UNJUDGED, _TOGETHER + warmth * np.subtract(_APART, _TOGETHER))
 
 
 def _sound(scene: ClipScene, music: Audio | None) -> Audio:
@@ -76,13 +105,19 @@ def _counted(pictures: Iterator[ByteArray], scene: ClipScene) -> Iterator[ByteAr
         size = max(picture.shape) / 1100
         for colour, width in ((_OUTLINE, 6), ((255, 255, 255), 2)) if row else ():
             text, corner = f"Count {scene.counts[row - 1, 1]:.0f}", (round(20 * size), round(44 * size))
-            cv2.putText(picture, text, corner, cv2.FONT_HERSHEY_SIMPLEX, size, colour, max(round(width * size), 1), cv2.LINE_AA)
+            cv2.putText(
+                picture, text, corner, cv2.FONT_HERSHEY_SIMPLEX, size, colour, max(round(width * size), 1), cv2.LINE_AA
+            )
         yield picture
 
 
-def _overlaid(frames: Iterator[Frame], points: FloatArray, colours: FloatArray) -> Iterator[ByteArray]:
-    for index, frame in enumerate(frames):
-        picture = shrunk(frame.rgb(), _LONG_SIDE_PX)
+def _overlaid(footage: Footage, scene: ClipScene, dancers: slice, long_side_px: int) -> Iterator[ByteArray]:
+    points, colours = scene.picture[dancers], _colours(scene.heat[dancers])
+    times_s = (scene.times_s - footage.start_s) / footage.speed
+    for index, frame in enumerate(frames_at(footage.video, times_s.tolist())):
+        picture = shrunk(frame.rgb(), long_side_px)
+        if abs(frame.time_s - times_s[index]) > _MISSING_S:
+            picture[:] = 0
         painted = picture.copy()
         for own_points, own_colours in zip(points[:, index], colours[:, index], strict=True):
             _paint(painted, own_points * picture.shape[1::-1], own_colours, solid=False)
@@ -117,7 +152,9 @@ def _paint(picture: ByteArray, points_px: FloatArray, colours: FloatArray, *, so
     if solid and seen[_TRUNK].all():
         trunk = (0.55 * colours[ENDS[:, 0] == _NECK].mean(axis=0)).tolist()
         cv2.fillPoly(picture, [fine[_TRUNK]], trunk, cv2.LINE_AA, _SUBPIXEL_BITS)
-    limbs = [(fine[ends].tolist(), colour.tolist()) for ends, colour in zip(ENDS, colours, strict=True) if seen[ends].all()]
+    limbs = [
+        (fine[ends].tolist(), colour.tolist()) for ends, colour in zip(ENDS, colours, strict=True) if seen[ends].all()
+    ]
     for edge in (2, 0):
         for (start, end), colour in limbs:
             cv2.line(picture, start, end, _OUTLINE if edge else colour, width + edge, cv2.LINE_AA, _SUBPIXEL_BITS)

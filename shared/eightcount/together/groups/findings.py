@@ -144,7 +144,9 @@ class Teller:
                 yield 1, self._finding("spacing", pair, BodyPart.WHOLE_BODY, rows, centimetres(gap_m), "cm", clause)
             for dancer, off_m in _out_of_line(places):
                 clause = f"{self.names[dancer]} was {centimetres(off_m)} cm out of the line"
-                finding = self._finding("spacing", (dancer,), BodyPart.WHOLE_BODY, rows, centimetres(off_m), "cm", clause)
+                finding = self._finding(
+                    "spacing", (dancer,), BodyPart.WHOLE_BODY, rows, centimetres(off_m), "cm", clause
+                )
                 yield off_m / _OUT_OF_LINE_M, finding
 
 

@@ -91,7 +91,7 @@ def rating_of(synchrony: Mapping[str, Any], segment: int, rating: float, rehears
 
 
 def fit_to_ratings(ratings: Sequence[Rating]) -> Fit:
-    """Of the last MAX_RATINGS. It is used if it beats the sum by more than rehearsals differ in that among themselves."""
+    """Of the last MAX_RATINGS. It is used if its gain on held-out rehearsals is more than its standard error."""
     ratings = ratings[-MAX_RATINGS:]
     names, rehearsals = np.unique([each.rehearsal for each in ratings], return_inverse=True)
     if len(ratings) < MIN_RATINGS or len(names) < MIN_REHEARSALS:

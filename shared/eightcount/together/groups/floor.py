@@ -108,7 +108,9 @@ def formation_of(places: FloatArray) -> Formation | None:
     return Formation(
         shape,
         f"{_WORDS[shape][0].upper()}{_WORDS[shape][1:]}, about {gap_m:.1f} m apart.",
-        tuple((round(x, 2), round(z, 2)) if here else None for (x, z), here in zip(usual_m.tolist(), seen, strict=True)),
+        tuple(
+            (round(x, 2), round(z, 2)) if here else None for (x, z), here in zip(usual_m.tolist(), seen, strict=True)
+        ),
         round(float(np.nanmin(gaps)), 2),
         round(float(np.nanmax(neighbours_m) - np.nanmin(neighbours_m)) / gap_m, 2),
     )

@@ -11,7 +11,7 @@ from eightcount.motion.unseen import or_zero, seen_median
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.alignment import SINGLE_VIEW_DEPTH_WEIGHT, best_rotation
 from eightcount.scoring.attendance import Activity, State
-from eightcount.scoring.body import FPS, Body, body_of, frames_of
+from eightcount.scoring.body import Body, body_of, frames_of
 from eightcount.scoring.comparison import Comparison, compare
 from eightcount.scoring.counts import CountRanges, Counts
 from eightcount.scoring.review import AlignedBy
@@ -191,5 +191,3 @@ def _in_one_view(motions: Sequence[Motion], main: _Timing) -> list[Body]:
         (body.mirrored() if mirrored else body).turned(view @ rotation, depth_weight)
         for body, mirrored, rotation in zip(map(body_of, motions), main.mirrored, main.rotations, strict=True)
     ]
-
-

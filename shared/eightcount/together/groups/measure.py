@@ -57,7 +57,11 @@ def measure_synchrony(dancers: Sequence[Dancer], grid: CountGrid | None, options
         for each in dancers
     ]
     blank = Synchrony(tuple(results), options.leader, options.sensitivity, round(grid.bpm, 1) if grid else None)
-    seen = [index for index, each in enumerate(dancers) if results[index].seen_share * each.motion.duration_s >= MIN_DURATION_S]
+    seen = [
+        index
+        for index, each in enumerate(dancers)
+        if results[index].seen_share * each.motion.duration_s >= MIN_DURATION_S
+    ]
     if len(seen) < 2:
         alone = (replace(each, not_scored=NOT_TOGETHER) if at in seen else each for at, each in enumerate(results))
         return replace(blank, dancers=tuple(alone), not_scored=TOO_FEW)
@@ -72,7 +76,9 @@ def measure_synchrony(dancers: Sequence[Dancer], grid: CountGrid | None, options
     members, lineup = seen, line_up_of(seen)
     if lineup and lineup.same_dance.any():
         kept = zip(seen, lineup.same_dance, strict=True)
-        members = [index for index, same in kept if same or index == options.leader or not dancers[index].may_be_bystander]
+        members = [
+            index for index, same in kept if same or index == options.leader or not dancers[index].may_be_bystander
+        ]
         lineup = lineup if members == seen else line_up_of(members)
     for index, each in placed.items():
         clock = {"offset_s": round(each.offset_s, 3), "aligned_by": each.aligned_by, "speed": each.speed}
@@ -97,8 +103,12 @@ class _Group:
         segments = tuple(self._segment(rows) for rows in self._eights)
         names = [self.dancers[index].name for index in self.members]
         teller = Teller(names, self._leader, self.lineup, self._directions, self._standing, self._compared)
-        findings, odd_one = teller.tell([replace(each, formation=self._formation(each, self.members)) for each in segments])
-        scored = [(each.similarity, self._compared[rows].sum()) for each, rows in zip(segments, self._eights, strict=True)]
+        findings, odd_one = teller.tell(
+            [replace(each, formation=self._formation(each, self.members)) for each in segments]
+        )
+        scored = [
+            (each.similarity, self._compared[rows].sum()) for each, rows in zip(segments, self._eights, strict=True)
+        ]
         similarities, weights = np.array(scored, float).T
         similarity = _share(seen_mean(similarities, weights=weights))
         reasons = [each.not_scored for each in segments]
@@ -109,7 +119,9 @@ class _Group:
             similarity_as_danced=_share(seen_mean(self._as_danced)),
             scored_by="fit" if self.options.fit and self.options.fit.used else "sum",
             not_scored=max(reasons, key=reasons.count) if similarity is None else None,
-            segments=tuple(replace(each, formation=self._formation(each, range(len(self.dancers)))) for each in segments),
+            segments=tuple(
+                replace(each, formation=self._formation(each, range(len(self.dancers)))) for each in segments
+            ),
             findings=tuple(replace(each, dancers=self._in_list(each.dancers)) for each in findings),
             odd_one=odd_one and replace(odd_one, dancers=self._in_list(odd_one.dancers)),
             spotlights=_spotlights(segments),
@@ -133,7 +145,7 @@ class _Group:
 
     @cached_property
     def _present(self) -> BoolArray:
-        """(counts, members). Someone who comes in late or leaves early takes part from their first step to their last."""
+        """(counts, members). Whoever comes late or leaves early takes part from their first step to their last."""
         lineup = self.lineup
         present = np.tile((lineup.in_dance & ~lineup.counts.is_freestyle)[:, None], len(self.members))
         for here, states, lateness_s in zip(present.T, lineup.states.T, lineup.lateness_s.T, strict=True):
@@ -188,11 +200,15 @@ class _Group:
         lateness_s = seen_mean(lineup.lateness_s[rows], axis=0)
         own = {
             index: DancerInSegment(_ms(late_s), _share(similarity))
-            for index, late_s, similarity in zip(self.members, lateness_s, seen_mean(self._each[rows], axis=0), strict=True)
+            for index, late_s, similarity in zip(
+                self.members, lateness_s, seen_mean(self._each[rows], axis=0), strict=True
+            )
         }
         free = not compared and counts.is_freestyle[rows].any()
         idle = lineup.in_dance[rows].sum() < _MIN_COUNTS and (lineup.states[rows] != State.TEACHER_UNSEEN).all()
-        reason = MEANT_TO_DIFFER if free else TOO_SHORT if len(rows) < _MIN_COUNTS else NOT_DANCING if idle else NOT_TOGETHER
+        reason = (
+            MEANT_TO_DIFFER if free else TOO_SHORT if len(rows) < _MIN_COUNTS else NOT_DANCING if idle else NOT_TOGETHER
+        )
         return Segment(
             counts.numbers(rows),
             *counts.span_s(rows),

@@ -41,8 +41,7 @@ class ClipScene:
             return cls(float(arrays["start_s"]), *(arrays[name] for name in ("points_m", "picture", "heat", "counts")))
 
 
-def clip_scene(synchrony: Synchrony, start_s: float, end_s: float, *, filmed: int | None = None) -> ClipScene:
-    """Where each dancer has a video of their own, `filmed` says whose the clip will show."""
+def clip_scene(synchrony: Synchrony, start_s: float, end_s: float) -> ClipScene:
     times_s = start_s + np.arange(max(round((end_s - start_s) * FPS), 1)) / FPS
 
     def series(figure: Figure, values: FloatArray | None, *shape: int) -> FloatArray:
@@ -51,10 +50,7 @@ def clip_scene(synchrony: Synchrony, start_s: float, end_s: float, *, filmed: in
         return resample(figure.motion.times_s, values, times_s, max_gap_s=MAX_GAP_S)
 
     figures = synchrony.figures
-    pictures = [
-        series(each, each.points_px if filmed in (None, index) else None, len(POINTS), 2) / (each.picture_px or 1)
-        for index, each in enumerate(figures)
-    ]
+    pictures = [series(each, each.points_px, len(POINTS), 2) / (each.picture_px or 1) for each in figures]
     heat = np.array([series(each, each.heat, len(LIMBS)) for each in figures], np.float32)
     counts = [
         (np.interp(number, np.add(each.counts, (0, 1)), (each.start_s, each.end_s)), number)

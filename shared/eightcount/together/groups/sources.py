@@ -55,7 +55,14 @@ def read_group(
     offsets = [(0.0,), *([(each,) for each in offsets_s] or [tuple(music_offsets_s(first, each)) for each in others])]
     videos = tuple(path if _is_video(path) else None for path in paths)
     dancers = [
-        Dancer(name, each.motion, offset, each.keypoints2d, video and _size_px(video), by_music=not offsets_s and each is not first)
+        Dancer(
+            name,
+            each.motion,
+            offset,
+            each.keypoints2d,
+            video and _size_px(video),
+            by_music=not offsets_s and each is not first,
+        )
         for name, each, offset, video in zip(names, (first, *others), offsets, videos, strict=True)
     ]
     return Group(tuple(dancers), first.audio, videos)

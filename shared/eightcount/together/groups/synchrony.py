@@ -1,4 +1,4 @@
-"""What is said of a group. Times are on the counts' clock, dancers go by their place in the list, and late is positive."""
+"""What is said of a group. Times are on the counts' clock, dancers go by their index, and late is positive."""
 
 import json
 from dataclasses import asdict, dataclass, field, replace
