@@ -1,0 +1,1 @@
+"""A leader and a follower: the features of Senecal, Nijdam and Magnenat Thalmann (2019), a review, and levels."""
