@@ -27,8 +27,8 @@ class Style:
 
 
 def salsa_couple(
-    leader: Style = Style(),  # noqa: B008
-    follower: Style = Style(),  # noqa: B008
+    leader: Style = Style(),
+    follower: Style = Style(),
     *,
     bpm: float = 160,
     eights: int = 4,

@@ -1,6 +1,5 @@
 """The ratings table: one row for each take, one column for each criterion."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,13 +63,9 @@ def read_table(path: Path) -> RatingsTable:
 
 
 def _row(folder: Path, cells: dict[str, Cell]) -> Row:
-    file = cells["file"].filled().text.replace("\\", "/")
-    # Path.exists raises for a name that is too long.
-    if not os.path.exists(folder / file):  # noqa: PTH110
-        raise cells["file"].refusal("which does not exist", "Give its path from the table's own folder")
     return Row(
-        file=file,
-        path=(folder / file).resolve(),
+        file=cells["file"].text.replace("\\", "/"),
+        path=cells["file"].path(folder),
         dancer=cells["dancer"].filled().word,
         lesson=cells["lesson"].filled().word,
         is_reference=cells["isreference"].flag(),

@@ -1,5 +1,6 @@
 """A spreadsheet's rows by column, below whatever title it has."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -47,6 +48,14 @@ class Cell:
         if word not in _YES | _NO | _NO_VALUE:
             raise self.refusal("neither yes nor no", "Write 1 or 0")
         return word in _YES
+
+    def path(self, folder: Path) -> Path:
+        """Of a file or folder that exists, written from the sheet's own folder."""
+        path = folder / self.filled().text.replace("\\", "/")
+        # Path.exists raises for a name that is too long.
+        if not os.path.exists(path):  # noqa: PTH110
+            raise self.refusal("which does not exist", "Give its path from the table's own folder")
+        return path.resolve()
 
     def filled(self) -> "Cell":
         if not self.text:

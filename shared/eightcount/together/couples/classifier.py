@@ -73,7 +73,9 @@ class Trial:
     def by_group(self) -> tuple[IntArray, IntArray]:
         """The class of each group, and the answer that most of its rows got. A group with two classes counts twice."""
         pairs, which = np.unique(np.c_[self.examples.groups, self.examples.classes], axis=0, return_inverse=True)
-        return pairs[:, 1], np.array([np.bincount(self.answers[which == at] + 1).argmax() - 1 for at in np.unique(which)])
+        return pairs[:, 1], np.array(
+            [np.bincount(self.answers[which == at] + 1).argmax() - 1 for at in np.unique(which)]
+        )
 
     @property
     def group_accuracy(self) -> float:
@@ -109,7 +111,9 @@ class Trial:
 
 def _balanced(classes: IntArray, answers: IntArray) -> FloatArray:
     """The mean over classes of the share answered right, along the last axis."""
-    return np.asarray(np.mean([(answers[..., classes == each] == each).mean(axis=-1) for each in np.unique(classes)], 0))
+    return np.asarray(
+        np.mean([(answers[..., classes == each] == each).mean(axis=-1) for each in np.unique(classes)], 0)
+    )
 
 
 def _splits(examples: Examples, folds: int) -> Iterator[tuple[BoolArray, BoolArray]]:

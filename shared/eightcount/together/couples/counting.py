@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
 from eightcount.arrays import FloatArray
@@ -13,10 +14,11 @@ from eightcount.together.couples.partner import RATE_HZ, Partner, between_sample
 from eightcount.together.couples.steps import PEAK_COUNTS, lateness_s
 
 _PER_COUNT = 16
+_STEP_COUNTS = 0.3
 _STEP_BPM = (80, 300)
 _TEMPO_CANDIDATES = 8
-# Shares of the feet's mean speed. Real salsa reaches 1.2 to 2.2 at its own tempo, and about 0.4 at another.
-_BASIC_STEP_FIT = 0.8
+# Shares of the feet's mean speed. Real salsa reaches 1 to 1.8 at its own tempo, and about 0.3 at another.
+_BASIC_STEP_FIT = 0.65
 _CLEARLY_BETTER = 1.5
 
 
@@ -108,6 +110,8 @@ class _Pattern:
         places = np.round((counts[inside] - grid.first_count) * _PER_COUNT).astype(int) % (8 * _PER_COUNT)
         totals = np.bincount(places, self._balance_m_s[inside], 8 * _PER_COUNT)
         mean_m_s = totals / np.maximum(np.bincount(places, minlength=8 * _PER_COUNT), 1)
+        # A step takes time. Single instants would fit a third of the tempo just as well.
+        mean_m_s = gaussian_filter1d(mean_m_s, _STEP_COUNTS * _PER_COUNT, mode="wrap")
         at_peaks = np.array([np.roll(mean_m_s, (1 - count) * _PER_COUNT) for count in PEAK_COUNTS])
         return np.asarray((at_peaks[:2].sum(axis=0) - at_peaks[2:].sum(axis=0)) / (4 * self._usual_m_s))
 

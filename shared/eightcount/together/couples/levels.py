@@ -82,7 +82,11 @@ def train_levels(recordings: Sequence[Labelled], *, two_levels: bool = False) ->
         "text": text + "".join(f" Too few couples are {level}, so that level is left out." for level in left_out),
         "method": best.method,
         "methods": [
-            {"method": each.method, "couples_right": round(each.group_accuracy, 3), "eights_right": round(each.accuracy, 3)}
+            {
+                "method": each.method,
+                "couples_right": round(each.group_accuracy, 3),
+                "eights_right": round(each.accuracy, 3),
+            }
             for each in trials
         ],
         "confusion": best.confusion(),

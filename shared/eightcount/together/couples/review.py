@@ -75,7 +75,7 @@ def review_couple(
     if counting.source is not Source.GIVEN:
         counting = replace(counting, grid=counting.grid.counted_from(windows[0].start_s))
         windows = [replace(window, first_count=8 * eight + 1) for eight, window in enumerate(windows)]
-    if not any(np.isfinite(window.lateness_s).any() for window in windows):
+    if not any(len(each.peaks_s(foot, 60 / counting.grid.bpm)) for each in (leading, following) for foot in each.feet):
         return CoupleReview(_without_feet(leading, following) or wording.NO_STEPS, counting, windows=windows)
 
     habits = find_habits(windows, counting)

@@ -7,8 +7,9 @@ from pathlib import Path
 from eightcount.errors import BadInputError
 from eightcount.limits import MAX_DURATION_S
 from eightcount.sheets.rows import Cell, read_sheet
+from eightcount.together.couples import BPM_RANGE
 from eightcount.together.couples.levels import MAX_RECORDINGS
-from eightcount.together.couples.sources import BPM_RANGE, Sources
+from eightcount.together.couples.sources import Sources
 
 REQUIRED = ("file", "couple", "level")
 _LEVELS = {
@@ -69,7 +70,8 @@ def _row(folder: Path, cells: dict[str, Cell]) -> Row:
             music=given["music"].path(folder) if "music" in given else None,
             leader=round(leader) if leader else None,
         ),
-        people=frozenset(filter(None, _BETWEEN_NAMES.split(word := cells["couple"].filled().word))) or frozenset([word]),
+        people=frozenset(filter(None, _BETWEEN_NAMES.split(word := cells["couple"].filled().word)))
+        or frozenset([word]),
         level=_one_of(cells["level"], _LEVELS),
         sequence=_one_of(given["sequence"], _SEQUENCES) if "sequence" in given else "basics",
         span_s=span_s,

@@ -17,8 +17,6 @@ from eightcount.together.couples.roles import choose_couple
 if TYPE_CHECKING:
     from eightcount.vision.pose import PoseRuntime
 
-BPM_RANGE = (40, 300)
-
 
 @dataclass(frozen=True, slots=True)
 class Sources:
@@ -52,7 +50,9 @@ def review_sources(
         leader, follower = first.motion, replace(second.motion, times_s=second.motion.times_s - sources.offset_s)
     else:
         if is_motion_file or path.is_dir():
-            (first,) = read_sources([path], every_frame=every_frame, pose=pose, everyone=True, add_progress=add_progress)
+            (first,) = read_sources(
+                [path], every_frame=every_frame, pose=pose, everyone=True, add_progress=add_progress
+            )
         else:
             first = _read_video(path, add_progress(path.name))
         leader, follower, notes = _pair(path, first, sources.leader)
