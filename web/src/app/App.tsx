@@ -60,9 +60,21 @@ function sectionsOf(me: Me): (keyof typeof words.sections)[] {
   if (me.teaches) {
     const studio = me.role === "owner" ? ["studio" as const] : [];
     const family = me.children.length ? ["family" as const] : [];
-    return ["lessons", "classes", "together", "moves", "rate", "tips", "members", "rigs", ...studio, ...family, "account"];
+    return [
+      "lessons",
+      "classes",
+      "together",
+      "moves",
+      "rate",
+      "tips",
+      "members",
+      "rigs",
+      ...studio,
+      ...family,
+      "account",
+    ];
   }
-  return me.kind === "screen" ? ["lessons"] : ["lessons", "account"];
+  return me.kind === "screen" ? ["lessons", "moves"] : ["lessons", "moves", "account"];
 }
 
 function signedOutPage(section: string) {
