@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 # An install also builds the gRPC stubs, the web bundles and the pose weights.
 BUILD_INPUTS := pyproject.toml constraints.txt hatch_build.py web/package-lock.json web/build.mjs \
-	$(shell find proto web/src -type f)
+	$(shell find proto web/src -type f) $(wildcard pose_networks/*.*)
 # TRITON=1 runs the networks on a real Triton server. It needs Linux.
 TRITON_VENV := .tools/triton
 TRITON_SERVER := $(if $(TRITON),$(TRITON_VENV)/installed)

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import av
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,7 +14,7 @@ from eightcount.demo.routine import routine_at
 from eightcount.motion.skeleton import Joint
 from eightcount.vision.detector import PersonDetector
 from eightcount.vision.frame import Frame
-from eightcount.vision.landmarks import LandmarkNetwork, _refine
+from eightcount.vision.landmarks import _AVX512_VNNI, LandmarkNetwork, _refine
 from eightcount.vision.network import WEIGHTS, Network
 from eightcount.vision.pose import BODY_JOINTS, Region
 from eightcount.vision.search import Search
@@ -39,16 +40,23 @@ def detector():
     return PersonDetector()
 
 
-def test_the_quickened_network_finds_what_the_stock_one_does():
+@pytest.mark.parametrize(
+    ("ours", "within_px", "within_m"), [("pose_landmarks", 0.25, 0.006), ("pose_landmarks_vnni", 0.4, 0.012)]
+)
+def test_the_quickened_networks_find_what_the_stock_one_does(ours, within_px, within_m):
     outputs = ["Identity", "Identity_3", "Identity_4"]
     crop = frame_of(PICTURE).warp(Region(320, 320, 560).frame_from_crop(256), (256, 256))
-    networks = [Network(name, outputs, black=0) for name in ("pose_landmarks", "pose_landmarks_stock")]
+    networks = [Network(name, outputs, black=0) for name in (ours, "pose_landmarks_stock")]
     found = [network.run(crop) for network in networks]
     ours_px, theirs_px = (_refine(marks.reshape(-1, 5)[:35, :2], heatmaps)[0] for marks, heatmaps, _ in found)
-    assert np.median(np.abs(ours_px - theirs_px)) < 0.25
-    assert np.abs(found[0][2] - found[1][2]).mean() < 0.006
+    assert np.median(np.abs(ours_px - theirs_px)) < within_px
+    assert np.abs(found[0][2] - found[1][2]).mean() < within_m
     with pytest.raises(KeyError):
-        Network("pose_landmarks", ["Identity_2"], black=0)
+        Network(ours, ["Identity_2"], black=0)
+
+
+def test_the_processor_is_asked_about_the_right_feature():
+    assert cv2.getHardwareFeatureName(_AVX512_VNNI) == "AVX512VNNI"
 
 
 def test_every_network_comes_with_its_licence_and_is_named_in_the_notice():

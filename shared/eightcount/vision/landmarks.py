@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from eightcount.arrays import FloatArray
@@ -11,7 +12,7 @@ from eightcount.vision.frame import Frame, inside
 from eightcount.vision.network import Network, sigmoid
 from eightcount.vision.pose import BODY_JOINTS, Pose, Region
 
-_CROP_PX = 256
+CROP_PX = 256
 _HEATMAP_PX = 64
 # The 7x7 window of heatmap cells round a point, flattened, and for each column or row which of them exist.
 _WINDOW_Y, _WINDOW_X = np.mgrid[-3:4, -3:4].reshape(2, -1)
@@ -28,18 +29,21 @@ _MIN_SIDE_PX = 16
 # The network will fit a body to a bag or a coat and call it present, but its heatmaps stay dull.
 _MIN_CLARITY = 0.5
 _MAX_SETTLING_RUNS = 4
+# OpenCV's number for it. With AVX2 or AVX-VNNI alone, LiteRT multiplies bytes no faster than floats.
+_AVX512_VNNI = 23
 
 
 class LandmarkNetwork:
     """Keeps nothing between calls, so one serves any number of people and cameras. Each thread needs its own."""
 
     def __init__(self) -> None:
-        self._network = Network("pose_landmarks", ["Identity", "Identity_1", "Identity_3", "Identity_4"], black=0)
+        name = "pose_landmarks_vnni" if cv2.checkHardwareSupport(_AVX512_VNNI) else "pose_landmarks"
+        self._network = Network(name, ["Identity", "Identity_1", "Identity_3", "Identity_4"], black=0)
 
     def infer(self, frame: Frame, region: Region) -> Pose | None:
         """The person in the middle of the region, if there is one."""
-        frame_from_crop = region.frame_from_crop(_CROP_PX)
-        landmarks, presence, heatmaps, world = self._network.run(frame.warp(frame_from_crop, (_CROP_PX, _CROP_PX)))
+        frame_from_crop = region.frame_from_crop(CROP_PX)
+        landmarks, presence, heatmaps, world = self._network.run(frame.warp(frame_from_crop, (CROP_PX, CROP_PX)))
         if presence[0] < _MIN_PRESENCE:
             return None
         landmarks = landmarks.reshape(-1, 5)[:_POINT_COUNT]
@@ -80,12 +84,12 @@ def _first_guesses(box: Box) -> list[Region]:
 
 def _refine(points: FloatArray, heatmaps: FloatArray) -> tuple[FloatArray, FloatArray]:
     """As MediaPipe does, moves each (x, y) to the centre of its heatmap nearby, if that peaks. Gives the peaks too."""
-    cells = (points * (_HEATMAP_PX / _CROP_PX)).astype(int)
+    cells = (points * (_HEATMAP_PX / CROP_PX)).astype(int)
     on_map = np.minimum(np.maximum(cells, 0), _HEATMAP_PX - 1)
     centres = on_map @ (1, _HEATMAP_PX)
     logits = heatmaps.take((centres[:, None] + _WINDOW_CELLS) * heatmaps.shape[2] + _POINTS, mode="clip")
     heat = sigmoid(logits) * (_ON_MAP_X[on_map[:, 0]] & _ON_MAP_Y[on_map[:, 1]])
     peaks = heat.max(axis=1)
     moments = heat @ _MOMENTS
-    refined = (on_map + moments[:, :2] / (moments[:, 2:] + 1e-9)) * (_CROP_PX / _HEATMAP_PX)
+    refined = (on_map + moments[:, :2] / (moments[:, 2:] + 1e-9)) * (CROP_PX / _HEATMAP_PX)
     return np.where(((peaks >= 0.5) & (cells == on_map).all(axis=1))[:, None], refined, points), peaks

@@ -28,18 +28,21 @@ class Network:
     """Runs on the calling thread, without the GIL. Each thread needs its own."""
 
     def __init__(self, name: str, outputs: Sequence[str], *, black: float) -> None:
-        """The network takes pixels from `black` to 1."""
+        """The network takes pixels from `black` to 1, or as signed bytes."""
         self._interpreter = Interpreter(str(weights_file(name)), num_threads=1)
         with _without_greeting():
             self._interpreter.allocate_tensors()
         self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
         indices = {output["name"]: output["index"] for output in self._interpreter.get_output_details()}
         self._outputs = [self._interpreter.tensor(indices[output]) for output in outputs]
-        self._black = black
+        self._black, self._takes_bytes = black, self._input().dtype == np.int8
 
     def run(self, rgb: ByteArray) -> list[FloatArray]:
         """The outputs are views of the network's own memory: let go of them before the next run."""
-        cv2.addWeighted(rgb, (1 - self._black) / 255, rgb, 0, self._black, self._input()[0], cv2.CV_32F)
+        if self._takes_bytes:
+            np.bitwise_xor(rgb, 128, self._input()[0].view(np.uint8))
+        else:
+            cv2.addWeighted(rgb, (1 - self._black) / 255, rgb, 0, self._black, self._input()[0], cv2.CV_32F)
         self._interpreter.invoke()
         return [output()[0] for output in self._outputs]
 
