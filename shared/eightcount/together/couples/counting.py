@@ -72,8 +72,8 @@ def count_couple(
     danced_bpm = own.bpm if own is not None and off_tempo else None
     one = 1 + int(fits[::_PER_COUNT].argmax())
     if source is Source.GIVEN:
-        near_one = np.roll(fits, _PER_COUNT * 3 // 4)[: _PER_COUNT * 3 // 2 + 1].max()
-        elsewhere = is_basic_step and not off_tempo and fits.max() > _CLEARLY_BETTER * near_one
+        near_one = np.roll(fits, _PER_COUNT // 4)[: _PER_COUNT // 2 + 1].max()
+        elsewhere = one != 1 and is_basic_step and not off_tempo and fits.max() > _CLEARLY_BETTER * near_one
         return Counting(grid, source, is_basic_step, danced_bpm, one if elsewhere else None)
     if source is Source.MUSIC:
         return Counting(grid.counted_from(grid.time_s(one)), source, is_basic_step, danced_bpm)
