@@ -34,6 +34,11 @@ def export_folder(studio_id: str, export_id: str) -> str:
     return f"{studio_folder(studio_id)}/exports/{export_id}"
 
 
+def descriptors_key(motion_key: str) -> str:
+    """Of the video that a motion came from. They lie beside it, so they are copied, exported and deleted with it."""
+    return str(PurePosixPath(motion_key).with_name("descriptors.npz"))
+
+
 class Blobs:
     """A missing blob raises NotFoundError, and a store that is down or full, UnavailableError."""
 
