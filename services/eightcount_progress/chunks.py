@@ -14,18 +14,19 @@ from eightcount.timing.timeline import Timeline
 from eightcount_api.errors import InvalidError, NotFoundError
 from eightcount_api.subjects import RigSubjects
 from eightcount_api.v1.bus_pb2 import Chunk
-from eightcount_progress import deadlines, files, store
+from eightcount_progress import deadlines, files, floor_tracks, store
 from eightcount_progress.assembly import Assembly, assemble, read_chunk
 from eightcount_progress.studio import NO_CONSENT, Studio
 from eightcount_progress.tables.takes import ChunkRow, TakeRow
-from eightcount_progress.timelines import lacks_music, load_timeline
+from eightcount_progress.timelines import NO_MUSIC, danced_s, lacks_music, load_timeline
 from eightcount_service.consumer import Delivery
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 
 # Twice what 15 minutes at 60 frames a second need.
 MAX_TAKE_BYTES = 60 * 10**6
-NO_MUSIC = "The music never played, so there is nothing to review. Start another take."
+# What 15 minutes of ten people need. A rig follows eight at once.
+MAX_FLOOR_TAKE_BYTES = 150 * 10**6
 NOT_ARRIVED = "The rig's recording has not arrived. Check that the rig is on: the take is reviewed as soon as it does."
 NO_FRAMES = "The rig recorded nobody while the music played. Stand where the cameras see you, and start another take."
 
@@ -53,15 +54,16 @@ async def finish(runtime: Runtime, seen: TakeRow) -> None:
     """Makes a revision from the chunks that are in, or fails the take. Does nothing if it has changed since `seen`."""
     if not _awaits(seen, seen.changes) or not await still_consents(runtime, seen):
         return
+    if seen.rehearsal_id:
+        await floor_tracks.hand_over(runtime, seen, seen.rehearsal_id)
+        return
     async with store.changing(runtime.database, seen) as (session, take):
         if not _awaits(take, seen.changes):
             return
         timeline = await load_timeline(session, take)
         query = select(ChunkRow.message).where(ChunkRow.take_id == take.take_id).order_by(ChunkRow.index)
         messages = [] if lacks_music(take, timeline) else (await session.scalars(query)).all()
-    assert timeline.end_s is not None
-    start_s = timeline.marks[0].clock_s if timeline.plays else take.started_at.timestamp()
-    assembly = await asyncio.to_thread(assemble, messages, start_s, timeline.end_s)
+    assembly = await asyncio.to_thread(assemble, messages, *danced_s(take, timeline))
     if assembly.npz:
         await runtime.blobs.put(files.motion_key(take, seen.changes), assembly.npz)
     try:
@@ -72,8 +74,8 @@ async def finish(runtime: Runtime, seen: TakeRow) -> None:
 
 
 async def still_consents(runtime: Runtime, seen: TakeRow) -> bool:
-    """If not, the take is given up."""
-    if (await Studio(runtime, seen.studio_id).consent(seen.dancer_id)).recording:
+    """If not, the take is given up. Those on a whole floor are asked for when they are matched."""
+    if seen.rehearsal_id or (await Studio(runtime, seen.studio_id).consent(seen.dancer_id)).recording:
         return True
     async with store.changing(runtime.database, seen) as (session, take):
         tidying = await store.give_up(runtime.database, session, take, NO_CONSENT)
@@ -110,18 +112,19 @@ def _awaits(take: TakeRow, changes: int) -> bool:
 
 async def _add(session: AsyncSession, take: TakeRow, chunk: Chunk, data: bytes) -> bool:
     """Whether it is new."""
-    of_take = ChunkRow.take_id == take.take_id
-    if await session.scalar(select(func.count()).where(of_take, ChunkRow.index == chunk.index)):
+    table, most_bytes = take.chunk_table, MAX_FLOOR_TAKE_BYTES if take.rehearsal_id else MAX_TAKE_BYTES
+    of_take = table.take_id == take.take_id
+    if await session.scalar(select(func.count()).where(of_take, table.index == chunk.index)):
         return False
     if take.last_index is not None and chunk.index > take.last_index:
         raise InvalidError("A chunk came after the take's last.")
-    if take.chunk_bytes + len(data) > MAX_TAKE_BYTES:
-        raise InvalidError(f"A take's chunks are over the limit of {MAX_TAKE_BYTES // 10**6} MB.")
+    if take.chunk_bytes + len(data) > most_bytes:
+        raise InvalidError(f"A take's chunks are over the limit of {most_bytes // 10**6} MB.")
     if chunk.last:
-        if await session.scalar(select(func.count()).where(of_take, ChunkRow.index > chunk.index)):
+        if await session.scalar(select(func.count()).where(of_take, table.index > chunk.index)):
             raise InvalidError("A take's last chunk came before others.")
         take.last_index = chunk.index
-    session.add(ChunkRow(**store.owned_like(take), index=chunk.index, message=data))
+    session.add(table(**store.owned_like(take), index=chunk.index, message=data))
     take.chunk_count += 1
     take.chunk_bytes += len(data)
     return True

@@ -6,11 +6,15 @@ from datetime import timedelta
 PATIENCE = timedelta(minutes=5)
 # For the screen's own timeline, once the end has been guessed.
 CORRECTION = timedelta(days=1)
+# For the end of a take of the whole floor, whose tracks can be handed over only once.
+FLOOR_CHUNKS = timedelta(hours=12)
 HAND_IN = timedelta(days=1)
 # The event that queues a video is kept no longer.
 TRACKING = timedelta(days=14)
 # For an upload or a worker that was still writing when its blob was deleted.
 LAST_WRITE = timedelta(hours=1)
+# For a screen to ask again, when it did not hear that its take had started.
+STARTING_AGAIN = timedelta(seconds=30)
 CONSENT_CHECK = timedelta(seconds=30)
 # After this, the sweep takes over work that a replica had begun.
 TAKEOVER = timedelta(seconds=10)

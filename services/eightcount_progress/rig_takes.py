@@ -1,5 +1,6 @@
 """A take on a rig, from its start to its end."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -9,14 +10,15 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from eightcount.timing.timeline import Timeline
 from eightcount_api import subjects
 from eightcount_api.conversions import timeline_of, to_timeline
-from eightcount_api.errors import ForbiddenError, InvalidError, NotFoundError, NotNowError, UnavailableError
+from eightcount_api.errors import ForbiddenError, InvalidError, NotFoundError, UnavailableError
 from eightcount_api.subjects import Event, RigSubjects
 from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.bus_pb2 import RigCommand
 from eightcount_progress import chunks, deadlines, store, timelines
 from eightcount_progress.rigs import stop
 from eightcount_progress.studio import Studio
-from eightcount_progress.tables.takes import ChunkRow, TakeRow, TimelineRow
+from eightcount_progress.tables.takes import ForgettingRow, TakeRow, TimelineRow
+from eightcount_service.database import Database
 from eightcount_service.identity import Caller
 from eightcount_service.rigs import command_rig, is_rid_of
 from eightcount_service.tables import now
@@ -27,17 +29,27 @@ class RigTakes(store.Servicer):
         studio = Studio(self.runtime, caller.studio_id)
         await studio.admit(caller.member_id)
         lesson = await studio.ready_lesson(request.lesson_id) if request.lesson_id else None
-        await studio.rig(request.rig_id)
-        await self._end_screens_takes(caller)
         take = store.new_take(caller.studio_id, caller.member_id, pb.TAKE_SOURCE_RIG, lesson)
-        take.rig_id, take.screen_id = request.rig_id, caller.sign_in_id
+        return await self.start_on_rig(take, request.rig_id, caller, store.add_open_take)
+
+    async def start_on_rig(
+        self, take: TakeRow, rig_id: str, caller: Caller, add: Callable[[Database, TakeRow], Awaitable[None]]
+    ) -> pb.Take:
+        """Unless this returns, there is no take: not even when the call is cancelled, or runs out of time."""
+        await Studio(self.runtime, caller.studio_id).rig(rig_id)
+        await self._end_screens_takes(caller)
+        take.rig_id, take.screen_id = rig_id, caller.sign_in_id
         _watch(take, Timeline([]))
-        await store.add_open_take(self.database, take)
-        calibration_version = await self._record(take)
-        async with store.changing(self.database, take) as (session, take):
-            take.calibration_version = calibration_version
-            if lesson:
-                await self.database.announce(session, take.studio_id, Event.TAKE_STARTED, take.take_id)
+        try:
+            await add(self.database, take)
+            reply = await command_rig(self.runtime.link, RigSubjects(take.studio_id, rig_id), _record_command(take))
+            async with store.changing(self.database, take) as (session, take):
+                take.calibration_version = reply.calibration_version
+                if take.lesson_id and not take.rehearsal_id:
+                    await self.database.announce(session, take.studio_id, Event.TAKE_STARTED, take.take_id)
+        except BaseException:
+            await self._discard(take)
+            raise
         return store.to_take(take)
 
     async def report_timeline(self, request: pb.TimelineReport, caller: Caller) -> pb.Take:
@@ -46,7 +58,7 @@ class RigTakes(store.Servicer):
             take = await store.find(session, request.take_id, caller)
             if take.dancer_id != caller.member_id:
                 raise ForbiddenError("Only the dancer's own screen can say when the music played.")
-            if take.source != pb.TAKE_SOURCE_RIG:
+            if take.source not in (pb.TAKE_SOURCE_RIG, pb.TAKE_SOURCE_FLOOR):
                 raise InvalidError("A phone's take has no timeline. Hand in its video.")
             if take.settled:
                 return store.to_take(take)
@@ -69,17 +81,13 @@ class RigTakes(store.Servicer):
         else:
             await self._stop_waiting_for_screen(seen)
 
-    async def _record(self, take: TakeRow) -> int:
-        """A rig that obeys too late is told to forget the take when it next reports its health."""
-        command = RigCommand(record=RigCommand.Record(take_id=take.take_id, screen_id=take.screen_id))
-        try:
-            reply = await command_rig(self.runtime.link, RigSubjects(take.studio_id, take.rig_id), command)
-        except NotNowError:
-            async with self.database.locking(take.studio_id) as session:
-                for table in (TakeRow, TimelineRow, ChunkRow):
-                    await session.execute(delete(table).where(table.take_id == take.take_id))
-            raise
-        return reply.calibration_version
+    async def _discard(self, seen: TakeRow) -> None:
+        """A rig that is recording it after all is told to forget it when it next reports its health."""
+        async with self.database.locking(seen.studio_id) as session:
+            if take := await session.get(TakeRow, seen.take_id):
+                await store.remove(self.database, session, [take])
+                # Or every erasure in the studio would wait for a rig that is simply off.
+                await session.execute(delete(ForgettingRow).filter_by(take_id=take.take_id))
 
     async def _end_screens_takes(self, caller: Caller) -> None:
         is_open = TakeRow.studio_id == caller.studio_id, TakeRow.state == pb.TAKE_STATE_OPEN
@@ -87,9 +95,10 @@ class RigTakes(store.Servicer):
             takes = (
                 await session.scalars(select(TakeRow).where(*is_open).filter_by(screen_id=caller.sign_in_id))
             ).all()
+            unheard_of = [take for take in takes if await _is_unheard_of(session, take)]
         for take in takes:
             with suppress(NotFoundError):
-                await self._end(take, only_if_silent=False)
+                await (self._discard(take) if take in unheard_of else self._end(take, only_if_silent=False))
 
     async def _end(self, seen: TakeRow, *, only_if_silent: bool) -> None:
         async with store.changing(self.database, seen) as (session, take):
@@ -122,6 +131,18 @@ class RigTakes(store.Servicer):
             take.due_at = None
             if take.has_every_chunk or timelines.lacks_music(take, await timelines.load_timeline(session, take)):
                 await store.settle(session, take)
+
+
+def _record_command(take: TakeRow) -> RigCommand:
+    if take.rehearsal_id:
+        return RigCommand(record_floor=RigCommand.RecordFloor(take_id=take.take_id, screen_id=take.screen_id))
+    return RigCommand(record=RigCommand.Record(take_id=take.take_id, screen_id=take.screen_id))
+
+
+async def _is_unheard_of(session: AsyncSession, take: TakeRow) -> bool:
+    """Whether its screen, which is starting another, seems not to have got the answer. It could only fail."""
+    just_begun = now() - take.started_at < deadlines.STARTING_AGAIN
+    return just_begun and bool(take.lesson_id or take.rehearsal_id) and not await session.get(TimelineRow, take.take_id)
 
 
 async def _change(session: AsyncSession, take: TakeRow, timeline: Timeline) -> None:

@@ -14,6 +14,7 @@ from eightcount_service.tables import now
 
 # Far more than any two servers' clocks differ by, and far less than a screen that uses its own clock is out by.
 _CLOCK_SLACK_S = 120
+NO_MUSIC = "The music never played, so there is nothing to review. Start another take."
 
 
 async def load_timeline(session: AsyncSession, take: TakeRow) -> Timeline:
@@ -49,6 +50,12 @@ def gives_up_s(take: TakeRow, timeline: Timeline) -> float:
 
 def lacks_music(take: TakeRow, timeline: Timeline) -> bool:
     return bool(take.lesson_id) and not timeline.plays
+
+
+def danced_s(take: TakeRow, timeline: Timeline) -> tuple[float, float]:
+    """The start and end of a take that has ended."""
+    assert timeline.end_s is not None
+    return timeline.marks[0].clock_s if timeline.plays else take.started_at.timestamp(), timeline.end_s
 
 
 def _quiet_from_s(take: TakeRow, timeline: Timeline) -> float:
