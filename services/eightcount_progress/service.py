@@ -7,6 +7,7 @@ from eightcount_progress import classes, moves, ratings
 from eightcount_progress.chunks import receive_chunk
 from eightcount_progress.deadlines import CONSENT_CHECK
 from eightcount_progress.files import tidy
+from eightcount_progress.floor_takes import FloorTakes
 from eightcount_progress.rehearsals import files as rehearsal_files
 from eightcount_progress.rehearsals import waiting
 from eightcount_progress.rehearsals.calls import Rehearsals
@@ -33,6 +34,7 @@ async def start(runtime: Runtime) -> None:
     takes, work, rollouts = Takes(runtime), TakeWork(runtime), Rollouts(runtime)
     runtime.serve("TakeService", takes)
     runtime.serve("RecordingService", takes)
+    runtime.serve("FloorService", FloorTakes(runtime))
     runtime.serve("TakeWorkService", work)
     runtime.serve("ProgressService", Progress(runtime))
     runtime.serve("RolloutService", rollouts)
