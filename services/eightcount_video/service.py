@@ -3,6 +3,7 @@
 from eightcount_api.subjects import ANY, Event, event
 from eightcount_service.consumer import Job
 from eightcount_service.runtime import Runtime
+from eightcount_video.clips import Clips
 from eightcount_video.desk import Desk
 from eightcount_video.framing import Framings
 from eightcount_video.jobs import CONSUMERS, Jobs
@@ -15,6 +16,7 @@ async def start(runtime: Runtime) -> None:
     queue = Jobs(runtime.database)
     desk, worker = Desk(runtime.peers, queue), Worker(runtime, queue)
     runtime.serve("FramingService", Framings(runtime))
+    runtime.serve("ClipService", Clips(runtime))
     runtime.serve("QueueService", desk)
     for kind, add in (
         (Event.LESSON_SUBMITTED, desk.add_lesson),

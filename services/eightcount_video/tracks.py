@@ -60,7 +60,7 @@ def track_video(path: Path, lesson_sound: Path | None, bpm: float | None, may_ke
     tracks = describe_tracks([person.motion for person in group.people])
     for track, person in zip(tracks, group.people, strict=True):
         track.jpeg = person.portrait_jpeg
-    filmed = Recording(group.people[0].motion, read_audio(path))
+    filmed = Recording(max(group.people, key=lambda person: person.motion.seen.sum()).motion, read_audio(path))
     facts = pb.RehearsalTracks(tracks=tracks, bystanders=group.bystanders)
     facts.MergeFrom(pb.RehearsalTracks(counts=to_count_grid(counts_in_music(filmed, bpm))))
     if lesson_sound:

@@ -1,5 +1,6 @@
 """RehearsalService."""
 
+from eightcount.together.groups.sensitivity import MIN_SENSITIVITY
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.json_format import MessageToDict
 from sqlalchemy import func, select
@@ -26,7 +27,6 @@ from eightcount_service.tables import now
 
 MAX_UNFINISHED = 20
 MAX_UPLOAD_BYTES = {pb.REHEARSAL_SOURCE_VIDEO: 2 * 10**9, pb.REHEARSAL_SOURCE_FILES: 250 * 10**6}
-_LEAST_SENSITIVITY = 0.33
 _UNFINISHED = pb.REHEARSAL_STATE_OPEN, pb.REHEARSAL_STATE_TRACKING, pb.REHEARSAL_STATE_MATCHING
 
 
@@ -84,7 +84,7 @@ class Rehearsals(Matching, Ratings, RehearsalWork):
     async def change_rehearsal(self, request: pb.ChangeRehearsalRequest, caller: Caller) -> pb.Rehearsal:
         if any(each.first_count > each.last_count for each in request.differing.ranges):
             raise InvalidError("A range of counts ends before it starts. Give its first count first.")
-        if 0 < request.sensitivity < _LEAST_SENSITIVITY:
+        if 0 < request.sensitivity < round(MIN_SENSITIVITY, 2):
             raise InvalidError("`sensitivity` must be from 1/3 to 3, or 0 for the standard one.")
         async with self.database.writing(caller.studio_id) as session:
             row = await rehearsals.find(session, request.rehearsal_id, caller)
