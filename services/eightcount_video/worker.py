@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from contextlib import suppress
+from dataclasses import dataclass
 
-from eightcount_api.errors import NotFoundError, UnavailableError
+from eightcount_api.errors import UnavailableError
 from eightcount_api.subjects import Event
 from eightcount_service import consumer
-from eightcount_service.consumer import Delivery
+from eightcount_service.consumer import Delivery, Job
 from eightcount_service.logs import request_id
 from eightcount_service.runtime import Runtime
 from eightcount_video import jobs
@@ -17,6 +18,7 @@ from eightcount_video.rehearsals import RehearsalJob
 from eightcount_video.tables import JobRow
 from eightcount_video.workshop import Workshop
 
+_NAME = "video-jobs"
 # For what another replica has queued or given back.
 _LOOK_EVERY_S = 1.0
 
@@ -47,34 +49,44 @@ class Worker:
         request_id.set(job.request_id)
         keeping, outcome = asyncio.create_task(self._keep(job)), "waiting"
         try:
-            outcome = await self._attempt(job)
+            kind, subject = self.kinds[job.event], jobs.subject_of(job)
+            work = Job(_NAME, subject, kind.handle, on_parked=kind.give_up)
+            outcome = await consumer.attempt(work, Delivery(subject, b""), _Tally(self._queue, job))
+        except UnavailableError as outage:
+            log.debug("A video job is waiting: %s", outage)
         except Exception:
             log.exception("A video job's outcome could not be stored")
         finally:
             keeping.cancel()
-            consumer.MESSAGES.labels("video-jobs", outcome).inc()
+            consumer.MESSAGES.labels(_NAME, outcome).inc()
             # In an outage, the next job would fare no better.
             asyncio.get_running_loop().call_later(consumer.RETRY_S if outcome == "waiting" else 0, ended.set)
-
-    async def _attempt(self, job: JobRow) -> str:
-        kind, parks = self.kinds[job.event], job.attempts > 1 + consumer.MAX_RETRIES
-        try:
-            with suppress(NotFoundError):
-                await (kind.give_up if parks else kind.handle)(Delivery(jobs.subject_of(job), b""))
-        except UnavailableError:
-            await self._queue.give_back(job, consumer.RETRY_S, attempts=job.attempts - 1)
-            return "waiting"
-        except Exception as error:
-            log.exception("A video job failed")
-            await self._queue.give_back(job, consumer.RETRY_S, error=type(error).__name__)
-            return "failed"
-        await self._queue.finish(job, parked=parks)
-        if parks:
-            log.error("A video job was parked")
-        return "parked" if parks else "done"
 
     async def _keep(self, job: JobRow) -> None:
         while True:
             await asyncio.sleep(jobs.CLAIM_S / 4)
             with suppress(UnavailableError):
                 await self._queue.keep(job, self._workshop.share)
+
+
+@dataclass(frozen=True, slots=True)
+class _Tally:
+    """Its claim has counted the attempt already."""
+
+    queue: jobs.Jobs
+    job: JobRow
+
+    async def count(self) -> int:
+        return self.job.attempts - 1
+
+    async def uncount(self) -> None:
+        await self.queue.give_back(self.job, consumer.RETRY_S, attempts=self.job.attempts - 1)
+
+    async def fail(self, error: str) -> None:
+        await self.queue.give_back(self.job, consumer.RETRY_S, error=error)
+
+    async def park(self) -> None:
+        await self.queue.finish(self.job, parked=True)
+
+    async def clear(self) -> None:
+        await self.queue.finish(self.job)

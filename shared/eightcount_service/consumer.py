@@ -7,11 +7,12 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Protocol
 
 from nats.aio.msg import Msg
 from nats.js.api import ConsumerConfig
 from prometheus_client import Counter
-from sqlalchemy import ColumnElement, and_, delete, insert, select, update
+from sqlalchemy import delete, insert, select, update
 
 from eightcount_api import subjects
 from eightcount_api.errors import InvalidError, NotFoundError, UnavailableError
@@ -72,6 +73,69 @@ class Job:
     at_once: int = 1
     on_parked: Handler | None = None
     while_set: asyncio.Event | None = None  # messages are left to other replicas while it is clear
+
+
+class Tally(Protocol):
+    """Where the attempts at one delivery are counted."""
+
+    async def count(self) -> int:
+        """Beforehand, since it may kill the process. Returns how many retries there have been, with this one."""
+
+    async def uncount(self) -> None: ...
+
+    async def fail(self, error: str) -> None: ...
+
+    async def park(self) -> None: ...
+
+    async def clear(self) -> None: ...
+
+
+async def attempt(job: Job, delivery: Delivery, tally: Tally, announcer: str = "") -> str:
+    """One try, by the rules of `Job`, for a stream's message or a queue's row. Returns its outcome."""
+    with traced(job.name, "CONSUMER", announcer) as step:
+        # A rig may end its subject with any text.
+        if is_id(delivery.item_id):
+            step.attributes["eightcount.item_id"] = delivery.item_id
+        step.attributes["eightcount.outcome"] = "waiting"
+        step.attributes["eightcount.outcome"] = outcome = await _attempt(job, delivery, tally)
+        step.failed = outcome in ("failed", "parked")
+    return outcome
+
+
+async def _attempt(job: Job, delivery: Delivery, tally: Tally) -> str:
+    parks = await tally.count() > MAX_RETRIES
+    try:
+        outcome = await _handle(job.on_parked if parks else job.handle, job.name, delivery)
+    except (UnavailableError, asyncio.CancelledError):
+        await tally.uncount()
+        raise
+    except Exception as error:
+        log.exception("%s failed", job.name)
+        if not parks:
+            await tally.fail(type(error).__name__)
+            return "failed"
+    if parks:
+        log.error("%s parked a message", job.name)
+        await tally.park()
+        return "parked"
+    await tally.clear()
+    return outcome
+
+
+async def _handle(handle: Handler | None, name: str, delivery: Delivery) -> str:
+    try:
+        if not is_id(delivery.item_id):
+            raise InvalidError("Its subject does not end in an id.")
+        if handle:
+            await handle(delivery)
+    except NotFoundError:
+        return "gone"
+    except InvalidError as refusal:
+        if streams.stream_of(delivery.subject) != streams.SPOOL:
+            raise
+        log.warning("%s refused a rig's message: %s", name, refusal)
+        return "refused"
+    return "done"
 
 
 class Consumer:
@@ -136,7 +200,7 @@ class Consumer:
         keeping = asyncio.create_task(self._keep(message))
         outcome, answer = "waiting", _again_after(RETRY_S)
         try:
-            outcome = await self._observed_attempt(message)
+            outcome = await self._attempt(message)
             if outcome != "failed":
                 answer = b"+ACK"
         except UnavailableError as outage:
@@ -148,14 +212,12 @@ class Consumer:
             MESSAGES.labels(self._job.name, outcome).inc()
             await self._link.tell(message.reply, answer)
 
-    async def _observed_attempt(self, message: Msg) -> str:
-        with traced(self._job.name, "CONSUMER", announcer_of((message.headers or {}).get("Nats-Msg-Id", ""))) as step:
-            # A rig may end its subject with any text.
-            if is_id(item_id := subjects.item_of(message.subject)):
-                step.attributes["eightcount.item_id"] = item_id
-            step.attributes["eightcount.outcome"] = "waiting"
-            step.attributes["eightcount.outcome"] = outcome = await self._attempt(message)
-            step.failed = outcome in ("failed", "parked")
+    async def _attempt(self, message: Msg) -> str:
+        announcer = announcer_of((message.headers or {}).get("Nats-Msg-Id", ""))
+        tally = _MessageTally(self._job.name, message, self._database)
+        outcome = await attempt(self._job, Delivery(message.subject, message.data), tally, announcer)
+        if self._stream == streams.SPOOL and outcome not in ("failed", "parked"):
+            await streams.wipe_message(self._link, self._stream, message.metadata.sequence.stream)
         if self._job.name == metrics.REVIEWS_CONSUMER and outcome in ("done", "parked"):
             taken_s = (now() - message.metadata.timestamp).total_seconds()
             metrics.REVIEWS.count(good=outcome == "done" and taken_s <= metrics.QUICK_REVIEW_S)
@@ -166,67 +228,43 @@ class Consumer:
             await asyncio.sleep(_SILENCE_S / 4)
             await self._link.tell(message.reply, b"+WPI")
 
-    async def _attempt(self, message: Msg) -> str:
-        delivery, again = Delivery(message.subject, message.data), message.metadata.num_delivered > 1
-        # Counted beforehand, since a message may kill the process.
-        if again and await self._count(message, 1) > MAX_RETRIES:
-            await self._park(message, delivery)
-            return "parked"
-        try:
-            outcome = await self._handle(delivery)
-        except (UnavailableError, asyncio.CancelledError):
-            if again:
-                await self._count(message, -1)
-            raise
-        except Exception as error:
-            log.exception("%s failed", self._job.name)
-            await self._count(message, 0, error=type(error).__name__)
-            return "failed"
-        if again:
-            async with self._database.locking(delivery.studio_id) as session:
-                await session.execute(delete(self._database.failures).where(self._row_of(message)))
-        if self._stream == streams.SPOOL:
-            await streams.wipe_message(self._link, self._stream, message.metadata.sequence.stream)
-        return outcome
 
-    async def _handle(self, delivery: Delivery) -> str:
-        try:
-            if not is_id(delivery.item_id):
-                raise InvalidError("Its subject does not end in an id.")
-            await self._job.handle(delivery)
-        except NotFoundError:
-            return "gone"
-        except InvalidError as refusal:
-            if self._stream != streams.SPOOL:
-                raise
-            log.warning("%s refused a rig's message: %s", self._job.name, refusal)
-            return "refused"
-        return "done"
+class _MessageTally:
+    """A first delivery that goes well costs no row. A parked message stays in its stream."""
 
-    async def _park(self, message: Msg, delivery: Delivery) -> None:
-        """The message stays in its stream."""
-        log.error("%s parked a message", self._job.name)
-        if self._job.on_parked:
-            with suppress(NotFoundError):
-                await self._job.on_parked(delivery)
-        await self._count(message, 0, parked_at=now())
+    def __init__(self, consumer: str, message: Msg, database: Database) -> None:
+        self._database, self._studio_id = database, subjects.studio_of(message.subject)
+        self._key = {"consumer": consumer, "subject": message.subject, "sequence": message.metadata.sequence.stream}
+        self._is_retry = message.metadata.num_delivered > 1
 
-    async def _count(self, message: Msg, more: int, **notes: object) -> int:
-        failures, studio_id = self._database.failures, subjects.studio_of(message.subject)
-        async with self._database.locking(studio_id) as session:
-            attempts = await session.scalar(select(failures.c.attempts).where(self._row_of(message)))
+    async def count(self) -> int:
+        return await self._add(1) if self._is_retry else 0
+
+    async def uncount(self) -> None:
+        if self._is_retry:
+            await self._add(-1)
+
+    async def fail(self, error: str) -> None:
+        await self._add(0, error=error)
+
+    async def park(self) -> None:
+        await self._add(0, parked_at=now())
+
+    async def clear(self) -> None:
+        if self._is_retry:
+            async with self._database.locking(self._studio_id) as session:
+                await session.execute(delete(self._database.failures).filter_by(**self._key))
+
+    async def _add(self, more: int, **notes: object) -> int:
+        failures = self._database.failures
+        async with self._database.locking(self._studio_id) as session:
+            attempts = await session.scalar(select(failures.c.attempts).filter_by(**self._key))
             if attempts is None:
-                row = {"studio_id": studio_id, "attempts": 0, "error": "Crash", **self._key_of(message)}
+                row = {"studio_id": self._studio_id, "attempts": 0, "error": "Crash", **self._key}
                 await session.execute(insert(failures).values(row))
             attempts = (attempts or 0) + more
-            await session.execute(update(failures).where(self._row_of(message)).values(attempts=attempts, **notes))
+            await session.execute(update(failures).filter_by(**self._key).values(attempts=attempts, **notes))
         return int(attempts)
-
-    def _key_of(self, message: Msg) -> dict[str, object]:
-        return {"consumer": self._job.name, "subject": message.subject, "sequence": message.metadata.sequence.stream}
-
-    def _row_of(self, message: Msg) -> ColumnElement[bool]:
-        return and_(*(self._database.failures.c[name] == value for name, value in self._key_of(message).items()))
 
 
 def _again_after(delay_s: float) -> bytes:

@@ -3,11 +3,11 @@
 import json
 from contextlib import suppress
 
-from eightcount.together.groups.fit import MAX_RATINGS, Fit, Rating, fit_to_ratings, rating_of
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import delete, select
 
 from eightcount.errors import BadInputError
+from eightcount.together.groups.fit import MAX_RATINGS, Fit, Rating, fit_to_ratings, rating_of
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.v1 import synchrony_pb2 as pb
 from eightcount_api.v1.rehearsals_pb2 import RehearsalRatings
@@ -98,6 +98,7 @@ class Fits:
 def _message(fit: Fit | None) -> pb.SynchronyFit:
     if fit is None:
         return pb.SynchronyFit(reason=_NO_FIT)
-    counted = {"ratings": fit.ratings, "rehearsals": fit.rehearsals}
-    errors = {"fitted_error": fit.fit_error, "standard_error": fit.sum_error}
-    return pb.SynchronyFit(accepted=fit.used, reason=fit.text, **counted, **errors)
+    message = pb.SynchronyFit(accepted=fit.used, reason=fit.text, ratings=fit.ratings, rehearsals=fit.rehearsals)
+    if fit.fit_error is not None and fit.sum_error is not None:
+        message.fitted_error, message.standard_error = fit.fit_error * _RANGE, fit.sum_error * _RANGE
+    return message

@@ -99,7 +99,7 @@ class Troupe:
         matches = [{"track": number, "dancer_id": dancer.member_id} for number, dancer in pairs if dancer]
         return await self.about(rehearsal, "MatchRehearsal", matches=matches, **fields)
 
-    async def with_video(self, dancers=None):
+    async def with_video(self, dancers=None, **facts):
         dancers = dancers or self.pair
-        rehearsal = await self.filmed([danced(place) for place in range(len(dancers))])
+        rehearsal = await self.filmed([danced(place) for place in range(len(dancers))], **facts)
         return await self.match(rehearsal, dancers, keep_video=True)

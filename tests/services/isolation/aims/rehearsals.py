@@ -39,7 +39,7 @@ async def ready_rehearsal(studio):
     """Of the child and a member of no family here, with no lesson."""
     troupe, partner = troupe_of(studio), studio.cast.teacher
     await troupe.ask("SetConsent", partner, member_id=partner.member_id, consent=EVERYTHING)
-    rehearsal = await troupe.with_video([studio.cast.child, partner])
+    rehearsal = await troupe.with_video([studio.cast.child, partner], has_sound=False)
     ratings = [{"first_count": 1, "rating": 5}]
     await troupe.about(rehearsal, "RateRehearsal", ratings=ratings)
     clip = {"first_count": 1, "last_count": 1, "avatars": True}
