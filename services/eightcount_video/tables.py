@@ -1,6 +1,6 @@
 """The queue of uploads."""
 
-from sqlalchemy import BigInteger, String, false
+from sqlalchemy import BigInteger, String
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from eightcount_api.subjects import Event
@@ -23,7 +23,7 @@ class JobRow(Row):
     studio_id: Mapped[Id]
     member_id: Mapped[Owner]
     is_lesson: Mapped[bool]
-    is_rehearsal: Mapped[bool] = mapped_column(default=False, server_default=false())
+    is_rehearsal: Mapped[bool] = mapped_column(default=False, server_default="0")
     request_id: Mapped[str] = mapped_column(String(32))
     queued_at: Mapped[Time]
     events: Mapped[int] = mapped_column(default=1)  # one that comes during the work may be a new submission

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from eightcount.demo import faults
+from eightcount.demo.faults import LEFT_ARM
 from eightcount.demo.routine import BPM
 from eightcount.motion.files.npz import write_npz
-from eightcount.motion.skeleton import Joint
 from eightcount_api.errors import InvalidError, NotNowError
 from eightcount_api.v1 import rehearsals_pb2 as pb
 from eightcount_api.v1.synchrony_pb2 import CLIP_MOMENT_WORST
@@ -21,8 +21,6 @@ from tests.services.rehearsals.troupe import Troupe, danced
 from tests.services.screen import rest_client
 from tests.services.stack import eventually, files_holding
 from tests.services.takes import import_take, reviewed
-
-LEFT_ARM = [Joint.L_SHOULDER, Joint.L_ELBOW, Joint.L_WRIST]
 
 
 async def synchrony_of(troupe, rehearsal):
