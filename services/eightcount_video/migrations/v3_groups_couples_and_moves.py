@@ -9,5 +9,5 @@ down_revision = "v2"
 
 def upgrade() -> None:
     with op.batch_alter_table("video_jobs", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("is_rehearsal", sa.Boolean(), server_default=sa.text("0"), nullable=False))
+        batch_op.add_column(sa.Column("is_rehearsal", sa.Boolean(), server_default="0", nullable=False))
         batch_op.add_column(sa.Column("share", sa.Double(), nullable=True))
