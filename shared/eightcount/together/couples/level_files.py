@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from eightcount.errors import BadInputError
-from eightcount.together.couples.features import FEATURES, FEATURES_VERSION, or_none
-from eightcount.together.couples.levels import LEVELS, MAX_ROWS, METHOD_NAMES, Labelled, LevelModel
+from eightcount.together.couples.features import FEATURES, FEATURES_VERSION
+from eightcount.together.couples.levels import LEVELS, MAX_ROWS, METHOD_NAMES, Labelled, LevelModel, as_lists
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 5 * 10**6
@@ -18,13 +18,12 @@ _TRAIN_AGAIN = "Make it again with `eightcount couple-levels`"
 
 def levels_bytes(reports: Mapping[str, dict[str, Any]], recordings: Mapping[str, Sequence[Labelled]]) -> bytes:
     """Both are by sequence."""
-    sequences = {}
+    sequences: dict[str, dict[str, Any]] = {}
     for sequence, report in reports.items():
         sequences[sequence] = {"report": report}
         if report["used"]:
             model = LevelModel.of(report, recordings[sequence])
-            rows = [[or_none(value, 3) for value in row] for row in model.rows]
-            sequences[sequence] |= {"classes": model.classes.tolist(), "rows": rows}  # type: ignore[dict-item]
+            sequences[sequence] |= {"classes": model.classes.tolist(), "rows": as_lists(model.rows)}
     versions = {"format_version": FORMAT_VERSION, "features_version": FEATURES_VERSION}
     return json.dumps(versions | {"features": list(FEATURES), "sequences": sequences}, allow_nan=False).encode()
 

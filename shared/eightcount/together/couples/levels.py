@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eightcount.arrays import FloatArray, IntArray
-from eightcount.together.couples.features import FEATURES
+from eightcount.together.couples.features import FEATURES, or_none
 from eightcount.together.couples.review import CoupleReview
 
 LEVELS = ("beginner", "intermediate", "advanced")
@@ -39,6 +39,10 @@ def rows_of(review: CoupleReview) -> FloatArray:
     rows = np.array([[window.features[name] for name in FEATURES] for window in review.windows if fits])
     rows = rows.reshape(-1, len(FEATURES)).round(3)
     return np.asarray(rows[np.isnan(rows).sum(axis=1) <= _MOST_UNKNOWN])
+
+
+def as_lists(rows: FloatArray) -> list[list[float | None]]:
+    return [[or_none(value, 3) for value in row] for row in rows]
 
 
 def training_set(recordings: Sequence[Labelled], levels: Sequence[str]) -> tuple[FloatArray, IntArray, IntArray, Any]:
@@ -138,6 +142,16 @@ class LevelModel:
         text = f"In {votes.max()} of {len(rows)} eights, the couple is most like the studio's {level} couples"
         eights = dict(zip(self.levels, votes.tolist(), strict=True))
         return {"level": level, "eights": eights, "text": f"{text} in {sequence}."}
+
+
+def judge_unseen(
+    review: CoupleReview, sequence: str, people: frozenset[str], report: dict[str, Any], recordings: Sequence[Labelled]
+) -> dict[str, Any]:
+    """By the other couples alone: a model that knows these dancers would only repeat their label."""
+    others = [each for each in recordings if people.isdisjoint(each.people) and len(each.rows)]
+    if not {each.level for each in others}.issuperset(report["levels"]):
+        return no_level("One of the levels has no other couple to compare these dancers with.")
+    return LevelModel.of(report, others).judge(review, sequence)
 
 
 def no_level(reason: str) -> dict[str, Any]:
