@@ -9,6 +9,50 @@ down_revision = "v1"
 
 def upgrade() -> None:
     op.create_table(
+        "scoring_couple_examples",
+        sa.Column("rehearsal_id", sa.String(length=32), nullable=False),
+        sa.Column("sequence", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("dancer_id", sa.String(length=32), nullable=False),
+        sa.Column("partner_id", sa.String(length=32), nullable=False),
+        sa.Column("level", sa.String(), nullable=False),
+        sa.Column("features", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("rehearsal_id", "sequence", name=op.f("pk_scoring_couple_examples")),
+    )
+    with op.batch_alter_table("scoring_couple_examples", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_scoring_couple_examples_dancer_id"), ["dancer_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scoring_couple_examples_partner_id"), ["partner_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scoring_couple_examples_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
+        "scoring_couple_labels",
+        sa.Column("rehearsal_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("dancer_id", sa.String(length=32), nullable=False),
+        sa.Column("partner_id", sa.String(length=32), nullable=False),
+        sa.Column("sequence", sa.String(), nullable=False),
+        sa.Column("level", sa.String(), nullable=True),
+        sa.Column("teacher_id", sa.String(length=32), nullable=True),
+        sa.Column("labelled_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("rehearsal_id", name=op.f("pk_scoring_couple_labels")),
+    )
+    with op.batch_alter_table("scoring_couple_labels", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_scoring_couple_labels_dancer_id"), ["dancer_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scoring_couple_labels_partner_id"), ["partner_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scoring_couple_labels_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
+        "scoring_couple_levels",
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("sequence", sa.String(length=32), nullable=False),
+        sa.Column("features_version", sa.Integer(), nullable=False),
+        sa.Column("two_levels", sa.Boolean(), nullable=False),
+        sa.Column("examples", sa.Integer(), nullable=False),
+        sa.Column("report", sa.String(), nullable=False),
+        sa.Column("trained_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("studio_id", "sequence", name=op.f("pk_scoring_couple_levels")),
+    )
+    op.create_table(
         "scoring_synchrony_fits",
         sa.Column("studio_id", sa.String(length=32), nullable=False),
         sa.Column("fit", sa.String(), nullable=False),
