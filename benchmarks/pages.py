@@ -28,12 +28,17 @@ TARGET_MS, ROUNDS = 300, 7
 PAGES = {
     "dancer": {
         "Sign-in": ["me"],
-        "Lessons": ["lessons*", "members/{dancer}/agenda", "members/{dancer}/bests"],
+        "Lessons": ["lessons*", "members/{dancer}/agenda", "members/{dancer}/bests", "lesson-thumbnails*"],
         "Lesson": [
             "lessons/{lesson} members/{dancer}/trends?lesson_id={lesson}",
             "members/{dancer} members/{dancer}/bests?lesson_id={lesson}",
             "takes?dancer_id={dancer}&lesson_id={lesson}&page_size=6",
+            "lessons/{lesson}/key-poses",
+            "lessons/{lesson}/moves",
+            "members/{dancer}/move-trends?lesson_id={lesson}",
         ],
+        "Moves": ["moves members/{dancer}/move-trends"],
+        "Step by step": ["lessons/{lesson}", "lessons/{lesson}/key-poses", "lessons/{lesson}/moves"],
         "Dance floor": ["lessons/{lesson} lessons/{lesson}/stage", "rigs*"],
         "Review": ["takes/{take} takes/{take}/replay takes/{take}/notes"],
     },
@@ -52,6 +57,7 @@ PAGES = {
             "roster?member_id={dancer} takes?dancer_id={dancer}&page_size=6",
             "lessons*",
             "members/{dancer}/agenda",
+            "members/{dancer}/move-trends",
         ],
         "Rating queue": ["rating/scheme rating/queue takes/{take}/blind-replay", "lessons*"],
         "Agreement": ["rating/agreement", "rating/readiness", "scorer"],

@@ -31,7 +31,8 @@ from eightcount_service.tables import now
 from eightcount_studio import tables as studio
 
 CLASS_SIZE, LESSONS, TERM_DAYS = 25, 60, 180
-# A review is some kilobytes, so only the takes whose reviews a page reads have one: the newest, and the rated.
+# A review is some kilobytes, so only the takes whose reviews a page reads have one:
+# the newest, the rated, one dancer's.
 _REVIEWED_SHARE, _RATED_SHARE, _COMMENTED_SHARE = 0.35, 0.06, 0.1
 _CALLS = {call.name: call for call in calls().values()}
 
@@ -63,6 +64,24 @@ class LargeStudio:
         await self._add_lessons(routine := Routine.of(30, 120, 0))
         await self._add_classes()
         await self._add_takes(await self._real_take(routine), takes)
+        await self._name_moves()
+
+    async def _name_moves(self) -> None:
+        """One from a take, so that consent is asked for too. It returns once the lessons have been gone through."""
+        for first in (1, 9, 17):
+            counts = {"first_count": first, "last_count": first + 3}
+            await self.ask(
+                self.owner, "MarkLessonExample", lesson_id=self.lesson_id, name=f"Move {first}", counts=counts
+            )
+        await self.ask(
+            self.owner, "MarkTakeExample", take_id=self.take_id, name="Move", span={"start_s": 12, "end_s": 14}
+        )
+        for call, fields in (
+            ("ListThumbnails", {"page_size": 200}),
+            ("GetMoveTrends", {"dancer_id": self.dancer_ids[0]}),
+        ):
+            while (await self.ask(self.owner, call, **fields)).updating:
+                await asyncio.sleep(1)
 
     async def _add_people(self, audit_entries: int) -> None:
         groups = {"Dancer": self.dancer_ids, "Guardian": self.guardian_ids, "Teacher": self.teacher_ids}
@@ -104,6 +123,10 @@ class LargeStudio:
             ),
             lesson_versions=(version | {"lesson_id": key} for key in self.lesson_ids[:-1]),
         )
+        material = await self.ask(Caller.service(self.id), "GetLessonMaterial", lesson_id=self.lesson_id)
+        for stored in filter(None, (material.motion_key, material.sound_key)):
+            for key in self.lesson_ids[:-1]:
+                await blobs.put(stored.replace(self.lesson_id, key), await blobs.get(stored))
 
     def _lesson_of(self, dancer: int, days_ago: float) -> str:
         """Each class moves on to another every two weeks."""
@@ -145,7 +168,8 @@ class LargeStudio:
         takes = [real | self._take(TERM_DAYS * number / count) for number in range(1, count)]
         review, tips = await self._first("progress", "reviews"), tip_library()
         rated = self.chance.sample(takes, round(_RATED_SHARE * count))
-        read = {take["take_id"]: take for take in (*takes[: round(_REVIEWED_SHARE * count)], *rated)}
+        own = [take for take in takes if take["dancer_id"] == real["dancer_id"]]
+        read = {take["take_id"]: take for take in (*takes[: round(_REVIEWED_SHARE * count)], *rated, *own)}
         comment = {"count": 5, "text": "Reach all the way.", "read_by_dancer": True, "read_by_guardian": False}
         await self._insert(
             "progress",

@@ -30,7 +30,7 @@ class Homework(store.Servicer):
             raise NotFoundError("There is no such dancer.")
         studio = Studio(self.runtime, caller.studio_id)
         await studio.admit(dancer_id)
-        lesson = await studio.ready_lesson(request.lesson_id)
+        lesson = await studio.ready_lesson(request.lesson_id) if request.lesson_id else None
         take = store.new_take(caller.studio_id, dancer_id, pb.TAKE_SOURCE_PHONE, lesson)
         take.due_at = now() + deadlines.HAND_IN
         await store.add_open_take(self.database, take)
@@ -48,6 +48,8 @@ class Homework(store.Servicer):
 
     async def hand_in_recording(self, request: pb.TimelineReport, caller: Caller) -> pb.Take:
         take, timeline = await self._homework(request.take_id, caller), timeline_of(request.timeline)
+        if not take.lesson_id:
+            raise InvalidError("Free practice has no lesson's music to report. Hand it in without a timeline.")
         if not timeline.plays or timeline.end_s is None:
             raise InvalidError("A recording's timeline needs a mark at which music plays, and `end_s`.")
         if max(abs(timeline.marks[0].clock_s), abs(timeline.end_s)) > MAX_DURATION_S:

@@ -14,7 +14,8 @@ _NEWEST_FIRST = TakeRow.started_at.desc(), TakeRow.take_id.desc()
 class Progress(store.Servicer):
     async def list_takes(self, request: pb.ListTakesRequest, caller: Caller) -> pb.Takes:
         async with self.database.reading() as session:
-            takes, token = await store.page_of_takes(session, _chosen(request, caller), request, _USUAL_PAGE)
+            chosen = _chosen(request, caller) + ([TakeRow.lesson_id == ""] if request.free_practice else [])
+            takes, token = await store.page_of_takes(session, chosen, request, _USUAL_PAGE)
         return pb.Takes(takes=map(store.to_take, takes), next_page_token=token)
 
     async def get_trends(self, request: pb.TrendsRequest, caller: Caller) -> pb.Trends:

@@ -9,6 +9,7 @@ from eightcount_api.conversions import time_of
 from eightcount_api.subjects import ANY, RigSubjects
 from eightcount_api.v1 import upkeep_pb2 as pb
 from eightcount_progress import files, store
+from eightcount_progress.moves.descriptors import drop_unwanted_descriptors
 from eightcount_progress.rehearsals.files import tidy_studio
 from eightcount_progress.rehearsals.upkeep import expire_videos
 from eightcount_progress.rigs import chase_rigs
@@ -48,6 +49,7 @@ class TakeUpkeep(Upkeep):
         await self._drop(studio_id, TakeRow.started_at < time_of(request.takes_before), only_video=False)
         await self._expire_videos(studio_id, time_of(request.videos_before))
         await expire_videos(self._runtime, studio_id, time_of(request.videos_before))
+        await drop_unwanted_descriptors(self._runtime, studio_id)
         return await super().expire(request, caller)
 
     async def _expire_videos(self, studio_id: str, before: datetime) -> None:

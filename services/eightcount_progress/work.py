@@ -16,6 +16,7 @@ from eightcount_api.v1.members_pb2 import MemberRequest
 from eightcount_api.v1.studios_pb2_grpc import StudioServiceStub
 from eightcount_progress import files, store
 from eightcount_progress.chunks import still_consents
+from eightcount_progress.moves.descriptors import note_descriptors
 from eightcount_progress.reviews import Reviews
 from eightcount_progress.studio import Studio
 from eightcount_progress.tables.takes import TakeRow
@@ -39,6 +40,7 @@ class TakeWork(Reviews):
         keep_video = False
         if not seen.settled and await still_consents(self.runtime, seen):
             await self.blobs.size(files.motion_key(seen, files.ONLY_MOTION))
+            await note_descriptors(self.runtime, seen)
             # A suspended studio keeps the take without its video.
             with suppress(NotNowError):
                 keep_video = (await Studio(self.runtime, seen.studio_id).admit(seen.dancer_id)).keep_video

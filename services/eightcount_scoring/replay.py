@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +22,11 @@ from eightcount_api.v1.lessons_pb2 import Lesson, LessonMaterial, LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.members_pb2 import MemberRequest
 from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
+from eightcount_api.v1.moves_pb2_grpc import MoveServiceStub
 from eightcount_api.v1.progress_pb2_grpc import ProgressServiceStub, TakeServiceStub, TakeWorkServiceStub
 from eightcount_api.v1.scoring_pb2 import LessonStage, Replay
 from eightcount_scoring.history import history_of
+from eightcount_scoring.moves.told import moves_in_lesson_of, told_by_move
 from eightcount_scoring.references import References
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
@@ -46,7 +48,12 @@ class Replays:
         material = await self._references.material(caller.studio_id, take.lesson_id, take.lesson_version)
         review = replace(review_of(take.review), advice=await self._advice(request, caller))
         history = await history_of(take, self._peers.stub(ProgressServiceStub, caller))
-        payload = partial(review_payload, teacher_name=material.lesson.title, student_name=dancer.name, history=history)
+        found = await moves_in_lesson_of(take, self._peers.stub(MoveServiceStub, service))
+
+        def payload(*shown: Any, music: Any) -> dict[str, Any]:
+            names = {"teacher_name": material.lesson.title, "student_name": dancer.name}
+            return told_by_move(review_payload(*shown, music=music, history=history, **names), review, found)
+
         return await self._replay(take, review, material, service, payload)
 
     async def get_blind_replay(self, request: progress_pb2.TakeRequest, caller: Caller) -> Replay:

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from threading import Event
 
+import numpy as np
+
 from eightcount.capture.chosen import Place, people_in, track_chosen
 from eightcount.capture.from_behind import seen_from_front, share_facing_front
 from eightcount.capture.single_view import motion_from_view
@@ -12,6 +14,8 @@ from eightcount.capture.sources import as_saved
 from eightcount.capture.video import track_dancer
 from eightcount.errors import BadInputError
 from eightcount.motion.motion import Motion
+from eightcount.moves.filming import describe_video
+from eightcount.moves.footage import Footage
 from eightcount.music.align import music_offsets
 from eightcount.music.audio import Audio, read_audio
 from eightcount.progress import Progress
@@ -79,7 +83,7 @@ def people_to_choose(clip: Clip, sources: LessonSources) -> pb.PeopleInView | No
     return pb.PeopleInView(people=people) if people else None
 
 
-def capture(clips: list[Clip], sources: LessonSources, check_running: Progress) -> Motion:
+def capture(clips: list[Clip], sources: LessonSources, check_running: Progress) -> tuple[Motion, Footage]:
     """In music time, facing the audience. The playable videos are written meanwhile."""
     main, shares, failed = clips[0], [0.0] * (1 + len(clips)), Event()
 
@@ -106,16 +110,23 @@ def capture(clips: list[Clip], sources: LessonSources, check_running: Progress) 
         try:
             if at := sources.chosen:
                 place = Place(at.time_s - packing[0].result(), at.x, at.y, at.side, at.turn_rad)
-                track, later_s = track_chosen(main.playable, place, progress_of(0)), main.start_s
+                tracked, later_s = main.playable, main.start_s
+                track = track_chosen(tracked, place, progress_of(0))
             else:
-                track, later_s = track_dancer(main.path, progress=progress_of(0)), -main.ahead_s
+                tracked, later_s = main.path, -main.ahead_s
+                track = track_dancer(tracked, progress=progress_of(0))
+            sound = main.audio and main.audio.starting_at(later_s + main.ahead_s)
+            keypoints2d = np.dstack([track.keypoints_px, track.confidence])
+            [footage] = describe_video(tracked, track.times_s, [keypoints2d], sound, check_running)
             for job in packing:
                 job.result()
         finally:
             failed.set()
     sources.step, sources.share = pb.PREPARATION_STEP_COUNTING, _COUNTING_FROM
     motion = as_saved(motion_from_view(track))
-    return _facing_the_audience(replace(motion, times_s=motion.times_s + later_s), main)
+    motion = _facing_the_audience(replace(motion, times_s=motion.times_s + later_s), main)
+    footage = footage.retimed(footage.times_s + later_s)
+    return motion, footage.mirrored() if main.viewpoint == pb.VIEWPOINT_BACK else footage
 
 
 def _facing_the_audience(motion: Motion, clip: Clip) -> Motion:

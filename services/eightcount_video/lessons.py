@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from eightcount.errors import BadInputError
 from eightcount.progress import Progress
@@ -12,11 +12,12 @@ from eightcount_api.v1 import lessons_pb2 as pb
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.progress_pb2 import TakeRequest
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
+from eightcount_service.blobs import descriptors_key
 from eightcount_service.consumer import Delivery
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_video.sources import LessonSources, Prepared
-from eightcount_video.workshop import Workshop, in_words
+from eightcount_video.workshop import Workshop, in_words, named_like
 
 _KINDS = {
     pb.LESSON_FILE_VIDEO: "video",
@@ -76,9 +77,8 @@ class LessonJob:
     ) -> None:
         async def fetch(kind: str, key: str, name: str) -> None:
             path: Path = await copies.enter_async_context(self._runtime.blobs.local_copy(key))
-            # Only a motion file's format is told by its name.
-            if kind == "motion" and (ending := PurePosixPath(name).suffix[1:5]).isalnum():
-                path = path.rename(path.with_suffix(f".{ending}"))
+            if kind == "motion":
+                path = named_like(path, name)
             sources.paths[kind], sources.names[str(path)] = path, name
 
         if work.take_id:
@@ -105,6 +105,7 @@ class LessonJob:
             prepared.music,
             prepared.counts,
             *videos,
+            prepared.descriptors,
         )
         for key, content in zip(_keys(work), contents, strict=True):
             if content:
@@ -112,7 +113,8 @@ class LessonJob:
 
 
 def _keys(work: pb.LessonWork) -> tuple[str, ...]:
-    return work.motion_key, work.sound_key, work.music_key, work.counts_key, work.front_video_key, work.back_video_key
+    videos = work.front_video_key, work.back_video_key
+    return work.motion_key, work.sound_key, work.music_key, work.counts_key, *videos, descriptors_key(work.motion_key)
 
 
 async def _report(

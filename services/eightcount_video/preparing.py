@@ -33,8 +33,10 @@ def prepare(sources: LessonSources, check_running: Progress) -> Prepared | pb.Pe
         footage.line_up(clips, music, sources.names)
         if sources.asks and not sources.chosen and (people := footage.people_to_choose(clips[0], sources)):
             return people
-        teacher = Recording(footage.capture(clips, sources, check_running), music or clips[0].audio)
+        motion, described = footage.capture(clips, sources, check_running)
+        teacher, descriptors = Recording(motion, music or clips[0].audio), described.to_bytes()
     else:
+        descriptors = b""
         dance = paths.get("motion") or paths["take"]
         teacher = Recording(as_saved(_from_file(dance, sources, has_music=music is not None)), music)
     if not teacher.motion.seen.any():
@@ -62,6 +64,7 @@ def prepare(sources: LessonSources, check_running: Progress) -> Prepared | pb.Pe
         sound=wav_bytes(teacher.audio) if teacher.audio else b"",
         music=_playback(paths, dance) if teacher.audio else b"",
         counts=labels_text(grid).encode() if grid else b"",
+        descriptors=descriptors,
         videos={clip.viewpoint: clip.playable for clip in clips},
     )
 

@@ -36,4 +36,5 @@ class Prepared:
     sound: bytes
     music: bytes
     counts: bytes
+    descriptors: bytes
     videos: dict[Viewpoint, Path]

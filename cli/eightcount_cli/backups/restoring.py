@@ -16,6 +16,7 @@ from eightcount_cli.backups import layout, rows
 from eightcount_progress.rehearsals.upkeep import resume_rehearsals
 from eightcount_progress.restoring import RestoredTakes
 from eightcount_progress.tables import takes
+from eightcount_scoring.moves.repertoire import drop_examples_of_lost_takes
 from eightcount_service import backups, journal, migrations, upkeep
 from eightcount_service.blobs import Blobs
 from eightcount_service.database import Database
@@ -128,6 +129,7 @@ class _Restore:
         await kept.resume(studio_id)
         filmed_ids = await resume_rehearsals(kept.database, kept.session, studio_id, later, index, members)
         await advice.resume(self.databases["advice"], self.sessions["advice"], studio_id, kept.reviewed)
+        await drop_examples_of_lost_takes(self.sessions["scoring"], studio_id, kept.reviewed)
 
         def has_rows(key: str) -> bool:
             """Otherwise it is newer than the snapshot or has been deleted, and nothing would ever erase it."""

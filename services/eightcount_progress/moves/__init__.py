@@ -1,7 +1,8 @@
-"""Free practice, and progress by move."""
+"""Progress by move, and what is kept of a take's video for finding moves in it."""
 
+from eightcount_progress.moves.trends import MoveProgress
 from eightcount_service.runtime import Runtime
 
 
 async def start(runtime: Runtime) -> None:
-    pass
+    runtime.serve("MoveProgressService", MoveProgress(runtime))

@@ -1,14 +1,12 @@
-import { useState } from "preact/hooks";
 import type { Finding } from "../payload";
 import { showsNumbers, usePreference } from "../preferences";
-import { type Player, usePlayer } from "../replay/player";
+import type { Player } from "../replay/player";
 import { text } from "../text";
 import { wordsOf } from "./logic";
+import { Moments } from "./Moments";
 
-const SHOWN_AT_FIRST = 4;
-
-export function findingLabel(finding: Finding): string {
-  return `${text.criteria[finding.criterion].name} · ${text.bodyParts[finding.body_part]}`;
+export function findingLabel({ move, criterion, body_part }: Finding): string {
+  return [move, text.criteria[criterion].name, text.bodyParts[body_part]].filter(Boolean).join(" · ");
 }
 
 interface Props {
@@ -17,33 +15,7 @@ interface Props {
   onWatch: (finding: Finding) => void;
 }
 
-export function Findings({ player, findings, onWatch }: Props) {
-  const moment = usePlayer(player, () => player.moment);
+export function Findings(props: Props) {
   const [numbers] = usePreference(showsNumbers);
-  const [isExpanded, setExpanded] = useState(false);
-  const shown = isExpanded ? findings : findings.slice(0, SHOWN_AT_FIRST);
-  return (
-    <section class="card findings">
-      <h2>{text.findings.heading}</h2>
-      <p class="quiet">{text.findings.hint}</p>
-      <ol>
-        {shown.map((finding, index) => (
-          <li key={index}>
-            <button type="button" aria-current={finding === moment} onClick={() => onWatch(finding)}>
-              <span class="rank">{index + 1}</span>
-              <span>
-                <small>{findingLabel(finding)}</small>
-                {wordsOf(finding, numbers)}
-              </span>
-            </button>
-          </li>
-        ))}
-      </ol>
-      {findings.length > SHOWN_AT_FIRST && (
-        <button type="button" class="more" aria-expanded={isExpanded} onClick={() => setExpanded(!isExpanded)}>
-          {isExpanded ? text.findings.showFewer : text.findings.showAll(findings.length)}
-        </button>
-      )}
-    </section>
-  );
+  return <Moments {...props} labelOf={findingLabel} textOf={(finding) => wordsOf(finding, numbers)} />;
 }

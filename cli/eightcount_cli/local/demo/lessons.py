@@ -2,13 +2,15 @@
 
 import asyncio
 
-from eightcount.demo.routine import count_grid, teacher_motion
+from eightcount.demo.routine import COUNTS, count_grid, teacher_motion
 from eightcount.demo.tune import recorded_music
 from eightcount.motion.files.npz import npz_bytes
 from eightcount.music.audio import wav_bytes
 from eightcount.music.labels import labels_text
 from eightcount_api.v1 import lessons_pb2 as pb
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
+from eightcount_api.v1.moves_pb2 import LessonExampleRequest
+from eightcount_api.v1.moves_pb2_grpc import MoveServiceStub
 from eightcount_service.blobs import Blobs
 from eightcount_service.identity import Caller
 from eightcount_service.rpc import Peers
@@ -24,6 +26,7 @@ _CUES = {
     25: "Step forwards",
     29: "Punch, punch, pose",
 }
+_MOVES = {"Step and punch": (1, 4), "Robot arms": (9, 12), "Box step": (25, 28)}
 _LAST_POSE_S = 0.2
 
 
@@ -43,7 +46,15 @@ async def add_lesson(peers: Peers, blobs: Blobs, owner: Caller, title: str, coun
         lesson = await lessons.GetLesson(pb.LessonRequest(lesson_id=lesson_id))
     await lessons.EditLessonDraft(pb.EditDraftRequest(lesson_id=lesson_id, markings=_markings(counts)))
     published: pb.Lesson = await lessons.PublishLesson(pb.PublishRequest(lesson_id=lesson_id))
+    if counts == COUNTS:
+        await _name_moves(peers.stub(MoveServiceStub, owner), lesson_id)
     return published
+
+
+async def _name_moves(moves: MoveServiceStub, lesson_id: str) -> None:
+    for name, (first, last) in _MOVES.items():
+        counts = pb.CountRange(first_count=first, last_count=last)
+        await moves.MarkLessonExample(LessonExampleRequest(lesson_id=lesson_id, name=name, counts=counts))
 
 
 def _markings(counts: int) -> pb.Markings:

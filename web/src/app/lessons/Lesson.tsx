@@ -7,6 +7,8 @@ import { moveOn } from "../address";
 import { type Api, call, pages } from "../api";
 import { useLoad } from "../load";
 import { useMe } from "../me";
+import { ProgressByMove } from "../moves/ByMove";
+import { LessonMoves } from "../moves/LessonMoves";
 import { HandIn } from "../record/HandIn";
 import { handIn } from "../record/homework";
 import { findKept } from "../record/kept";
@@ -66,7 +68,9 @@ function Ready({ lesson, dancer }: { lesson: Lesson; dancer: Api["Member"] }) {
           )}
         </Card>
       </div>
+      <LessonMoves lesson_id={lesson.lesson_id} />
       <Progress {...ids} />
+      <ProgressByMove {...ids} />
       <Takes {...ids} />
     </>
   );

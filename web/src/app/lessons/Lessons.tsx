@@ -7,6 +7,7 @@ import { Agenda } from "../classes/Agenda";
 import { useScoreText } from "../classes/pieces";
 import { useLoad } from "../load";
 import { useMe } from "../me";
+import { Figures } from "../moves/Figure";
 import { Loaded, Page, Row, Rows, Tag } from "../ui";
 
 const { lessons: said } = classWords;
@@ -19,6 +20,10 @@ export function Lessons() {
   const me = useMe();
   const load = useLoad(loadLessons, (lessons) => lessons.some((lesson) => lesson.preparing) && 3);
   const bests = useLoad(() => call("GET /api/members/{dancer_id}/bests", { dancer_id: me.member_id })).value?.bests;
+  const thumbnails = useLoad(
+    () => pages("GET /api/lesson-thumbnails"),
+    (all) => (all.some((page) => page.updating) ? 1 : Boolean(load.value?.some((lesson) => lesson.preparing)) && 3),
+  ).value?.flatMap((page) => page.thumbnails);
   return (
     <Page title={words.sections.lessons} lead={me.teaches ? words.lessons.staffLead : words.lessons.lead}>
       {me.teaches && (
@@ -37,7 +42,11 @@ export function Lessons() {
           <ul class="lessons">
             {lessons.map((lesson) => (
               <li key={lesson.lesson_id}>
-                <Tile lesson={lesson} best={bests?.find((best) => best.series?.lesson_id === lesson.lesson_id)} />
+                <Tile
+                  lesson={lesson}
+                  best={bests?.find((best) => best.series?.lesson_id === lesson.lesson_id)}
+                  figures={thumbnails?.find((each) => each.lesson_id === lesson.lesson_id)?.figures}
+                />
               </li>
             ))}
             {!lessons.length && <li class="card">{me.teaches ? said.noneForStaff : words.lessons.none}</li>}
@@ -76,17 +85,19 @@ function Archived() {
   );
 }
 
-function Tile({ lesson, best }: { lesson: Api["Lesson"]; best?: Api["Best"] }) {
+function Tile({
+  lesson,
+  best,
+  figures = [],
+}: {
+  lesson: Api["Lesson"];
+  best?: Api["Best"];
+  figures?: Api["Figure"][];
+}) {
   const told = useScoreText();
-  // Eight bars, which the id makes each lesson's own.
-  const heights = [...lesson.lesson_id.slice(-8)].map((digit) => 14 + 3 * Number.parseInt(digit, 16));
   return (
     <a class="card tile" href={`#/${lesson.version ? "lessons" : "edit"}/${lesson.lesson_id}`}>
-      <svg viewBox="0 0 200 84" aria-hidden="true">
-        {heights.map((height, count) => (
-          <rect key={count} x={24 + 20 * count} y={42 - height / 2} width="12" height={height} rx="6" />
-        ))}
-      </svg>
+      <Figures figures={figures} />
       <h2>{lesson.title}</h2>
       <p class="quiet">
         {words.list(

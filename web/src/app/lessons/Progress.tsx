@@ -36,7 +36,7 @@ export function Progress(ids: { dancer_id: string; lesson_id: string }) {
       call("GET /api/members/{dancer_id}/bests", ids),
     ]);
     // Of each source only the latest series, since other scorers, levels or steps cannot be compared.
-    return (["rig", "phone"] as const).flatMap((source): Series[] => {
+    return (["rig", "phone", "floor", "file"] as const).flatMap((source): Series[] => {
       const trend = trends.find(({ series }) => series?.source === source);
       const best = bests.find(({ series }) => JSON.stringify(series) === JSON.stringify(trend?.series));
       return trend ? [{ source, takes: trend.takes, best }] : [];

@@ -2,12 +2,14 @@ import "./Take.css";
 import { CRITERIA, type Payload, type Scores } from "../../payload";
 import { text } from "../../text";
 import { words } from "../../text/app";
+import { moveWords } from "../../text/moves";
 import { queueWords } from "../../text/queue";
 import { reviewWords } from "../../text/review";
 import { moveOn } from "../address";
 import { type Api, call } from "../api";
 import { onDemand, useLoad } from "../load";
 import { useMe } from "../me";
+import { ReviewByMove, type ReviewedMove } from "../moves/ByMove";
 import { usePlace } from "../place";
 import { Card, Form, Loaded, Page, Waiting, Warning } from "../ui";
 
@@ -25,17 +27,27 @@ export function TakePage({ take_id }: { take_id: string }) {
     <Loaded load={load}>
       {(take) => {
         const isMine = take.dancer_id === me.member_id;
-        const lesson = `#/lessons/${take.lesson_id}${isMine ? "" : `/${take.dancer_id}`}`;
-        const discard = () => call("DELETE /api/takes/{take_id}", { take_id }).then(() => moveOn(lesson));
+        const isFree = !take.lesson_id;
+        const from = `#/${isFree ? "moves/practice" : `lessons/${take.lesson_id}`}${isMine ? "" : `/${take.dancer_id}`}`;
+        const discard = () => call("DELETE /api/takes/{take_id}", { take_id }).then(() => moveOn(from));
         return (
           <Page
-            title={isMine ? text.title : words.take.title}
+            title={isFree ? moveWords.practice.title : isMine ? text.title : words.take.title}
             lead={words.list(words.moment(take.started_at), words.takes.describe(take))}
-            back={{ href: lesson, label: words.take.back }}
+            back={{ href: from, label: isFree ? moveWords.practice.back : words.take.back }}
           >
             {take.partial && <Warning>{words.take.partial}</Warning>}
             {take.review ? (
               <Review key={take.partial} take={take} onChange={load.again} />
+            ) : isFree && take.state === "recorded" ? (
+              <>
+                <FreeTake key={take.partial} take_id={take_id} />
+                <Form
+                  secondary
+                  label={words.take.discard}
+                  action={async () => confirm(moveWords.practice.confirm) && discard()}
+                />
+              </>
             ) : isAwaited(take) ? (
               <Card>
                 {take.source === "phone" ? <Tracking take_id={take_id} /> : <Waiting>{words.take.scoring}</Waiting>}
@@ -43,7 +55,7 @@ export function TakePage({ take_id }: { take_id: string }) {
             ) : (
               <Card>
                 <Warning>{take.failure || words.take.unfinished}</Warning>
-                {take.lesson_id && <Form secondary label={words.take.discard} action={discard} />}
+                <Form secondary label={words.take.discard} action={discard} />
               </Card>
             )}
           </Page>
@@ -51,6 +63,11 @@ export function TakePage({ take_id }: { take_id: string }) {
       }}
     </Loaded>
   );
+}
+
+function FreeTake({ take_id }: { take_id: string }) {
+  const load = useLoad(() => onDemand(import("../moves/TakeSteps")));
+  return <Loaded load={load}>{({ TakeSteps }) => <TakeSteps take_id={take_id} />}</Loaded>;
 }
 
 function Tracking({ take_id }: { take_id: string }) {
@@ -65,7 +82,7 @@ async function loadReview({ take_id }: Take) {
     call("GET /api/takes/{take_id}/replay", { take_id }),
     onDemand(import("../avatar/wardrobe")).then(({ wearStudioAvatar }) => wearStudioAvatar()),
   ]);
-  return { ReviewScreen, TeacherNotes, payload: payload as unknown as Payload };
+  return { ReviewScreen, TeacherNotes, payload: payload as unknown as Payload & { moves: ReviewedMove[] } };
 }
 
 function Review({ take, onChange }: { take: Take; onChange: () => void }) {
@@ -91,8 +108,16 @@ function Review({ take, onChange }: { take: Take; onChange: () => void }) {
             teacherScores={teacherScoresOf(take)}
             dancerName={isMine ? undefined : payload.student_name}
             practise={isAtHome && payload.weakest_counts && <Practise take={take} counts={payload.weakest_counts} />}
-            notes={(count, onShowCount) => <TeacherNotes {...{ take, count, onShowCount, onChange }} />}
+            notes={(count, onShowCount) => (
+              <>
+                <ReviewByMove moves={payload.moves} lesson_id={isAtHome ? take.lesson_id : undefined} />
+                <TeacherNotes {...{ take, count, onShowCount, onChange }} />
+              </>
+            )}
           />
+          <a class="button" href={`#/moves/take/${take.take_id}`}>
+            {moveWords.found.inTake}
+          </a>
         </>
       )}
     </Loaded>

@@ -3,6 +3,7 @@ import { band } from "../../payload";
 import { showsNumbers, usePreference } from "../../preferences";
 import { text } from "../../text";
 import { words } from "../../text/app";
+import { moveWords } from "../../text/moves";
 import { reviewWords } from "../../text/review";
 import { type Api, call } from "../api";
 import { useLoad } from "../load";
@@ -10,8 +11,15 @@ import { Card, Form, Loaded, Row, Rows } from "../ui";
 
 const PAGE_SIZE = 6;
 
-/** Of one lesson, or with `lessons` of all, by title. */
-export function Takes({ lessons, ...ids }: { dancer_id: string; lesson_id?: string; lessons?: Api["Lesson"][] }) {
+interface Props {
+  dancer_id: string;
+  lesson_id?: string;
+  free_practice?: true;
+  lessons?: Api["Lesson"][];
+}
+
+/** Of one lesson, of none, or with `lessons` of all, by title. */
+export function Takes({ lessons, ...ids }: Props) {
   const fetchPage = (page_token?: string) => call("GET /api/takes", { ...ids, page_size: PAGE_SIZE, page_token });
   const load = useLoad(fetchPage);
   const [older, setOlder] = useState<Api["Takes"][]>([]);
@@ -19,7 +27,8 @@ export function Takes({ lessons, ...ids }: { dancer_id: string; lesson_id?: stri
   const next = (older.at(-1) ?? load.value)?.next_page_token;
 
   function row(take: Api["Take"]) {
-    const title = lessons?.find((lesson) => lesson.lesson_id === take.lesson_id)?.title;
+    const lesson = lessons?.find((each) => each.lesson_id === take.lesson_id);
+    const title = lessons && !take.lesson_id ? moveWords.practice.title : lesson?.title;
     return (
       <Row
         key={take.take_id}

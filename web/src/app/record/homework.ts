@@ -8,7 +8,8 @@ const RETRY_S = 3;
 const NO_WAY_THROUGH = [0, 502, 503, 504];
 
 export interface Homework {
-  lesson: Api["Lesson"];
+  /** Free practice has none. */
+  lesson?: Api["Lesson"];
   dancer_id: string;
   file: File;
   /** Of a recording that was made while this device played the lesson. */
@@ -17,7 +18,7 @@ export interface Homework {
 
 /** Gives the take's id. */
 export async function handIn({ lesson, dancer_id, file, timeline }: Homework, onSent: OnSent, signal?: AbortSignal) {
-  const whose = { lesson_id: lesson.lesson_id, dancer_id };
+  const whose = { lesson_id: lesson?.lesson_id ?? "", dancer_id };
 
   async function patiently<T>(share: number, step: () => Promise<T>): Promise<T> {
     for (;;) {
@@ -34,7 +35,7 @@ export async function handIn({ lesson, dancer_id, file, timeline }: Homework, on
 
   // An earlier try's take holds what has arrived so far.
   const { take_id } = await patiently(0, async () => {
-    const earlier = (await openTakes(whose)).find((take) => take.lesson_version === lesson.version);
+    const earlier = (await openTakes(whose)).find((take) => take.lesson_version === (lesson?.version ?? 0));
     return earlier ?? call("POST /api/homework", whose);
   });
   await upload("PUT /api/takes/{take_id}/video", { take_id }, file, onSent, signal);
@@ -52,6 +53,6 @@ export async function takeBack(whose: Whose): Promise<void> {
 }
 
 async function openTakes(whose: Whose): Promise<Api["Take"][]> {
-  const { takes } = await call("GET /api/takes", whose);
+  const { takes } = await call("GET /api/takes", { ...whose, free_practice: !whose.lesson_id });
   return takes.filter((take) => take.source === "phone" && take.state === "open");
 }

@@ -1,6 +1,7 @@
 /** One member, for the studio's staff or their guardian. */
 
 import { words } from "../../text/app";
+import { moveWords } from "../../text/moves";
 import { peopleWords } from "../../text/people";
 import { studioWords } from "../../text/studio";
 import { type Api, call } from "../api";
@@ -9,6 +10,7 @@ import { loadLessons } from "../lessons/Lessons";
 import { Takes } from "../lessons/Takes";
 import { useLoad } from "../load";
 import { useMe } from "../me";
+import { ProgressByMove } from "../moves/ByMove";
 import { MemberData } from "../people/Data";
 import { Card, Form, Loaded, Missing, Page, Row, Rows } from "../ui";
 import { Details } from "./Details";
@@ -130,7 +132,11 @@ function Dancing({ dancer_id }: { dancer_id: string }) {
             {peopleWords.family.report}
           </a>
           <Agenda dancer_id={dancer_id} />
+          <ProgressByMove dancer_id={dancer_id} />
           <Takes dancer_id={dancer_id} lessons={lessons} />
+          <a class="button" href={`#/moves/practice/${dancer_id}`}>
+            {moveWords.practice.title}
+          </a>
           <Card title={words.member.byLesson}>
             <Rows empty={words.lessons.none}>
               {lessons.map(({ lesson_id, title }) => (
