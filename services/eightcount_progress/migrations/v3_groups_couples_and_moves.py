@@ -9,6 +9,17 @@ down_revision = "v2"
 
 def upgrade() -> None:
     op.create_table(
+        "progress_described_takes",
+        sa.Column("take_id", sa.String(length=32), nullable=False),
+        sa.Column("studio_id", sa.String(length=32), nullable=False),
+        sa.Column("dancer_id", sa.String(length=32), nullable=False),
+        sa.PrimaryKeyConstraint("take_id", name=op.f("pk_progress_described_takes")),
+    )
+    with op.batch_alter_table("progress_described_takes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_progress_described_takes_dancer_id"), ["dancer_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_progress_described_takes_studio_id"), ["studio_id"], unique=False)
+
+    op.create_table(
         "progress_floor_chunks",
         sa.Column("take_id", sa.String(length=32), nullable=False),
         sa.Column("studio_id", sa.String(length=32), nullable=False),
