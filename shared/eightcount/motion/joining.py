@@ -1,13 +1,13 @@
 """One dancer's motion from the several tracks of someone who left the picture and came back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from eightcount.errors import BadInputError
 from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
 from eightcount.motion.keypoints import keypoints_from_npz_bytes
-from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 
 # A tracker may hold on to someone for a moment after it has begun to follow them anew.
@@ -31,5 +31,5 @@ def joined_npz(tracks: Sequence[bytes]) -> bytes:
             keypoints[frames[better]] = own[better]
     if (in_view > 1).sum() > _MAX_OVERLAP_S * motions[0].fps:
         raise BadInputError("tracks", "they are in view at the same time", "Use one")
-    joined = Motion(times_s, joints_m, confidence, motions[0].single_view)
+    joined = replace(motions[0], times_s=times_s, joints_m=joints_m, confidence=confidence)
     return npz_bytes(joined, keypoints if np.isfinite(keypoints).any() else None)
