@@ -47,7 +47,7 @@ class Witness:
         if route.method == "GET":
             # The studio service's files are lessons, which every member may have.
             is_file = isinstance(reply, File | Download) and route.call.host != "studio"
-            shows = route.call.auditing == Auditing.AUDITING_SHOWS_DANCERS or getattr(request, "rehearsal_id", "")
+            shows = route.call.auditing == Auditing.AUDITING_SHOWS_DANCERS or hasattr(request, "rehearsal_id")
             if dancer_ids or take_id or is_file or shows:
                 kind = pb.AUDIT_KIND_DOWNLOAD if is_file else pb.AUDIT_KIND_VIEW
                 await self._tell_once(caller, kind, action, dancer_ids, take_id)

@@ -3,8 +3,9 @@
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from sqlalchemy import delete, inspect, update
+from sqlalchemy import delete, update
 from sqlalchemy.ext.asyncio import AsyncSession
+from sqlalchemy.orm import object_mapper
 
 from eightcount_progress import deadlines
 from eightcount_progress.tables.rehearsals import RehearsalTidyingRow
@@ -77,7 +78,7 @@ async def tidy(runtime: Runtime, tidying: TidyingRow) -> None:
 
 async def note_tidied(database: Database, tidying: TidyingRow | RehearsalTidyingRow, began_at: datetime) -> None:
     """Unless it has been planned anew meanwhile."""
-    table, [key] = type(tidying), inspect(type(tidying)).primary_key
+    table, [key] = type(tidying), object_mapper(tidying).primary_key
     same = key == getattr(tidying, key.name), table.last_at == tidying.last_at
     async with database.locking(tidying.studio_id) as session:
         again = update(table).values(due_at=tidying.last_at)

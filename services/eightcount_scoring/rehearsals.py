@@ -1,18 +1,20 @@
 """A rehearsal as motions on one clock, with their counts: what groups and couples are analysed from."""
 
 import asyncio
+import json
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+import numpy as np
+
 from eightcount.arrays import FloatArray
 from eightcount.motion.files.npz import motion_from_npz_bytes
 from eightcount.motion.keypoints import keypoints_from_npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount.music.grid import CountGrid
-from eightcount.scoring.review import Review
 from eightcount_api.conversions import count_grid_of, review_of, timeline_of
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.tracks import MIN_DANCERS
@@ -25,11 +27,13 @@ from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 
 _WAITS_FOR_REVIEWS_S = (0.25, 0.5, 1, 1, 2, 2, 3, 5, 5, 10)
+_PLACING = ("outcome", "scores", "overall", "speed", "offset_s", "aligned_by")
 _NOT_THE_LESSON = "It could not be lined up with its lesson, so its counts are its own."
 # One at a time, however many are asked for, so that live scores never share the GIL with more.
 _ANALYSES = ThreadPoolExecutor(1, "rehearsals")
 
-Given, Result = ParamSpec("Given"), TypeVar("Result")
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
 
 
 async def off_the_loop(work: Callable[Given, Result], *args: Given.args, **kwargs: Given.kwargs) -> Result:
@@ -38,7 +42,7 @@ async def off_the_loop(work: Callable[Given, Result], *args: Given.args, **kwarg
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Rehearsed:
-    """With a lesson, the clock is its music's. Otherwise it is the recording's."""
+    """With a lesson, the clock is its music's. Otherwise it is the video's, or starts with the first frame."""
 
     rehearsal: pb.Rehearsal
     key: bytes
@@ -89,6 +93,8 @@ class Rehearsals:
             if len(work.takes) + work.rehearsal.teacher_leads < MIN_DANCERS:
                 raise NotNowError("Only one dancer is left in this rehearsal, since the others' takes were deleted.")
             if not any(map(_awaits_review, work.takes)):
+                for each in work.takes:
+                    each.take.review = _placing_only(each.take.review)
                 return work
         raise NotNowError("Its dancers are still being lined up with the lesson. Try again in a moment.")
 
@@ -99,13 +105,21 @@ class Rehearsals:
             try:
                 material = await self._references.material(studio_id, rehearsal.lesson_id, rehearsal.lesson_version)
             except NotFoundError:
-                raise NotNowError("This rehearsal's lesson has been erased, so it has no counts.") from None
-            keys += [material.motion_key] * rehearsal.teacher_leads
+                if rehearsal.teacher_leads:
+                    raise NotNowError("Its lesson has been erased. Make one of the dancers the leader.") from None
+        if material and rehearsal.teacher_leads:
+            keys.append(material.motion_key)
         return await off_the_loop(_rehearsed, work, material, [await self._blobs.get(key) for key in keys])
 
 
 def _awaits_review(work: TakeWork) -> bool:
     return work.take.state == TAKE_STATE_RECORDED and bool(work.take.lesson_id) and not work.take.review
+
+
+def _placing_only(review: str) -> str:
+    """The rest is large, and would be kept with every key."""
+    told = json.loads(review or "{}")
+    return json.dumps({name: told[name] for name in _PLACING if name in told}) if told else ""
 
 
 def _rehearsed(work: pb.RehearsalWork, material: LessonMaterial | None, stored: Sequence[bytes]) -> Rehearsed:
@@ -116,16 +130,18 @@ def _rehearsed(work: pb.RehearsalWork, material: LessonMaterial | None, stored: 
         for index, (take, dancer) in enumerate(zip(work.takes, rehearsal.dancers, strict=True)):
             motions[index], note = _danced_apart(take, motions[index])
             notes += [note.format(dancer.name)] if note else []
-    elif timeline_of(work.takes[0].timeline).plays:
-        motions = [timeline_of(work.takes[0].timeline).in_music_time(motion) for motion in motions]
+    elif (timeline := timeline_of(work.takes[0].timeline)).plays:
+        motions = [timeline.in_music_time(motion) for motion in motions]
     else:
-        if material and (review := _middle_review(work.takes)):
-            speed, ahead_s = review.speed, review.offset_s or 0.0
-        elif material:
-            material, notes = None, [_NOT_THE_LESSON]
-        if rehearsal.source == pb.REHEARSAL_SOURCE_RIG and not material:
-            ahead_s = min(float(motion.times_s[0]) for motion in motions)
+        if material and (in_lesson := _place_in_lesson(work.takes)):
+            speed, ahead_s = in_lesson
+        else:
+            material = None
+            if rehearsal.source != pb.REHEARSAL_SOURCE_VIDEO:
+                ahead_s = min(float(motion.times_s.min(initial=np.inf)) for motion in motions)
         motions = [replace(motion, times_s=motion.times_s * speed - ahead_s) for motion in motions]
+    if rehearsal.lesson_id and not material:
+        notes.append(_NOT_THE_LESSON)
     if speed != 1:
         # The video would run at another pace than the music.
         video_key, keypoints = "", (None,) * len(motions)
@@ -150,7 +166,7 @@ def _danced_apart(work: TakeWork, motion: Motion) -> tuple[Motion, str]:
     if work.timeline.marks:
         return timeline_of(work.timeline).in_music_time(motion), ""
     review = review_of(work.take.review)
-    if review.offset_s is None:
+    if review.offset_s is None or (review.overall is None and review.aligned_by != "music"):
         unseen = replace(motion, joints_m=motion.joints_m * float("nan"), confidence=motion.confidence * 0)
         return unseen, "The take of {} could not be lined up with the lesson, so it is left out."
     note = "The lesson's music was not heard in the take of {}, so a steady lead or lag of theirs does not show."
@@ -159,12 +175,16 @@ def _danced_apart(work: TakeWork, motion: Motion) -> tuple[Motion, str]:
     )
 
 
-def _middle_review(takes: Sequence[TakeWork]) -> Review | None:
-    """One shift for all keeps the dancers' leads and lags. Those that went by the music know best."""
+def _place_in_lesson(takes: Sequence[TakeWork]) -> tuple[float, float] | None:
+    """One speed and one offset for all, which keeps the dancers' leads and lags. The music knows best."""
     reviews = [review_of(work.take.review) for work in takes if work.take.review]
-    placed = [review for review in reviews if review.offset_s is not None]
-    placed = [review for review in placed if review.aligned_by == "music"] or placed
-    return sorted(placed, key=lambda review: review.offset_s or 0)[(len(placed) - 1) // 2] if placed else None
+    for way in ("music", "motion"):
+        scored = (review for review in reviews if review.aligned_by == way and review.overall is not None)
+        if places := sorted((review.speed, review.offset_s or 0.0) for review in scored):
+            return places[(len(places) - 1) // 2]
+        if takes[0].music_offsets_s:
+            return 1.0, takes[0].music_offsets_s[0]
+    return None
 
 
 def _own_grid(work: pb.RehearsalWork, motions: Sequence[Motion]) -> CountGrid | None:

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from eightcount.errors import BadInputError
+from eightcount.limits import MAX_DURATION_S
 from eightcount.motion.files.npz import npz_bytes
 from eightcount.progress import Progress
 from eightcount_api.conversions import to_count_grid
@@ -36,6 +39,8 @@ def read_files(names: Mapping[str, str], progress: Progress) -> Found:
             raise BadInputError("files", f"they hold over the limit of {MAX_TRACKS} dancers", "Send fewer")
     if len(motions) < MIN_DANCERS:
         raise BadInputError(path, "it holds only one dancer", "Send a file for each dancer, or a C3D with both")
+    if np.ptp(np.concatenate([motion.times_s for motion in motions])) > MAX_DURATION_S + 1:
+        raise BadInputError("files", "their times are far apart", "Export them from one recording, on one clock")
     tracks = describe_tracks(motions)
     for track, label in zip(tracks, labels, strict=True):
         track.label = label
@@ -44,7 +49,6 @@ def read_files(names: Mapping[str, str], progress: Progress) -> Found:
 
 def track_video(path: Path, lesson_sound: Path | None, bpm: float | None, may_keep: bool, progress: Progress) -> Found:
     from eightcount.capture.group import track_group
-
     from eightcount.capture.sources import Recording
     from eightcount.coaching.coach import counts_in_music, music_offsets_s
     from eightcount.music.audio import PLAYBACK_RATE, playback_mp3, read_audio

@@ -7,7 +7,7 @@ from eightcount_api.v1 import rehearsals_pb2 as pb
 from eightcount_progress import deadlines
 from eightcount_progress.files import note_tidied
 from eightcount_progress.tables.rehearsals import RehearsalRow, RehearsalTidyingRow
-from eightcount_service.rehearsal_files import RehearsalFiles
+from eightcount_service.rehearsal_files import RehearsalFiles, kept_folder, waiting_folder
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 
@@ -23,15 +23,8 @@ async def plan_tidying(session: AsyncSession, row: RehearsalRow) -> RehearsalTid
 
 
 async def tidy(runtime: Runtime, tidying: RehearsalTidyingRow) -> None:
-    began_at, files = now(), files_of(tidying)
-    async with runtime.database.reading() as session:
-        row = await session.get(RehearsalRow, tidying.rehearsal_id)
-    if row is None or row.state in (pb.REHEARSAL_STATE_READY, pb.REHEARSAL_STATE_FAILED):
-        await runtime.blobs.delete_folder(files.waiting)
-        if row is None or not row.video:
-            await runtime.blobs.delete_folder(files.kept_film.folder)
-    elif row.state == pb.REHEARSAL_STATE_MATCHING:
-        await runtime.blobs.delete_folder(files.uploads)
+    began_at = now()
+    await _delete_unwanted(runtime, files_of(tidying))
     await note_tidied(runtime.database, tidying, began_at)
 
 
@@ -41,3 +34,21 @@ async def tidy_studio(runtime: Runtime, studio_id: str) -> None:
         tidyings = (await session.scalars(select(RehearsalTidyingRow).filter_by(studio_id=studio_id))).all()
     for tidying in tidyings:
         await tidy(runtime, tidying)
+
+
+async def tidy_folders(runtime: Runtime, studio_id: str) -> None:
+    """Whatever lies there, so that not even a worker that died while writing leaves anyone's track for long."""
+    for folder in (waiting_folder(studio_id), kept_folder(studio_id)):
+        for rehearsal_id in await runtime.blobs.folders(folder):
+            await _delete_unwanted(runtime, RehearsalFiles(studio_id, rehearsal_id))
+
+
+async def _delete_unwanted(runtime: Runtime, files: RehearsalFiles) -> None:
+    async with runtime.database.reading() as session:
+        row = await session.get(RehearsalRow, files.rehearsal_id)
+    if row is None or row.state in (pb.REHEARSAL_STATE_READY, pb.REHEARSAL_STATE_FAILED):
+        await runtime.blobs.delete_folder(files.waiting)
+        if row is None or not row.video:
+            await runtime.blobs.delete_folder(files.kept_film.folder)
+    elif row.state == pb.REHEARSAL_STATE_MATCHING:
+        await runtime.blobs.delete_folder(files.uploads)

@@ -34,7 +34,8 @@ class Ratings(store.Servicer):
         async with self.database.reading() as session:
             await find(session, request.rehearsal_id, caller)
             ratings = await session.scalar(select(RehearsalRatingRow.ratings).filter_by(**own))
-        return pb.RehearsalRatings(rehearsal_id=request.rehearsal_id, ratings=ratings)
+        given = (pb.CountsRating(**each) for each in ratings or ())
+        return pb.RehearsalRatings(rehearsal_id=request.rehearsal_id, ratings=given)
 
     async def list_rated_rehearsals(self, request: Empty, caller: Caller) -> pb.RatedRehearsals:
         consents = await Studio(self.runtime, caller.studio_id).members.ListTrainingConsents(Empty())
@@ -47,7 +48,7 @@ class Ratings(store.Servicer):
         async with self.database.reading() as session:
             for row in await session.scalars(query):
                 for each in row.ratings:
-                    given[row.rehearsal_id][int(each["first_count"])].append(each["rating"])
+                    given[row.rehearsal_id][each["first_count"]].append(each["rating"])
         rated = pb.RatedRehearsals()
         for rehearsal_id, by_count in given.items():
             means = (pb.CountsRating(first_count=count, rating=fmean(some)) for count, some in by_count.items())

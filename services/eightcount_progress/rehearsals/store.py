@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
@@ -68,11 +69,13 @@ async def shown(runtime: Runtime, row: RehearsalRow) -> pb.Rehearsal:
     """A video that may no longer be kept is deleted here, so withdrawn consent counts at once."""
     [rehearsal], names = await listed(runtime, row.studio_id, [row])
     if row.state == pb.REHEARSAL_STATE_MATCHING:
-        found = pb.RehearsalTracks.FromString(await runtime.blobs.get(files_of(row).tracks))
-        rehearsal.MergeFrom(pb.Rehearsal(tracks=found.tracks, bystanders=found.bystanders))
+        # They may have been matched this very moment.
+        with suppress(NotFoundError):
+            found = pb.RehearsalTracks.FromString(await runtime.blobs.get(files_of(row).tracks))
+            rehearsal.MergeFrom(pb.Rehearsal(tracks=found.tracks, bystanders=found.bystanders))
     elif row.video:
         if sum(names.members[each.dancer_id].may_keep_video for each in rehearsal.dancers) == row.dancer_count:
-            rehearsal.MergeFrom(pb.Rehearsal(video=row.video))
+            rehearsal.video.CopyFrom(pb.RehearsalVideo(**row.video))
         else:
             await drop_video(runtime, row)
     return rehearsal

@@ -11,7 +11,7 @@ from eightcount_api.errors import NotFoundError
 from eightcount_api.v1 import rehearsals_pb2 as pb
 from eightcount_progress.rehearsals import store
 from eightcount_progress.rehearsals.departures import drop_rehearsal, notice_departures
-from eightcount_progress.rehearsals.files import files_of, tidy_studio
+from eightcount_progress.rehearsals.files import files_of, tidy_folders
 from eightcount_progress.tables.rehearsals import RehearsalRow
 from eightcount_service.database import Database
 from eightcount_service.journal import Change, Later
@@ -28,7 +28,7 @@ async def expire_videos(runtime: Runtime, studio_id: str, before: datetime) -> N
     for row in rows:
         with suppress(NotFoundError):
             await (store.drop_video if row.danced_at < before else store.shown)(runtime, row)
-    await tidy_studio(runtime, studio_id)
+    await tidy_folders(runtime, studio_id)
 
 
 async def resume_rehearsals(

@@ -3,6 +3,7 @@
 from google.protobuf.empty_pb2 import Empty
 
 from eightcount_api.v1 import rehearsals_pb2 as pb
+from eightcount_api.v1.common_pb2 import CountGrid
 from eightcount_progress import store
 from eightcount_progress.rehearsals import store as rehearsals
 from eightcount_progress.rehearsals import waiting
@@ -14,7 +15,7 @@ from eightcount_service.identity import Caller
 class RehearsalWork(store.Servicer):
     async def get_rehearsal_work(self, request: pb.RehearsalRequest, caller: Caller) -> pb.RehearsalWork:
         row = await rehearsals.read(self.database, request.rehearsal_id, caller)
-        counts = {"beats_s": row.beats_s, "first_count": row.first_count}
+        counts = CountGrid(beats_s=row.beats_s, first_count=row.first_count)
         work = pb.RehearsalWork(rehearsal=await rehearsals.shown(self.runtime, row), counts=counts)
         if work.rehearsal.HasField("video"):
             film = files_of(row).kept_film

@@ -1,7 +1,7 @@
 """Rehearsals. No row says anything of a track that is not yet matched."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from sqlalchemy import JSON, Index, String
 from sqlalchemy.orm import Mapped, mapped_column
@@ -42,7 +42,7 @@ class RehearsalRow(Row):
     differing: Mapped[list[dict[str, int]]] = mapped_column(JSON, default=list)  # CountRanges
     sensitivity: Mapped[float | None]
 
-    video: Mapped[dict[str, float] | None] = mapped_column(JSON(none_as_null=True))  # a RehearsalVideo, while kept
+    video: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))  # a RehearsalVideo, while kept
     has_sound: Mapped[bool] = mapped_column(default=False)
 
 
@@ -62,7 +62,7 @@ class RehearsalRatingRow(Row):
     studio_id: Mapped[Id]
     rehearsal_id: Mapped[Id]
     teacher_id: Mapped[Mention]
-    ratings: Mapped[list[dict[str, float]]] = mapped_column(JSON)  # CountsRatings
+    ratings: Mapped[list[dict[str, Any]]] = mapped_column(JSON)  # CountsRatings
 
 
 class RehearsalTidyingRow(Row):

@@ -1,16 +1,17 @@
 """A rehearsal's synchrony, by the command line's own functions. It is kept only in memory, and briefly."""
 
+import asyncio
 from dataclasses import dataclass, replace
 from typing import Any
 
 from async_lru import alru_cache
+
 from eightcount.together.groups.fit import Fit
 from eightcount.together.groups.inputs import Dancer, Options
 from eightcount.together.groups.measure import measure_synchrony
 from eightcount.together.groups.sensitivity import DEFAULT_SENSITIVITY
 from eightcount.together.groups.sources import Group
 from eightcount.together.groups.synchrony import Synchrony
-
 from eightcount_api.v1.rehearsals_pb2 import RehearsalWork
 from eightcount_scoring.references import References
 from eightcount_scoring.rehearsals import Rehearsals, Rehearsed, key_of, off_the_loop
@@ -31,6 +32,8 @@ class Analysis:
 class Analyses:
     def __init__(self, runtime: Runtime, references: References) -> None:
         self.rehearsals = Rehearsals(runtime, references)
+        # Those that wait hold no motions.
+        self._turn = asyncio.Lock()
         self._whole = alru_cache(_WHOLE_KEPT, ttl=_WHOLE_KEPT_S)(self._analyse)
         self._results = alru_cache(_RESULTS_KEPT, ttl=_RESULTS_KEPT_S)(self._result)
         for cache in (self._whole, self._results):
@@ -46,11 +49,12 @@ class Analyses:
         return await self._results(studio_id, key_of(work), fit)
 
     async def _result(self, studio_id: str, key: bytes, fit: Fit | None) -> dict[str, Any]:
-        return await off_the_loop((await self._whole(studio_id, key, fit)).synchrony.to_json)
+        return await off_the_loop((await self._analyse(studio_id, key, fit)).synchrony.to_json)
 
     async def _analyse(self, studio_id: str, key: bytes, fit: Fit | None) -> Analysis:
-        rehearsed = await self.rehearsals.motions(studio_id, RehearsalWork.FromString(key))
-        synchrony = await off_the_loop(_measured, rehearsed, fit)
+        async with self._turn:
+            rehearsed = await self.rehearsals.motions(studio_id, RehearsalWork.FromString(key))
+            synchrony = await off_the_loop(_measured, rehearsed, fit)
         return Analysis(replace(rehearsed, motions=(), keypoints=()), synchrony)
 
 
