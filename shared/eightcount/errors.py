@@ -1,5 +1,6 @@
 """The error that users see."""
 
+import re
 from os import PathLike
 
 
@@ -13,4 +14,6 @@ class BadInputError(Exception):
         self.remedy = remedy
 
     def __str__(self) -> str:
-        return " ".join(f"{self.source}: {self.cause}. {self.remedy}.".splitlines())
+        line = " ".join(f"{self.source}: {self.cause}. {self.remedy}.".splitlines())
+        # It may quote a file, whose control characters would act on the terminal.
+        return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", line)

@@ -5,6 +5,8 @@ from os import PathLike
 from eightcount.errors import BadInputError
 
 MAX_DURATION_S = 15 * 60
+# No clock reads this much, and fitting one that did would overflow.
+MAX_CLOCK_S = 1e11
 MAX_LONG_SIDE_PX = 4096
 MAX_SHORT_SIDE_PX = 2304
 

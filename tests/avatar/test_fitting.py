@@ -93,6 +93,7 @@ def _rename(document, *bones):
         (lambda it: it["accessors"][3].update(count=300_000), "100,000 triangles"),
         (lambda it: it["meshes"][0].update(primitives=it["meshes"][0]["primitives"] * 17), "17 parts"),
         (lambda it: it["nodes"].extend([{}] * 1000), "over 1,000 bones"),
+        (lambda it: it["nodes"].extend([{}] * 200_000), "far more than one figure"),
         (lambda it: it["nodes"][4].update(children=[0]), "damaged"),
         (lambda it: it["bufferViews"][0].update(byteLength=10**7), "damaged"),
         (lambda it: it["asset"].update(version="1.0"), "not glTF 2.0"),

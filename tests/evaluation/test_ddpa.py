@@ -76,8 +76,9 @@ def test_a_pickle_that_calls_a_function_is_refused_unrun_and_nothing_is_written(
         (pickle.dumps({"a": np.zeros(2, dtype=[("x", "f8")])}), "other than numbers"),
         (pickle.dumps([1, 2]), "not a pickled dict"),
         (pickle.dumps({"a": np.zeros(9)})[:-20], "damaged"),
+        (b"}r\0\0\0\x08.", "over 1,000,000 things"),
     ],
-    ids=["objects", "records", "list", "cut short"],
+    ids=["objects", "records", "list", "cut short", "huge memo"],
 )
 def test_anything_but_plain_arrays_is_refused(tmp_path, content, message):
     (path := tmp_path / "a.pkl").write_bytes(content)

@@ -15,11 +15,12 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
 from eightcount.errors import BadInputError
+from eightcount.formats import known_format
 from eightcount_service import backups
 from eightcount_service.blobs import Blobs
 from eightcount_service.settings import Settings
@@ -32,7 +33,7 @@ _AT_ONCE = 4
 
 
 class Manifest(BaseModel):
-    format: Literal[1] = 1
+    format: Annotated[Literal[1], BeforeValidator(known_format("The backup"))] = 1
     secret_check: str
     revisions: dict[str, str]  # by service
     rows: dict[str, int]  # by table

@@ -45,6 +45,7 @@ def register(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from eightcount.capture.sources import read_sources
     from eightcount.coaching.coach import review_take
+    from eightcount.coaching.viewpoint import facing_the_audience
     from eightcount.music.labels import read_labels
     from eightcount.scoring.learned.scorer import DEFAULT_SCORER
     from eightcount.scoring.levels import Level
@@ -66,7 +67,8 @@ def run(arguments: argparse.Namespace) -> None:
         teacher, student = read_sources(
             inputs[:2], every_frame=arguments.every_frame, pose=arguments.pose, add_progress=add_bar
         )
-    teacher = replace(teacher, audio=music or teacher.audio)
+    ours, theirs = facing_the_audience(teacher.motion, student.motion)
+    teacher, student = replace(teacher, motion=ours, audio=music or teacher.audio), replace(student, motion=theirs)
     scorer = replace(DEFAULT_SCORER, level=Level(arguments.level))
     review = review_take(teacher, student, grid=grid, bpm=arguments.bpm, offset_s=arguments.offset, scorer=scorer)
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from eightcount.errors import BadInputError
+from eightcount.formats import known_format
 from eightcount.saving import replace_file
 from eightcount_service.ports import free_ports
 from eightcount_service.settings import Settings
@@ -19,7 +20,7 @@ from eightcount_service.settings import Settings
 class Lasting(BaseModel):
     """Paired rigs depend on it. Format 2 is after a rotation, which an older release would not heed."""
 
-    format: Literal[1, 2] = 1
+    format: Annotated[Literal[1, 2], BeforeValidator(known_format("secret.json", 2))] = 1
     secret: str = Field(default_factory=lambda: token_hex(32))
     nats_secret: str | None = None
     hash_secret: str | None = None
@@ -73,4 +74,4 @@ class Home:
         try:
             return Lasting.model_validate_json(path.read_bytes())
         except ValidationError:
-            raise BadInputError(path, "it is damaged, or from a newer Eightcount", "Restore it, or update") from None
+            raise BadInputError(path, "it is damaged", "Restore it from your own copy") from None

@@ -1,17 +1,19 @@
 """A lesson as it is being edited. It holds no file of its own, only the number of the submission that has them."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from google.protobuf.json_format import MessageToDict
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
+from eightcount.formats import known_format
 from eightcount.lessons.edit import Edit, Marking
 from eightcount_api.v1 import lessons_pb2 as pb
 from eightcount_studio.tables.lessons import LessonRow, LessonVersionRow
 
 
 class Draft(BaseModel):
+    format: Annotated[Literal[1], BeforeValidator(known_format("The lesson"))] = 1
     submission: int
     has_music: bool
     videos: list[dict[str, Any]]

@@ -14,6 +14,8 @@ MAX_BYTES = 20 * 10**6
 # A headset draws several figures, for two eyes.
 MAX_TRIANGLES, MAX_PARTS, MAX_NODES = 70_000, 16, 1000
 _MAX_JSON_BYTES_OF_GLB = 4 * 10**6
+# Counted before parsing, which takes a kilobyte for each `{}`.
+_MAX_OBJECTS, _MAX_VALUES = 100_000, 600_000
 _COMPRESSIONS = {"draco": "Draco", "meshopt": "Meshopt", "basisu": "KTX2"}
 _LOADABLE = (
     "KHR_materials_",
@@ -128,6 +130,10 @@ def read_gltf(content: bytes, name: str) -> Gltf:
         raise BadInputError(name, "it is not a glTF model", "Export it as glTF Binary (.glb), as Blender can")
     try:
         text, binary = _chunks(content) if content.startswith(b"glTF") else (content, b"")
+        if text.count(b"{") > _MAX_OBJECTS or text.count(b",") > _MAX_VALUES:
+            raise BadInputError(
+                name, "it holds far more than one figure", "Export the figure alone, without animations"
+            )
         gltf = Gltf.model_validate_json(text)
         _check_loadable(gltf, name)
         _check_size(gltf, name)

@@ -34,6 +34,15 @@ def seen_from_front(motion: Motion) -> Motion:
     joints_m, confidence = motion.joints_m * (-1, 1, -1), motion.confidence.copy()
     # Exchanging the sides and reversing depth, and then the half turn, come to a mirror image.
     mended, towards = motion.mirrored(), facing(motion)
+    for run in np.split(np.arange(len(towards)), flips(motion)):
+        if np.nansum(towards[run]) > 0:
+            joints_m[run], confidence[run] = mended.joints_m[run], mended.confidence[run]
+    return replace(motion, joints_m=joints_m, confidence=confidence)
+
+
+def flips(motion: Motion) -> list[int]:
+    """The frames at which a back becomes a front, or a front a back, without a turn."""
+    towards = facing(motion)
     square_on = np.flatnonzero(np.abs(towards) > _SQUARE_ON)
     changes = np.flatnonzero(np.diff(towards[square_on] > 0))
     starts = []
@@ -41,7 +50,4 @@ def seen_from_front(motion: Motion) -> Motion:
         unseen = np.isnan(towards[before:after])
         if unseen.any() or motion.times_s[after] - motion.times_s[before] < _MIN_TURN_S:
             starts.append(before + int(unseen.argmax()) if unseen.any() else (before + after + 1) // 2)
-    for run in np.split(np.arange(len(towards)), starts):
-        if np.nansum(towards[run]) > 0:
-            joints_m[run], confidence[run] = mended.joints_m[run], mended.confidence[run]
-    return replace(motion, joints_m=joints_m, confidence=confidence)
+    return starts

@@ -3,6 +3,7 @@
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
+from eightcount.motion.filming import Filming
 from eightcount.motion.filters import low_pass
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import Joint
@@ -11,21 +12,27 @@ from eightcount.vision.track import PoseTrack
 
 # A dancer's distance from the camera changes slowly.
 SCALE_CUTOFF_HZ = 0.7
+# In its 3D, the network makes everyone about this tall.
+_NETWORK_HEIGHT_M = 1.6
 
 
 def motion_from_view(track: PoseTrack) -> Motion:
     """Across and up come from the picture, which is sharper than the network's own 3D. Only depth comes from that."""
     seen = track.confidence >= SEEN
     joints_m = np.full((*seen.shape, 3), np.nan)
+    filming = None
     if seen.any():
+        metres_per_px = _metres_per_px(track, seen)
+        if np.isfinite(metres_per_px).any():
+            filming = Filming(_NETWORK_HEIGHT_M / float(np.nanmedian(metres_per_px)), track.brightness)
         from_centre_px = track.keypoints_px - (track.width_px / 2, track.height_px / 2)
-        across_m = from_centre_px * _metres_per_px(track, seen)[:, None, None]
+        across_m = from_centre_px * metres_per_px[:, None, None]
         joints_m[seen] = (np.dstack([across_m, track.world_m[..., 2]]) * (1, -1, -1))[seen]
         feet_m = joints_m[:, Joint.L_ANKLE :, 1]
         if np.isfinite(feet_m).any():
             joints_m[..., 1] -= np.nanpercentile(np.fmin.reduce(feet_m, axis=1), 25)
     confidence = np.where(np.isfinite(joints_m).all(axis=-1), track.confidence, 0)
-    return Motion(track.times_s, joints_m, confidence, single_view=True)
+    return Motion(track.times_s, joints_m, confidence, single_view=True, filming=filming)
 
 
 def _metres_per_px(track: PoseTrack, seen: BoolArray) -> FloatArray:

@@ -5,12 +5,13 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
+from eightcount.motion.files.checks import check_frame_count
 from eightcount.progress import Progress, ignore_progress
 from eightcount.vision.decode import open_video
 from eightcount.vision.fill import fill_track
@@ -25,6 +26,7 @@ _MAX_WORKERS = 4
 # A shorter half would not repay finding the dancer a second time.
 _MIN_HALF_S = 4.0
 _REPORT_S = 0.1
+_BRIGHTNESS_EVERY = 30  # frames
 
 
 def track_dancer(
@@ -73,6 +75,7 @@ class _Part:
     size_px: tuple[int, int] = (0, 0)
     times_s: list[float] = field(default_factory=list)
     poses: list[Pose] = field(default_factory=list)
+    brightnesses: list[float] = field(default_factory=list)
 
     @property
     def done_s(self) -> float:
@@ -83,6 +86,8 @@ def _plan(path: Path, *, halve: bool) -> list[_Part]:
     """Following is sequential, so two cores take half a video each. The plan does not depend on the machine."""
     with open_video(path) as video:
         duration_s = video.media.duration_s
+        # WebM states no count.
+        check_frame_count(path, video.stream.frames or 1)
         if halve and duration_s >= 2 * _MIN_HALF_S:
             for seek_s in (0.6 * duration_s, 0.75 * duration_s):
                 key_frame = next(video.frames_from(seek_s), None)
@@ -108,8 +113,10 @@ def _meet(parts: list[_Part]) -> bool:
 def _join(parts: list[_Part]) -> PoseTrack:
     first, *later = parts
     times_s = np.array([*first.times_s, *chain.from_iterable(part.times_s[1:] for part in later)])
+    check_frame_count(first.path, len(times_s))
     poses = {pose.time_s: pose for part in parts for pose in part.poses}
-    return fill_track(list(poses.values()), times_s, first.size_px)
+    brightness = float(np.median([each for part in parts for each in part.brightnesses]))
+    return replace(fill_track(list(poses.values()), times_s, first.size_px), brightness=brightness)
 
 
 class _Crew:
@@ -151,6 +158,8 @@ class _Crew:
             if self._stopping.is_set():
                 raise CancelledError
             part.size_px = frame.size_px
+            if len(part.times_s) % _BRIGHTNESS_EVERY == 0:
+                part.brightnesses.append(frame.brightness())
             part.times_s.append(frame.time_s)
             yield frame
             if frame.time_s >= part.end_s:

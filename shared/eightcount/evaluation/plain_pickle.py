@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import pickletools
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from eightcount.errors import BadInputError
 from eightcount.motion.files.checks import parsing
 
 MAX_MEGABYTES = 100
+_MAX_STEPS = 1_000_000
 _NUMBER_TYPES = {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"}
 _REMEDY = "Use the data set's original files"
 
@@ -54,12 +56,20 @@ def read_arrays(path: Path) -> dict[str, FloatArray]:
     if path.stat().st_size > MAX_MEGABYTES * 10**6:
         raise BadInputError(path, f"it is larger than the limit of {MAX_MEGABYTES} MB", _REMEDY)
     with parsing(path, "a pickled dict of plain arrays"):
-        entries = _Unpickler(path, path.read_bytes()).load()
+        _check_steps(path, content := path.read_bytes())
+        entries = _Unpickler(path, content).load()
         return {
             key: _array(path, entry)
             for key, entry in entries.items()
             if type(entry).__name__ in ("_reconstruct", "_frombuffer")
         }
+
+
+def _check_steps(path: Path, content: bytes) -> None:
+    """One byte can make a list, and five can have gigabytes set aside for the pickle's memo."""
+    for count, (step, argument, _) in enumerate(pickletools.genops(content)):
+        if count > _MAX_STEPS or (step.name.endswith("PUT") and int(argument or 0) > _MAX_STEPS):
+            raise BadInputError(path, f"it holds over {_MAX_STEPS:,} things besides its arrays", _REMEDY)
 
 
 def _array(path: Path, call: _Call) -> FloatArray:

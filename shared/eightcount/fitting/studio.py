@@ -4,16 +4,17 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.fitting.agreement import Agreement, agreement_of
 from eightcount.fitting.correction import DEFAULT_CORRECTION, Correction, Takes, terms_of, usual_marks
 from eightcount.fitting.needs import FIT_PREFIX, MIN_DANCERS, MIN_RATINGS, MIN_RATINGS_PER_CRITERION
 from eightcount.fitting.summary import TakeSummary, shortfalls_of
+from eightcount.formats import known_format
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.learned.scorer import Evidence
 from eightcount.scoring.review import Criterion
@@ -30,7 +31,7 @@ class StudioFit(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    format: Literal[1] = 1
+    format: Annotated[Literal[1], BeforeValidator(known_format("The studio's fit"))] = 1
     scorer_version: str  # whose scores it corrects; fit again when that changes
     corrections: dict[Criterion, Correction]  # the other criteria stay at the default
 

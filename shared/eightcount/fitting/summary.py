@@ -1,13 +1,14 @@
 """All that fitting needs of a scored take: how many points each criterion and part of the body fell short."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from eightcount.arrays import FloatArray
 from eightcount.fitting.needs import without_fit
+from eightcount.formats import known_format
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.criteria import TOO_BIG_WEIGHT
 from eightcount.scoring.learned.scorer import Evidence
@@ -36,7 +37,7 @@ class TakeSummary(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    format: Literal[1] = 1
+    format: Annotated[Literal[1], BeforeValidator(known_format("A take's summary"))] = 1
     scorer_version: str  # without any studio's fit
     weights: tuple[float, ...]  # one a segment
     shortfalls: dict[str, tuple[float | None, ...]]  # see `shortfalls_of`

@@ -88,6 +88,9 @@ def _off_the_music(edit: Edit, reference: Reference, has_music: bool) -> Iterato
 
 
 def _about_the_whole(reference: Reference) -> Iterator[str]:
+    if (filming := reference.teacher.filming) and (filming.is_far or filming.is_dark):
+        cause, remedy = ("far away", "from nearer") if filming.is_far else ("dimly lit", "in more light")
+        yield f"You are too {cause} to track closely, so only timing and shape are scored. Film again {remedy}."
     if reference.teacher.single_view and share_facing_front(reference.teacher) < _MAX_FACING_FRONT:
         yield "You mostly face away from the audience. If this was filmed from behind, upload it as the back video."
     if reference.grid is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
+from eightcount.motion.filming import Filming
 from eightcount.motion.skeleton import JOINT_COUNT, LEFT_RIGHT_SWAP
 
 
@@ -20,6 +21,7 @@ class Motion:
     joints_m: FloatArray  # (frames, 33, 3)
     confidence: FloatArray  # (frames, 33), 0 to 1
     single_view: bool = False
+    filming: Filming | None = None  # known when it was tracked from one video
 
     def __post_init__(self) -> None:
         frames = len(self.times_s)
@@ -49,7 +51,7 @@ class Motion:
 
     def between(self, start_s: float, end_s: float) -> "Motion":
         kept = (self.times_s >= start_s) & (self.times_s <= end_s)
-        return Motion(self.times_s[kept], self.joints_m[kept], self.confidence[kept], self.single_view)
+        return replace(self, times_s=self.times_s[kept], joints_m=self.joints_m[kept], confidence=self.confidence[kept])
 
     def mirrored(self) -> "Motion":
         # Negating x alone would label the left arm as the right one.

@@ -1,6 +1,7 @@
 """Cubic interpolation by real timestamps, which bridges short gaps and leaves long ones unseen."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def resample_motion(motion: Motion, new_times_s: FloatArray) -> Motion:
         if seen.any():
             confidence[:, joint] = np.interp(new_times_s, motion.times_s[seen], motion.confidence[seen, joint])
     confidence[np.isnan(joints_m).any(axis=-1)] = 0
-    return Motion(new_times_s, joints_m, confidence, motion.single_view)
+    return replace(motion, times_s=new_times_s, joints_m=joints_m, confidence=confidence)
 
 
 def _columns_seen_together(seen: BoolArray) -> list[list[int]]:

@@ -14,6 +14,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
+from eightcount.formats import check_format
+from eightcount.limits import MAX_DURATION_S
 from eightcount.rig.cameras import Camera, Lens, Rig
 from eightcount.saving import replace_file
 
@@ -32,7 +34,8 @@ Y_UP_FROM: dict[str, FloatArray] = {
     "-X": np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]]),
 }
 
-Vector = tuple[float, float, float]
+Number = Annotated[float, Field(ge=-1e6, le=1e6)]
+Vector = tuple[Number, Number, Number]
 Matrix = tuple[Vector, Vector, Vector]
 Pixels = Annotated[int, Field(gt=0, le=100_000)]
 
@@ -46,16 +49,18 @@ class _CameraEntry(BaseModel):
     width: Pixels
     height: Pixels
     K: Matrix = Field(validation_alias=AliasChoices("K", "matrix"))
-    dist: list[float] = Field([], max_length=5, validation_alias=AliasChoices("dist", "distortions"))
+    dist: list[Annotated[float, Field(ge=-1e4, le=1e4)]] = Field(
+        [], max_length=5, validation_alias=AliasChoices("dist", "distortions")
+    )
     R: Matrix | Vector | None = Field(None, validation_alias=AliasChoices("R", "rotation"))
     t: Vector | None = Field(None, validation_alias=AliasChoices("t", "translation"))
-    lag_s: float | None = None
+    lag_s: float | None = Field(None, ge=-MAX_DURATION_S, le=MAX_DURATION_S)
     fisheye: bool = False
 
     @field_validator("K")
     @classmethod
     def _is_a_lens(cls, matrix: Matrix) -> Matrix:
-        if min(matrix[0][0], matrix[1][1]) <= 0 or matrix[2] != (0, 0, 1):
+        if min(matrix[0][0], matrix[1][1]) < 1 or matrix[2] != (0, 0, 1):
             raise ValueError("it must have positive focal lengths and the last row 0, 0, 1")
         return matrix
 
@@ -79,16 +84,8 @@ class _CameraEntry(BaseModel):
 
 
 class _CameraFile(BaseModel):
-    version: int = FORMAT_VERSION
     world_up: Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z", "UNKNOWN"] = "UNKNOWN"
     cameras: list[_CameraEntry] = Field(min_length=1)
-
-    @field_validator("version")
-    @classmethod
-    def _is_readable(cls, version: int) -> int:
-        if version > FORMAT_VERSION:
-            raise ValueError("it was written by a newer Eightcount")
-        return version
 
     @field_validator("world_up", mode="before")
     @classmethod
@@ -172,6 +169,7 @@ def _read(path: Path, content: bytes | None) -> _CameraFile:
         fields = _from_toml(tomllib.loads(content.decode("utf-8-sig"))) if _is_toml(path) else json.loads(content)
     except (ValueError, RecursionError) as error:
         raise BadInputError(path, f"it is not {'TOML' if _is_toml(path) else 'JSON'} ({error})", FIX_THE_FILE) from None
+    check_format(path, isinstance(fields, dict) and fields.get("version"), FORMAT_VERSION)
     try:
         return _CameraFile.model_validate(fields)
     except ValidationError as error:

@@ -108,7 +108,8 @@ def _view_gap_deg(turn_deg: float) -> float:
 def shift_costs(shifts_s: FloatArray, offsets_s: Sequence[float], count_s: float) -> FloatArray:
     """(offsets, shifts)"""
     if not offsets_s:
-        return 1e-4 * np.abs(shifts_s)[None]
+        # From the least, since the two clocks may be days apart.
+        return np.asarray(1e-4 * (np.abs(shifts_s) - np.abs(shifts_s).min()))[None]
     lateness_s = np.abs(shifts_s - np.array(offsets_s)[:, None])
     counts = lateness_s / count_s
     off_time = np.where(counts > MAX_COUNTS_OFF, RULED_OUT, OFF_TIME_COST + COST_PER_COUNT * counts)

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from eightcount.arrays import FloatArray
+from eightcount.motion.filming import Filming
 from eightcount.motion.filters import noise_density, noise_gain
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import MAX_GAP_S, resample
@@ -84,6 +85,7 @@ class Body:
     bone_noise: FloatArray  # (12,) noise densities
     tip_noise: FloatArray
     single_view: bool
+    filming: Filming | None = None
     depth_weight: float = 1.0  # how far z is trusted
     cutoffs_hz: tuple[float, ...] = (CUTOFF_HZ,)  # every smoothing so far
     played_s: Spans | None = None  # the stretches of music that a take had, if not all of it
@@ -224,7 +226,7 @@ def body_of(motion: Motion, frames: range | None = None) -> Body:
 
     frames = frames or frames_of(motion)
     even_m = resample(motion.times_s, bones_m, np.arange(frames.start, frames.stop) / FPS, max_gap_s=MAX_GAP_S)
-    return Body(frames.start, smooth(even_m, FPS, CUTOFF_HZ), bone_noise, tip_noise, motion.single_view)
+    return Body(frames.start, smooth(even_m, FPS, CUTOFF_HZ), bone_noise, tip_noise, motion.single_view, motion.filming)
 
 
 def _bones(joints_m: FloatArray) -> FloatArray:

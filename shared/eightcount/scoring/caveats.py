@@ -12,7 +12,7 @@ from eightcount.scoring.counts import COUNTS_PER_SEGMENT
 from eightcount.scoring.findings import own_side
 from eightcount.scoring.review import BodyPart, Criterion, NotScored, Scores
 from eightcount.scoring.stretches import stretches
-from eightcount.scoring.tolerances import MAX_VIEW_GAP_DEG, Tolerances
+from eightcount.scoring.tolerances import Tolerances
 from eightcount.scoring.wording import counts_text, part_text
 
 MOST_OF_THE_ROUTINE = 0.8
@@ -20,7 +20,8 @@ ALIGNED_BY_MOTION = (
     "With no music in common, the recordings were lined up by their movement. "
     "Timing shows only how you drifted around your own average."
 )
-CAMERAS_FAR_APART = "The two cameras were far apart, so only timing and large differences in shape were judged."
+POOR_VIEW = "Only timing and large differences in shape were judged."
+WHOLE_BODY = "Move the camera back until it sees all of you."
 MIRRORED = "You danced as the teacher's mirror image, which costs nothing. Left and right here are your own."
 AT_LEVEL = "The scores are for the {} level. The amounts are as measured."
 NO_BEAT = "No beat was found or given, so each count is half a second."
@@ -53,13 +54,15 @@ def notes_on(comparison: Comparison) -> Iterator[str]:
         yield f"The scores cover the {attendance.danced_share:.0%} of the routine that you were seen dancing."
     if comparison.speed != 1:
         yield f"You practised at {comparison.speed:g} times the teacher's speed, and were compared at that speed."
-    if alignment.view_gap_deg > MAX_VIEW_GAP_DEG:
-        yield CAMERAS_FAR_APART
+    if reason := comparison.tolerances.poor_view:
+        yield f"{POOR_VIEW} {reason}"
     if alignment.mirrored:
         yield MIRRORED
     unseen = [part for part in PARTS if not _shows(alignment.student, part)]
     if unseen:
-        yield f"Your {_parts([own_side(part, alignment.mirrored) for part in unseen])} out of view, and not scored."
+        own = _parts([own_side(part, alignment.mirrored) for part in unseen])
+        missed = any(_shows(alignment.teacher, part) for part in unseen)
+        yield f"Your {own} out of view, and not scored." + missed * f" {WHOLE_BODY}"
     if unseen := [part for part in PARTS if part not in unseen and not _shows(alignment.teacher, part)]:
         yield f"The teacher's {_parts(unseen)} out of view, and not scored."
     for state, reason in GAPS.items():

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from eightcount.scoring.levels import Level
 
-MEASURES_VERSION = "measures-1"
+MEASURES_VERSION = "measures-2"
+REVIEW_FORMAT = 1
 
 
 class Criterion(StrEnum):
@@ -123,6 +124,7 @@ class Review:
     measures: dict[str, float | None] = field(default_factory=dict)
     scorer_version: str = MEASURES_VERSION
     level: Level = Level.ADVANCED
+    format: int = REVIEW_FORMAT
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

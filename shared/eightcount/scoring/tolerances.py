@@ -1,5 +1,6 @@
 """How large a difference must be to cost points or to be told, by how well the cameras could measure it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -39,6 +40,7 @@ class Tolerances:
     resting_speed: float  # m/s that tracking gives a body at rest
     luck: float  # how much more easily unrelated dances match than in 3D
     withheld: dict[Criterion, str] = field(default_factory=dict)  # with the reason
+    poor_view: str | None = None  # why only timing and large differences in shape are judged
 
 
 IN_3D = Tolerances(
@@ -65,22 +67,37 @@ ONE_CAMERA = Tolerances(
     resting_speed=0.06,
     luck=1.25,
 )
-FAR_APART_ANGLE_DEG = Scale(free=20, notable=45, worst=70)
+POOR_VIEW = replace(
+    ONE_CAMERA,
+    lateness_s=Scale(free=0.05, notable=0.1, worst=0.28, scatter=0.04),
+    angle_deg=Scale(free=20, notable=45, worst=70),
+)
 
 
 def tolerances_for(alignment: Alignment, fps: float) -> Tolerances:
     """`fps` is the slower recording's."""
     tolerances = ONE_CAMERA if alignment.teacher.single_view or alignment.student.single_view else IN_3D
     hits = (Criterion.DYNAMICS, Criterion.SHARPNESS)
-    if alignment.view_gap_deg > MAX_VIEW_GAP_DEG:
-        # From far apart, two cameras disagree about size, speed and sway as much as two dancers do.
-        reason = (
-            f"The two cameras saw the dance from about {alignment.view_gap_deg:.0f}° apart, too far to compare fairly. "
-            "Film from where the teacher was filmed."
-        )
+    if reason := next(_poor_views(alignment), None):
         withheld = dict.fromkeys((*hits, Criterion.SCALABILITY, Criterion.STABILITY), reason)
-        return replace(tolerances, angle_deg=FAR_APART_ANGLE_DEG, withheld=withheld)
+        return replace(POOR_VIEW, withheld=withheld, poor_view=reason)
     if fps < MIN_FPS_FOR_HITS:
         reason = f"One recording has only {fps:.0f} frames a second, too few to see quick moves. Record at 30."
         return replace(tolerances, withheld=dict.fromkeys(hits, reason))
     return tolerances
+
+
+def _poor_views(alignment: Alignment) -> Iterator[str]:
+    """With any of these, tracking differs in size, speed and sway as much as two dancers do."""
+    for who, filming in (("You were", alignment.student.filming), ("The teacher was", alignment.teacher.filming)):
+        if filming and filming.is_far:
+            yield f"{who} too far away to track closely: about {filming.height_px:.0f} pixels tall. Film from nearer."
+        if filming and filming.is_dark:
+            yield f"{who} filmed in too little light to track closely. Turn on more lights."
+    if alignment.student.filming and alignment.student.filming.is_confusing:
+        yield "You were filmed from behind, and the tracking kept taking your back for your front. Face the camera."
+    if alignment.view_gap_deg > MAX_VIEW_GAP_DEG:
+        yield (
+            f"The two cameras saw the dance from about {alignment.view_gap_deg:.0f}° apart, too far to compare fairly. "
+            "Film from where the teacher was filmed."
+        )

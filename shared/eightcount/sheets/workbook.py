@@ -15,7 +15,16 @@ from eightcount.errors import BadInputError
 MAX_UNPACKED_BYTES = 20 * 10**6
 MAX_CELLS = 10**6  # from A1 to the last filled row and column, over all sheets
 _ADDRESS = re.compile(r"([A-Z]{1,3})(\d{1,7})")
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, RuntimeError, ValueError)
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    expat.ExpatError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    LookupError,
+)
 
 
 def read_workbook(source: str, content: bytes) -> list[tuple[str, list[list[str]]]]:
@@ -57,13 +66,13 @@ def _check_size(source: str, content: bytes) -> None:
             with archive.open(part) as file:
                 if b"sheetData" in (xml := file.read(part.file_size)) or "sharedstrings" in part.filename.lower():
                     size.add(xml)
-    if size.cells > MAX_CELLS or size.shared_letters > MAX_UNPACKED_BYTES:
+    if max(size.cells, size.shared_texts) > MAX_CELLS or size.shared_letters > MAX_UNPACKED_BYTES:
         raise too_large
 
 
 class _Size:
     def __init__(self) -> None:
-        self.cells = 0
+        self.cells = self.shared_texts = 0
         self._lengths: list[int] = []  # of each shared text
         self._uses: Counter[int] = Counter()
         self._row = self._column = self._height = self._width = 0
@@ -85,7 +94,7 @@ class _Size:
     def _open(self, tag: str, attributes: dict[str, str]) -> None:
         match tag.rpartition(":")[2]:
             case "sst":
-                self.cells += max(0, int(attributes.get("uniqueCount", 0)))
+                self.shared_texts += max(0, int(attributes.get("uniqueCount", 0)))
             case "si":
                 self._text.clear()
             case "row":

@@ -79,7 +79,9 @@ class Piece:
         # A correction between two close marks can set the music back a little.
         onward = times_s > np.r_[-np.inf, np.maximum.accumulate(times_s)[:-1]]
         frames = start + np.flatnonzero(kept := onward & (times_s <= last_s))
-        return Motion(times_s[kept], motion.joints_m[frames], motion.confidence[frames], motion.single_view)
+        return replace(
+            motion, times_s=times_s[kept], joints_m=motion.joints_m[frames], confidence=motion.confidence[frames]
+        )
 
 
 def pieces_that_count(plays: Sequence[Play]) -> tuple[Piece, ...]:

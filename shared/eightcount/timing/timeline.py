@@ -137,4 +137,5 @@ def _joined(parts: list[Motion], source: Motion) -> Motion:
         np.concatenate([part.joints_m for part in filled]),
         np.concatenate([part.confidence for part in filled]),
         source.single_view,
+        source.filming,
     )

@@ -19,6 +19,7 @@ _PLANAR_8_BIT = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj4
 # The share of red and blue in luma, by FFmpeg's AVColorSpace. As in FFmpeg, anything else is BT.601.
 _LUMA_SHARES = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
 _BT601 = 6
+_BRIGHTNESS_PX = 64
 _BT601_SHARES = (0.299, 0.114)
 
 
@@ -71,6 +72,11 @@ class Frame:
     def rgb(self) -> ByteArray:
         """The whole upright picture, (height, width, 3)."""
         return self.warp(np.eye(3), self.size_px)
+
+    def brightness(self) -> float:
+        """From 0 to 1, of the brightest two-hundredth, so that a lit dancer on a black stage is bright."""
+        picture = self.warp(np.diag([*np.divide(self.size_px, _BRIGHTNESS_PX), 1]), (_BRIGHTNESS_PX, _BRIGHTNESS_PX))
+        return float(np.percentile(picture.max(axis=-1), 99.5)) / 255
 
     @cached_property
     def _yuv(self) -> av.VideoFrame:

@@ -19,3 +19,4 @@ class PoseTrack:
     world_m: FloatArray  # (frames, 33, 3), the network's 3D guess about the hips: x right, y down, z away
     width_px: int
     height_px: int
+    brightness: float = 1.0  # see `Frame.brightness`

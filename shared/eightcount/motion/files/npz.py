@@ -1,7 +1,7 @@
 """NumPy archives of named joints: our own, and those of other tools."""
 
 import io
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
-from eightcount.limits import check_duration
+from eightcount.formats import check_format
+from eightcount.limits import MAX_CLOCK_S, check_duration
 from eightcount.motion.files.assemble import assemble
 from eightcount.motion.files.checks import EXPORT_AGAIN, check_frame_count, check_frames, parsing
 from eightcount.motion.files.markers import find_dancer, place_joints
 from eightcount.motion.files.space import Y_UP
+from eightcount.motion.filming import Filming
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_NAMES
 from eightcount.saving import replace_file
@@ -29,6 +31,7 @@ _MAX_MEGABYTES = {
     "joint_names": 1,
     "fps": 1,
     "single_view": 1,
+    "filming": 1,
     "t": 2,
     "tracking_state": 60,
     "confidence": 60,
@@ -62,6 +65,8 @@ def npz_bytes(motion: Motion, keypoints2d: FloatArray | None = None) -> bytes:
         "confidence": motion.confidence.astype(np.float32),
         "single_view": motion.single_view,
     }
+    if motion.filming:
+        arrays["filming"] = np.array(astuple(motion.filming))
     if keypoints2d is not None:
         arrays["keypoints2d"] = keypoints2d.astype(np.float32)
     archive = io.BytesIO()
@@ -83,9 +88,10 @@ def _read(path: Path, file: IO[bytes]) -> Motion:
         arrays = _load(path, file)
         names = [str(name) for name in arrays["joint_names"].astype(str).ravel()]
         single_view = bool(arrays.get("single_view", False))
+        filming = Filming(*np.nan_to_num(arrays["filming"]).clip(0, 1e5).tolist()) if "filming" in arrays else None
     _check_shapes(path, arrays, len(names))
     if "format_version" in arrays and {"t", "confidence"} <= arrays.keys() and tuple(names) == JOINT_NAMES:
-        return _as_written(path, arrays, single_view)
+        return replace(_as_written(path, arrays), single_view=single_view, filming=filming)
 
     times_s = _times_s(path, arrays)
     dancer = find_dancer(path, names)
@@ -105,8 +111,7 @@ def _load(path: Path, file: IO[bytes]) -> _Arrays:
                 raise BadInputError(
                     path, f"its `{key}` unpacks to over the limit of {_MAX_MEGABYTES[key]} MB", "Trim it"
                 )
-        if (version := int(archive.get("format_version", FORMAT_VERSION))) > FORMAT_VERSION:
-            raise BadInputError(path, f"a newer Eightcount wrote it (format {version})", "Update Eightcount")
+        check_format(path, int(archive.get("format_version", FORMAT_VERSION)), FORMAT_VERSION)
         arrays = {key: np.asarray(archive[key]) for key in _MAX_MEGABYTES if key in archive}
     if missing := [key for key in ("joints", "joint_names") if key not in arrays]:
         cause = f"it has no usable skeleton: `{missing[0]}` is missing"
@@ -141,15 +146,15 @@ def _times_s(path: Path, arrays: _Arrays) -> FloatArray:
     return np.arange(frames) / fps
 
 
-def _as_written(path: Path, arrays: _Arrays, single_view: bool) -> Motion:
+def _as_written(path: Path, arrays: _Arrays) -> Motion:
     """Our own file needs no guess at units or axes, and may truly show nobody."""
     times_s = arrays["t"].astype(float)
-    if not (np.isfinite(times_s).all() and (np.diff(times_s) > 0).all()):
-        raise BadInputError(path, "its times do not increase", EXPORT_AGAIN)
+    if not ((np.abs(times_s) < MAX_CLOCK_S).all() and (np.diff(times_s) > 0).all()):
+        raise BadInputError(path, "its times do not increase, or are not seconds", EXPORT_AGAIN)
     if len(times_s):
         check_frame_count(path, len(times_s))
         check_duration(path, times_s[-1] - times_s[0])
     joints_m, confidence = arrays["joints"].astype(float), np.nan_to_num(arrays["confidence"].astype(float)).clip(0, 1)
     unseen = ~np.isfinite(joints_m).all(axis=-1)
     joints_m[unseen], confidence[unseen] = np.nan, 0
-    return Motion(times_s, joints_m, confidence, single_view)
+    return Motion(times_s, joints_m, confidence)

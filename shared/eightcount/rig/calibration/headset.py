@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -9,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
+from eightcount.limits import MAX_CLOCK_S
 from eightcount.motion.signal import Signal
 from eightcount.rig.calibration.adjust import LAG, SHIFT, TURN, Estimate, NormalEquations
 from eightcount.rig.calibration.body import ANKLES, EARS, NOSE, middle
@@ -49,11 +51,14 @@ class HeadsetPath:
     positions_m: FloatArray  # (samples, 3)
 
 
+_Metres = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
 class _PathFile(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    times_s: list[float] = Field(min_length=2)
-    positions_m: list[tuple[float, float, float]]
+    times_s: list[Annotated[float, Field(ge=-MAX_CLOCK_S, le=MAX_CLOCK_S)]] = Field(min_length=2)
+    positions_m: list[tuple[_Metres, _Metres, _Metres]]
 
 
 def read_headset_path(path: Path) -> HeadsetPath:

@@ -57,10 +57,14 @@ class Leeway:
             Criterion.STABILITY: points(measures.sway_deg, 1, 0),
         }
         down = np.nan_to_num(np.stack([suspected[each] for each in Criterion], axis=1))
-        down = np.clip(down - MIN_SUSPICION, 0, MAX_CORRECTION)
+        # The head was trained on good views, and would take a poor one's errors for the dancer's.
+        down = np.clip(down - MIN_SUSPICION, 0, 0 if tolerances.poor_view else MAX_CORRECTION)
         highest = np.minimum(scores + misled[:, None] * [MAX_GIVEN_BACK[each] for each in Criterion], 10)
         accuracy = highest[:, list(Criterion).index(Criterion.ACCURACY)]
         accuracy[:] = np.minimum(accuracy, np.fmin(accuracy_cap(measures, tolerances), 10))
+        # A lurch is too slow for noise to fake, and the head, which knows stability as wobble, would excuse it.
+        stability = highest[:, list(Criterion).index(Criterion.STABILITY)]
+        stability[:] = np.minimum(stability, tolerances.balance_m.score(measures.balance_m.lasting) + DOUBT_POINTS)
         scales = [getattr(tolerances, _SCALES[each]) for each in Criterion]
         scatter = 0 * scores + [9 * scale.scatter / scale.worst for scale in scales]
         return cls(scores, np.maximum(scores - down, 1), highest, scatter)
