@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from google.protobuf.empty_pb2 import Empty
 
 from eightcount.arrays import FloatArray
+from eightcount.together.couples.features import FEATURES
 from eightcount.together.couples.levels import LEVELS, MIN_COUPLES, SEQUENCES, judge_unseen, rows_of
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.v1 import couples_pb2 as pb
@@ -47,7 +48,7 @@ class Couples:
         if not couple.has_leader and (await off_the_loop(in_roles, rehearsed))[0]:
             couple.partners.reverse()
         review, sequence = await off_the_loop(review_of, rehearsed), SEQUENCES[couple.label.sequence - 1]
-        result = review.to_json()
+        result = review.to_json() | {"feature_labels": {name: label for name, (_, label) in FEATURES.items()}}
         if (trained := await self._store.trained(caller.studio_id, sequence)) and trained.report["used"]:
             people, examples = frozenset(each.dancer_id for each in couple.partners), list(trained.examples.values())
             result["level"] = await off_the_loop(judge_unseen, review, sequence, people, trained.report, examples)

@@ -45,7 +45,7 @@ async def test_a_couple_s_review_is_the_library_s_and_is_for_the_two_and_their_g
     await troupe.about(rehearsal, "LabelCouple", sequence=BASICS, level=pb.COUPLE_LEVEL_BEGINNER)
     for caller in (cast.teacher, cast.child, cast.guardian, cast.classmate):
         result = await result_of(troupe, rehearsal, caller)
-        assert result == review_couple(*motions, bpm=110).to_json()
+        assert result.items() >= review_couple(*motions, bpm=110).to_json().items()
         assert result["follower_lag_ms"] == 80
         (listed,) = (await troupe.ask("ListCouples", caller)).couples
         assert [each.dancer_id for each in listed.partners] == [cast.classmate.member_id, cast.child.member_id]

@@ -5,6 +5,7 @@ import { words } from "../../text/app";
 import { peopleWords } from "../../text/people";
 import { startAfresh } from "../address";
 import { type Api, call, pages } from "../api";
+import { CouplesLink } from "../couples/Link";
 import { useLoad } from "../load";
 import { useMe } from "../me";
 import { Card, Field, Form, Loaded, Page } from "../ui";
@@ -86,6 +87,7 @@ export function Family() {
               <a class="button" href={`#/report/${member_id}`}>
                 {peopleWords.family.report}
               </a>
+              <CouplesLink dancer_id={member_id} />
             </div>
             <h3>{words.consent.title}</h3>
             <MemberConsent member_id={member_id} />
