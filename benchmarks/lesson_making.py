@@ -27,12 +27,12 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         real = DATA / "video/pair-feels-real/a.mp4"
         videos = videos or [real, _as_from_a_phone(real, Path(folder, "1080p.mov"))]
-        with running(Path(folder, "up"), "--demo") as system, _as_owner(system) as client:
+        with running(Path(folder, "up"), "--demo") as system, as_owner(system) as client:
             for video in videos:
                 _measure(system, client, video)
 
 
-def _as_owner(system: System) -> httpx.Client:
+def as_owner(system: System) -> httpx.Client:
     """Once the demo's own lessons are made. Its first link is a dancer's."""
     tokens = (found[1] for line in system.process.stdout if (found := re.search(r"#sign-in=(\S+)", line)))
     _, token = next(tokens), next(tokens)

@@ -72,7 +72,7 @@ async def shown(runtime: Runtime, row: RehearsalRow) -> pb.Rehearsal:
         # They may have been matched this very moment.
         with suppress(NotFoundError):
             found = pb.RehearsalTracks.FromString(await runtime.blobs.get(files_of(row).tracks))
-            rehearsal.MergeFrom(pb.Rehearsal(tracks=found.tracks, bystanders=found.bystanders))
+            rehearsal.MergeFrom(pb.Rehearsal(tracks=found.tracks, bystanders=found.bystanders, rig_id=found.rig_id))
     elif row.video:
         if sum(names.members[each.dancer_id].may_keep_video for each in rehearsal.dancers) == row.dancer_count:
             rehearsal.video.CopyFrom(pb.RehearsalVideo(**row.video))
