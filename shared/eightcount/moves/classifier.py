@@ -4,71 +4,63 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.moves.simple_mkl import Machines, simple_mkl
-from eightcount.moves.views import Views
+from eightcount.moves.views import Views, squared_distances
 
-WIDTH = 1.0
+# A kernel's width, in medians of the squared distance between samples.
+WIDTH = 2.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Classifier:
+    """The samples themselves are the recogniser's, since its classifiers share them."""
+
+    views: tuple[str, ...]
+    used: IntArray  # which samples
     classes: IntArray
-    samples: Views
-    widths: FloatArray  # (views,) squared distances
+    widths: FloatArray  # (views,)
     machines: Machines
 
     @classmethod
-    def fit(cls, views: Views, names: Sequence[str], labels: IntArray) -> "Classifier":
-        """Needs two classes or more."""
-        samples, classes = {name: views[name] for name in names}, np.unique(labels)
-        widths = np.array([_width(each[0]) for each in samples.values()])
-        values, vectors = np.linalg.eigh(_kernels(samples, samples, widths))
+    def fit(cls, samples: Views, labels: IntArray, views: Sequence[str], used: IntArray) -> "Classifier":
+        """The used samples must be of two classes or more."""
+        own, classes = [samples[name][:, used] for name in views], np.unique(labels[used])
+        widths = np.array([_width(each[0]) for each in own])
+        values, vectors = np.linalg.eigh([_kernel(each, each, width) for each, width in zip(own, widths, strict=True)])
         # Distances over only what both stretches show can leave a kernel slightly indefinite.
         kernels = (vectors * values.clip(0)[:, None]) @ vectors.transpose(0, 2, 1)
-        return cls(classes, samples, widths, simple_mkl(kernels, classes[:, None] == labels))
+        return cls(tuple(views), used, classes, widths, simple_mkl(kernels, classes[:, None] == labels[used]))
 
     @property
     def weights(self) -> dict[str, float]:
-        return {name: round(float(each), 3) for name, each in zip(self.samples, self.machines.weights, strict=True)}
+        return dict(zip(self.views, self.machines.weights.round(3).tolist(), strict=True))
 
-    def decide(self, views: Views) -> FloatArray:
+    def decide(self, views: Views, samples: Views) -> FloatArray:
         """(stretches, classes)"""
-        return self.machines.decide(_kernels(views, self.samples, self.widths))
+        named = zip(self.views, self.widths, strict=True)
+        return self.machines.decide(np.array([_kernel(views[n], samples[n][:, self.used], width) for n, width in named]))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        machines = self.machines
-        return {
-            **{f"view.{name}": each for name, each in self.samples.items()},
-            "classes": self.classes, "widths": self.widths,
-            "weights": machines.weights, "duals": machines.duals, "biases": machines.biases,
-        }
+        own = {"views": np.array(self.views), "used": self.used, "classes": self.classes, "widths": self.widths}
+        return own | {"weights": self.machines.weights, "duals": self.machines.duals, "biases": self.machines.biases}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Classifier":
         machines = Machines(arrays["weights"], arrays["duals"], arrays["biases"])
-        return cls(arrays["classes"], under("view.", arrays), arrays["widths"], machines)
-
-
-def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)}
+        return cls(tuple(arrays["views"].tolist()), arrays["used"], arrays["classes"], arrays["widths"], machines)
 
 
 def _width(samples: FloatArray) -> float:
-    distances = nan_euclidean_distances(samples, squared=True)[np.triu_indices(len(samples), 1)]
-    apart = distances[distances > 1e-9]
+    distances = squared_distances(samples, samples)[np.triu_indices(len(samples), 1)]
+    apart = distances[distances > 1e-4]
     return WIDTH * float(np.median(apart)) if len(apart) else 1.0
 
 
-def _kernels(views: Views, samples: Views, widths: FloatArray) -> FloatArray:
-    """(views, stretches, samples). Each is summed over both sides, so a move and its mirror image are one."""
-
-    def kernel(ours: FloatArray, theirs: FloatArray, width: float) -> FloatArray:
-        distances = np.array([nan_euclidean_distances(side, theirs[0], squared=True) for side in ours]) / width
-        sizes = [1 + np.exp(-np.nansum(np.diff(each, axis=0)[0] ** 2, axis=1) / width) for each in (ours, theirs)]
-        # Stretches with nothing in common to compare are as far apart as usual.
-        return np.asarray(np.exp(-np.nan_to_num(distances, nan=1 / WIDTH)).sum(axis=0) / np.sqrt(np.outer(*sizes)))
-
-    return np.array([kernel(views[name], samples[name], width) for name, width in zip(samples, widths, strict=True)])
+def _kernel(ours: FloatArray, theirs: FloatArray, width: float) -> FloatArray:
+    """(stretches, samples). Summed over both sides, so that a move and its mirror image are one."""
+    # Stretches with nothing in common to compare are as far apart as usual.
+    distances = np.nan_to_num(squared_distances(ours, theirs[0]).astype(float) / width, nan=1 / WIDTH)
+    own = [1 + np.exp(-np.nansum((each[0] - each[1]) ** 2, axis=1) / width) for each in (ours, theirs)]
+    return np.asarray(np.exp(-distances).sum(axis=0) / np.sqrt(np.outer(*own)))

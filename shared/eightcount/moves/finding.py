@@ -1,16 +1,16 @@
 """The named moves in a dance. Time warping proposes stretches, and the classifier names them."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from eightcount.arrays import BoolArray
 from eightcount.moves.examples import MIN_SEEN_SHARE, Dance
-from eightcount.moves.matching import Fits, chance_likeness, fit_examples
-from eightcount.moves.recogniser import Recogniser
+from eightcount.moves.matching import Fits
+from eightcount.moves.recogniser import Recogniser, Verdict
 from eightcount.moves.spans import Span
 from eightcount.moves.trace import RATE_HZ, Sides, traces_of
 from eightcount.moves.views import views_of
@@ -23,14 +23,8 @@ from eightcount.scoring.stretches import stretches
 _SHARED = 0.15
 _MIN_GAP_ROWS = RATE_HZ // 3
 _BATCH = 256
-
-
-@dataclass(frozen=True, slots=True)
-class _Candidate:
-    rows: slice
-    label: int
-    mirrored: bool
-    evidence: float
+# A fit under this is not worth judging. It falls with the square root of the example's length.
+_LIKENESS_OF_ONE_SECOND = 0.3
 
 
 def find_moves(
@@ -43,43 +37,38 @@ def find_moves(
     else:
         sides = traces_of(dance, networks)
         edges_s = np.concatenate([[start_s], sides[0].times_s[1:], [end_s]]).round(3).tolist()
-        chosen = _best_set(_candidates(recogniser, sides))
+        chosen = _best_set(_named_stretches(recogniser, sides))
         spans = list(_spans(recogniser.names, chosen, sides[0].seen, edges_s))
     return [replace(span, counts=_counts(span, grid)) for span in spans] if grid else spans
 
 
-def _candidates(recogniser: Recogniser, sides: Sides) -> list[_Candidate]:
-    fits = [fit_examples(recogniser.steps, side) for side in sides]
-    proposed = _proposals(recogniser, fits, sides[0].seen)
-    named = []
+def _named_stretches(recogniser: Recogniser, sides: Sides) -> Iterator[Verdict]:
+    fits = recogniser.fits(sides)
+    proposed = [slice(*rows) for rows in sorted(set(_proposals(recogniser, fits, sides[0].seen)))]
     for first in range(0, len(proposed), _BATCH):
         batch = proposed[first : first + _BATCH]
-        decisions = recogniser.decide(views_of(sides, fits, [each.rows for each in batch]))
-        named += [each for each, row in zip(batch, decisions, strict=True) if not (row > row[each.label]).any()]
-    return named
+        yield from (each for each in recogniser.judge(batch, views_of(sides, batch), fits) if each.evidence > 0)
 
 
-def _proposals(recogniser: Recogniser, fits: Sequence[Fits], seen: BoolArray) -> list[_Candidate]:
+def _proposals(recogniser: Recogniser, fits: Sequence[Fits], seen: BoolArray) -> Iterator[tuple[int, int]]:
     """For each move, the stretches that fit one of its examples better than those that end nearby."""
-    chance = np.array([chance_likeness(each) for each in recogniser.steps])
-    proposed = []
+    lengths = np.array([len(each) for each in recogniser.steps])
     for label in range(len(recogniser.names)):
-        own = np.flatnonzero(recogniser.labels == label)
-        evidence = np.concatenate([each.likeness[own] - chance[own, None] for each in fits])
-        best = evidence.max(axis=0)
-        reach = min(len(recogniser.steps[index]) for index in own) // 4
-        for end in np.flatnonzero((best > 0) & (best == maximum_filter1d(best, 2 * reach + 1))).tolist():
-            side, example = divmod(int(evidence[:, end].argmax()), len(own))
+        own = recogniser.examples_of(label)
+        floor = _LIKENESS_OF_ONE_SECOND * np.sqrt(RATE_HZ / lengths[own, None])
+        likeness = np.concatenate([each.likeness[own] - floor for each in fits])
+        best = likeness.max(axis=0)
+        for end in np.flatnonzero((best > 0) & (best == maximum_filter1d(best, lengths[own].min() // 2 | 1))).tolist():
+            side, example = divmod(int(likeness[:, end].argmax()), len(own))
             rows = fits[side].rows(own[example], end)
             if rows.stop - rows.start > _MIN_GAP_ROWS and seen[rows].mean() >= MIN_SEEN_SHARE:
-                proposed.append(_Candidate(rows, label, bool(side), float(best[end])))
-    return proposed
+                yield rows.start, rows.stop
 
 
-def _best_set(candidates: Sequence[_Candidate]) -> list[_Candidate]:
+def _best_set(candidates: Iterable[Verdict]) -> list[Verdict]:
     """Those that hardly overlap and together have most evidence over most time: weighted interval scheduling."""
 
-    def core(candidate: _Candidate) -> tuple[float, float]:
+    def core(candidate: Verdict) -> tuple[float, float]:
         shared = _SHARED * (candidate.rows.stop - candidate.rows.start)
         return candidate.rows.start + shared, candidate.rows.stop - shared
 
@@ -97,7 +86,7 @@ def _best_set(candidates: Sequence[_Candidate]) -> list[_Candidate]:
     return chosen[::-1]
 
 
-def _spans(names: Sequence[str], chosen: Sequence[_Candidate], seen: BoolArray, edges_s: list[float]) -> Iterator[Span]:
+def _spans(names: Sequence[str], chosen: Sequence[Verdict], seen: BoolArray, edges_s: list[float]) -> Iterator[Span]:
     """Neighbours that overlap, or all but touch, meet half-way."""
 
     def between(start: int, stop: int) -> Iterator[Span]:
@@ -112,8 +101,7 @@ def _spans(names: Sequence[str], chosen: Sequence[_Candidate], seen: BoolArray, 
         gaps[closed] = np.array([0, *gaps[1:-1].sum(axis=1) // 2, len(seen)])[closed, None]
     yield from between(*gaps[0])
     for each, (_, start), (stop, following) in zip(chosen, gaps, gaps[1:], strict=False):
-        confidence = round(0.5 + 0.5 * float(np.tanh(3 * each.evidence)), 2)
-        yield Span(names[each.label], edges_s[start], edges_s[stop], confidence, each.mirrored)
+        yield Span(names[each.label], edges_s[start], edges_s[stop], each.confidence, each.mirrored)
         yield from between(stop, following)
 
 

@@ -93,8 +93,3 @@ def _warp(examples: Sequence[Steps], bones: BoolArray, danced: FloatArray) -> tu
         starts[going] = moved_from[going] + (held > moved[going]) * (held_from - moved_from[going])
         np.maximum(held, moved[going], out=total[going])
     return np.maximum(total / np.maximum(perfect, 1e-6)[:, None], -1), starts
-
-
-def chance_likeness(example: Steps) -> float:
-    """What other dancing reaches now and then. The shorter an example, the more easily it fits."""
-    return float(0.75 * (len(example) / RATE_HZ) ** -0.6)

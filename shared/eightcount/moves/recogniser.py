@@ -1,26 +1,43 @@
-"""Marked examples to a recogniser."""
+"""Marked examples to a recogniser, which names stretches of dance."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import cycle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from eightcount.arrays import FloatArray, IntArray
-from eightcount.errors import BadInputError
+from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.moves.archive import archive_bytes, opened_archive
-from eightcount.moves.classifier import Classifier, under
-from eightcount.moves.examples import MAX_EXAMPLES, MAX_MOVES, Dance, Example, check_example
-from eightcount.moves.matching import chance_likeness, fit_examples
-from eightcount.moves.trace import Sides, Steps, traces_of
-from eightcount.moves.views import SKELETON_VIEWS, VIDEO_VIEWS, Views, is_filmed, views_of
+from eightcount.moves.classifier import Classifier
+from eightcount.moves.examples import Example
+from eightcount.moves.marks import MAX_UNMARKED, MarkedDance, marked_dances
+from eightcount.moves.matching import Fits, fit_examples
+from eightcount.moves.trace import RATE_HZ, Sides, Steps
+from eightcount.moves.views import SKELETON_VIEWS, VIDEO_VIEWS, Views, closeness, is_filmed, joined, views_of
 from eightcount.scoring.learned.networks import NETWORKS_VERSION, Networks
-from eightcount.scoring.stretches import stretches
 
-RECOGNISER_VERSION = f"moves-1.{NETWORKS_VERSION}"
+# Raise the first number whenever the same examples would find other spans.
+RECOGNISER_VERSION = f"moves-2.{NETWORKS_VERSION}"
 REST = -1  # the label of dancing that is none of the moves
-_MAX_REST = 60
+# Other dancing seldom resembles an example more than this. The shorter the example, the more easily it fits.
+CHANCE, CHANCE_OF_ONE_SECOND = 0.36, 0.16
+# The machines' decisions, which run from about -1 to 1, beside the resemblance.
+DECISION_WEIGHT = 0.33
+REST_WEIGHT = 0.1
+# Where a teacher has named both sides of a move, each keeps its own name.
+MIRROR_HANDICAP = 0.04
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    rows: slice
+    label: int  # of the likeliest move
+    mirrored: bool
+    evidence: float  # it is that move if this is positive, and otherwise unknown
+
+    @property
+    def confidence(self) -> float:
+        return round(0.5 + 0.5 * float(np.tanh(4 * self.evidence)), 2)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,23 +46,48 @@ class Recogniser:
 
     names: tuple[str, ...]
     steps: tuple[Steps, ...]  # of each example
-    labels: IntArray  # of each example: an index into `names`
+    samples: Views  # the examples, then the counter-examples
+    labels: IntArray  # of each sample: an index into `names`, or REST
     # "skeleton" for every dance and "video" for a filmed one. Each is absent if it has nothing to tell apart.
-    classifiers: dict[str, Classifier]
+    classifiers: Mapping[str, Classifier]
 
     @property
     def kernel_weights(self) -> dict[str, dict[str, float]]:
         return {kind: classifier.weights for kind, classifier in self.classifiers.items()}
 
-    def decide(self, views: Views) -> FloatArray:
-        """(stretches, moves + 1): each move's machine against the rest, and last that of unnamed dancing."""
-        filmed = is_filmed(views)
-        decisions = np.full((len(filmed), len(self.names) + 1), np.nan)
+    def examples_of(self, label: int) -> IntArray:
+        return np.flatnonzero(self.labels == label)
+
+    def fits(self, sides: Sides) -> list[Fits]:
+        return [fit_examples(self.steps, side) for side in sides]
+
+    def judge(self, stretches: Sequence[slice], views: Views, fits: Sequence[Fits]) -> list[Verdict]:
+        likeness = np.array([[each.over(rows) for rows in stretches] for each in fits])
+        mirrored = likeness[1] > likeness[0] + MIRROR_HANDICAP
+        close = closeness(views, self.samples)[:, : len(self.steps)]
+        resemblance = (likeness.max(axis=0) + close) / 2
+        chance = CHANCE + CHANCE_OF_ONE_SECOND * RATE_HZ / np.array([len(each) for each in self.steps])
+        decisions, labels = self._decisions(views), self.labels[: len(self.steps)]
+        scores = resemblance - chance - MIRROR_HANDICAP * mirrored + DECISION_WEIGHT * decisions[:, labels]
+        verdicts = []
+        for index, example in enumerate(scores.argmax(axis=1)):
+            label = int(labels[example])
+            doubt = max(0.0, decisions[index, REST] - decisions[index, label])
+            evidence = resemblance[index, example] - chance[example] - REST_WEIGHT * doubt
+            verdicts.append(Verdict(stretches[index], label, bool(mirrored[index, example]), float(evidence)))
+        return verdicts
+
+    def _decisions(self, views: Views) -> FloatArray:
+        """(stretches, moves + 1): each move's machine against the rest, and last that of the counter-examples."""
+        filmed: BoolArray = is_filmed(views)
+        decisions = np.full((len(filmed), len(self.names) + 1), -1.0)
         if skeleton := self.classifiers.get("skeleton"):
-            decisions[:, skeleton.classes] = skeleton.decide(views)
+            decisions[:, skeleton.classes] = skeleton.decide(views, self.samples)
         if (video := self.classifiers.get("video")) and filmed.any():
-            decisions[np.ix_(filmed, video.classes)] += video.decide(views)[filmed]
-            decisions[np.ix_(filmed, video.classes)] /= 2
+            # A move with few filmed examples leans on the others.
+            shares = np.array([np.isin(self.examples_of(label), video.used).mean() for label in video.classes])
+            cells = np.ix_(filmed, video.classes)
+            decisions[cells] += shares * (video.decide(views, self.samples)[filmed] - decisions[cells])
         return decisions
 
     def to_bytes(self) -> bytes:
@@ -56,67 +98,56 @@ class Recogniser:
             "directions": np.concatenate([each.directions for each in self.steps]),
             "movement": np.concatenate([each.movement for each in self.steps]),
         }
-        for kind, classifier in self.classifiers.items():
-            arrays |= {f"{kind}.{name}": each for name, each in classifier.arrays().items()}
+        parts = {"samples": self.samples} | {kind: each.arrays() for kind, each in self.classifiers.items()}
+        arrays |= {f"{kind}.{name}": each for kind, part in parts.items() for name, each in part.items()}
         return archive_bytes(RECOGNISER_VERSION, arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes, source: str | Path = "The recogniser") -> "Recogniser":
         with opened_archive(source, data, RECOGNISER_VERSION, "Learn the moves again from their examples") as arrays:
             cuts = np.cumsum(arrays["rows"])[:-1]
-            steps = map(Steps, np.split(arrays["directions"], cuts), np.split(arrays["movement"], cuts))
-            parts = {kind: under(f"{kind}.", arrays) for kind in ("skeleton", "video")}
-            classifiers = {kind: Classifier.from_arrays(part) for kind, part in parts.items() if part}
-            return cls(tuple(arrays["names"].tolist()), tuple(steps), arrays["labels"], classifiers)
+            steps = tuple(map(Steps, np.split(arrays["directions"], cuts), np.split(arrays["movement"], cuts)))
+            samples = {name: arrays[f"samples.{name}"] for name in SKELETON_VIEWS + VIDEO_VIEWS}
+            classifiers = {
+                kind: Classifier.from_arrays({name.removeprefix(f"{kind}."): each for name, each in arrays.items()})
+                for kind in ("skeleton", "video")
+                if f"{kind}.views" in arrays
+            }
+            return cls(tuple(arrays["names"].tolist()), steps, samples, arrays["labels"], classifiers)
 
 
 def learn_moves(examples: Sequence[Example], networks: Networks | None = None) -> Recogniser:
-    names = tuple(dict.fromkeys(example.name for example in examples))
-    if not 0 < len(examples) <= MAX_EXAMPLES or len(names) > MAX_MOVES:
-        remedy = f"Mark 1 to {MAX_EXAMPLES} examples, of at most {MAX_MOVES} moves"
-        raise BadInputError("The examples", f"there are {len(examples)}, of {len(names)} moves", remedy)
-    marks: dict[Dance, list[Example]] = {}
-    for number, example in enumerate(examples, 1):
-        check_example(example, f"Example {number}")
-        marks.setdefault(example.dance, []).append(example)
-    traces = {dance: traces_of(dance, networks) for dance in marks}
-    marked = {dance: [traces[dance][0].rows(e.start_s, e.end_s) for e in own] for dance, own in marks.items()}
-    steps = tuple(traces[dance][0][rows] for dance in marks for rows in marked[dance])
-    labels = np.array([names.index(example.name) for own in marks.values() for example in own])
-    views, rest = _samples(steps, [(traces[dance], marked[dance]) for dance in marks])
-    sample_labels = np.full(len(rest), REST)
-    sample_labels[~rest] = labels
-
-    classifiers = {}
-    if len(set(sample_labels)) > 1:
-        classifiers["skeleton"] = Classifier.fit(views, SKELETON_VIEWS, sample_labels)
-    if len(set(sample_labels[filmed := is_filmed(views)])) > 1:
-        of_filmed = {name: each[:, filmed] for name, each in views.items()}
-        classifiers["video"] = Classifier.fit(of_filmed, SKELETON_VIEWS + VIDEO_VIEWS, sample_labels[filmed])
-    return Recogniser(names, steps, labels, classifiers)
+    return learn_from(marked_dances(examples, networks))
 
 
-def _samples(steps: Sequence[Steps], dances: Sequence[tuple[Sides, list[slice]]]) -> tuple[Views, np.ndarray]:
-    """Each dance's marks, then some of its unmarked stretches; and which are the latter."""
-    chance = np.array([chance_likeness(each) for each in steps])
-    parts, rest = [], []
-    for sides, marked in dances:
-        fits = [fit_examples(steps, side) for side in sides]
-        # A teacher marks a few repeats and not all, so whatever resembles an example is no counter-example.
-        others = [rows for rows in _unmarked(sides, marked) if all((each.over(rows) < chance).all() for each in fits)]
-        others = others[:: 1 + len(others) * len(dances) // _MAX_REST]
-        parts.append(views_of(sides, fits, marked + others))
-        rest += [False] * len(marked) + [True] * len(others)
-    return {name: np.concatenate([part[name] for part in parts], axis=1) for name in parts[0]}, np.array(rest)
+def learn_from(dances: Sequence[MarkedDance], views: Sequence[str] = SKELETON_VIEWS + VIDEO_VIEWS) -> Recogniser:
+    named = [example.name for dance in dances for example in dance.examples]
+    names = tuple(dict.fromkeys(named))
+    steps = tuple(Steps(each.directions, each.movement) for d in dances for each in (d.sides[0][r] for r in d.rows))
+    labels = np.array([names.index(name) for name in named])
+    by_resemblance = Recogniser(names, steps, joined([dance.views for dance in dances]), labels, {})
+
+    rest = [_counter_examples(by_resemblance, dance, -(-MAX_UNMARKED // len(dances))) for dance in dances]
+    samples = joined([by_resemblance.samples, *filter(None, rest)])
+    filmed = is_filmed(samples)
+    labels = np.pad(labels, (0, len(filmed) - len(labels)), constant_values=REST)
+    kinds = {
+        "skeleton": ([name for name in views if name in SKELETON_VIEWS], np.arange(len(labels))),
+        "video": (views, np.flatnonzero(filmed)),
+    }
+    classifiers = {
+        kind: Classifier.fit(samples, labels, own, used)
+        for kind, (own, used) in kinds.items()
+        if own and len(set(labels[used])) > 1
+    }
+    return replace(by_resemblance, samples=samples, labels=labels, classifiers=classifiers)
 
 
-def _unmarked(sides: Sides, marked: Sequence[slice]) -> Iterator[slice]:
-    """As long as the marks, and overlapping one another by half."""
-    free, lengths = sides[0].seen, cycle(rows.stop - rows.start for rows in marked)
-    for rows in marked:
-        free[rows] = False
-    for stretch in stretches(free):
-        start = stretch.start
-        while start + (length := next(lengths)) <= stretch.stop:
-            yield slice(start, start + length)
-            start += length // 2
+def _counter_examples(recogniser: Recogniser, dance: MarkedDance, most: int) -> Views | None:
+    """They share the examples' dancer, room and tune, so none of those can pass for the move."""
+    if not (unmarked := dance.unmarked(most)):
+        return None
+    views = views_of(dance.sides, unmarked)
+    # A teacher marks a few repeats and not all, so whatever resembles an example is left out.
+    unlike = [each.evidence <= 0 for each in recogniser.judge(unmarked, views, recogniser.fits(dance.sides))]
+    return {name: each[:, unlike] for name, each in views.items()}

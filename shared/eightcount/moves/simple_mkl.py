@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import sklearn
 from scipy.optimize import minimize_scalar
-from sklearn.svm import SVC
 
 from eightcount.arrays import BoolArray, FloatArray
 
-C = 10.0
+C = 100.0
 DUALITY_GAP = 0.01
 _MAX_STEPS, _MAX_ITERATIONS = 50, 100_000
 
@@ -73,6 +71,10 @@ class _Solution:
 
 
 def _solve(kernels: FloatArray, members: BoolArray, weights: FloatArray, c: float) -> _Solution:
+    # Slow to import, and only learning needs it.
+    import sklearn
+    from sklearn.svm import SVC
+
     fused = np.tensordot(weights, kernels, 1).astype(float)
     duals, biases = np.zeros(members.shape), np.zeros(len(members))
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):

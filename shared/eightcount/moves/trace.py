@@ -41,6 +41,7 @@ class Trace(Steps):
     """NaN is also unfilmed, or unheard."""
 
     times_s: FloatArray  # (rows,)
+    velocity: FloatArray  # (rows, 12, 3) of the bones' tips, in m/s, with the quick detail that `movement` lacks
     embedding: FloatArray  # (rows, 248)
     hog: FloatArray  # (rows, 128)
     hof: FloatArray  # (rows, 128)
@@ -88,6 +89,7 @@ def _trace(body: Body, footage: Footage | None, networks: Networks) -> Trace:
         body.coarse.directions[::_STRIDE].astype(np.float32),
         body.movement[::_STRIDE].copy(),
         times_s,
+        body.velocity[::_STRIDE].astype(np.float32),
         _embedding(body, networks),
         *np.split(filmed, (_HISTOGRAM_SIZE, 2 * _HISTOGRAM_SIZE), axis=1),
     )

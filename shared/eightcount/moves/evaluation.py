@@ -1,0 +1,45 @@
+"""How well examples name one another, leaving one dancer out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from eightcount.moves.examples import UNKNOWN, Dance, Example
+from eightcount.moves.marks import MarkedDance
+from eightcount.moves.recogniser import Recogniser, learn_from
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    example: Example
+    dancer: str
+    taught: bool  # whether another dancer has an example of its move; if not, "unknown" is right
+    named: str
+    confidence: float  # of the likeliest move; under 0.5 is unknown
+
+    @property
+    def is_right(self) -> bool:
+        return self.named == (self.example.name if self.taught else UNKNOWN)
+
+
+def folds(
+    dances: Sequence[MarkedDance], dancers: Mapping[Dance, str]
+) -> Iterator[tuple[str, list[MarkedDance], list[MarkedDance]]]:
+    """Each dancer, with everyone else's dances and then their own."""
+    whose = [dancers[dance.examples[0].dance] for dance in dances]
+    for dancer in dict.fromkeys(whose):
+        own = [dance for dance, each in zip(dances, whose, strict=True) if each == dancer]
+        yield dancer, [dance for dance in dances if dance not in own], own
+
+
+def leave_one_dancer_out(dances: Sequence[MarkedDance], dancers: Mapping[Dance, str]) -> Iterator[Trial]:
+    """Needs two dancers or more."""
+    for dancer, others, own in folds(dances, dancers):
+        yield from trials(learn_from(others), dancer, own)
+
+
+def trials(recogniser: Recogniser, dancer: str, dances: Sequence[MarkedDance]) -> Iterator[Trial]:
+    for dance in dances:
+        verdicts = recogniser.judge(dance.rows, dance.views, recogniser.fits(dance.sides))
+        for example, verdict in zip(dance.examples, verdicts, strict=True):
+            named = recogniser.names[verdict.label] if verdict.evidence > 0 else UNKNOWN
+            yield Trial(example, dancer, example.name in recogniser.names, named, verdict.confidence)
