@@ -40,7 +40,9 @@ class Classifier:
     def decide(self, views: Views, samples: Views) -> FloatArray:
         """(stretches, classes)"""
         named = zip(self.views, self.widths, strict=True)
-        return self.machines.decide(np.array([_kernel(views[n], samples[n][:, self.used], width) for n, width in named]))
+        return self.machines.decide(
+            np.array([_kernel(views[n], samples[n][:, self.used], width) for n, width in named])
+        )
 
     def arrays(self) -> dict[str, np.ndarray]:
         own = {"views": np.array(self.views), "used": self.used, "classes": self.classes, "widths": self.widths}

@@ -1,7 +1,9 @@
 """How well examples name one another, leaving one dancer out."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from eightcount.moves.examples import UNKNOWN, Dance, Example
 from eightcount.moves.marks import MarkedDance
@@ -43,3 +45,19 @@ def trials(recogniser: Recogniser, dancer: str, dances: Sequence[MarkedDance]) -
         for example, verdict in zip(dance.examples, verdicts, strict=True):
             named = recogniser.names[verdict.label] if verdict.evidence > 0 else UNKNOWN
             yield Trial(example, dancer, example.name in recogniser.names, named, verdict.confidence)
+
+
+def summarise(results: Sequence[Trial]) -> dict[str, Any]:
+    taught = [each for each in results if each.taught]
+    right = sum(each.is_right for each in taught)
+    mistakes = Counter((each.example.name, each.named) for each in results if not each.is_right)
+    return {
+        "dancers": len({each.dancer for each in results}),
+        "taught": len(taught),
+        "right": right,
+        "accuracy": round(right / len(taught), 4) if taught else None,
+        "taught_unknown": sum(each.named == UNKNOWN for each in taught),
+        "untaught": len(results) - len(taught),
+        "untaught_unknown": sum(each.is_right for each in results if not each.taught),
+        "mistakes": [{"move": move, "named": named, "examples": n} for (move, named), n in mistakes.most_common()],
+    }

@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from eightcount.arrays import ByteArray, FloatArray
-from eightcount.moves.archive import archive_bytes, opened_archive
+from eightcount.moves.archive import Archive
 
-FOOTAGE_VERSION = "footage-1"
+_ARCHIVE = Archive("footage", 1, "Upload the video again")
 CELLS, DIRECTIONS, REGISTERS = 4, 8, 5
 HISTOGRAM_SHAPE = (CELLS, CELLS, DIRECTIONS)
 _BINS = np.arange(DIRECTIONS)
@@ -40,11 +40,11 @@ class Footage:
         return replace(self, hog=self.hog[:, :, ::-1, -_BINS], hof=self.hof[:, :, ::-1, DIRECTIONS // 2 - _BINS])
 
     def to_bytes(self) -> bytes:
-        return archive_bytes(FOOTAGE_VERSION, self._arrays())
+        return _ARCHIVE.packed(self._arrays())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Footage":
-        with opened_archive("footage", data, FOOTAGE_VERSION, "Upload the video again") as arrays:
+        with _ARCHIVE.opened("The footage", data) as arrays:
             return cls(**arrays)
 
     def _arrays(self) -> dict[str, np.ndarray]:

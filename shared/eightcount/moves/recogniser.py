@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray, IntArray
-from eightcount.moves.archive import archive_bytes, opened_archive
+from eightcount.moves.archive import Archive
 from eightcount.moves.classifier import Classifier
 from eightcount.moves.examples import Example
 from eightcount.moves.marks import MAX_UNMARKED, MarkedDance, marked_dances
@@ -16,8 +16,9 @@ from eightcount.moves.trace import RATE_HZ, Sides, Steps
 from eightcount.moves.views import SKELETON_VIEWS, VIDEO_VIEWS, Views, closeness, is_filmed, joined, views_of
 from eightcount.scoring.learned.networks import NETWORKS_VERSION, Networks
 
-# Raise the first number whenever the same examples would find other spans.
-RECOGNISER_VERSION = f"moves-2.{NETWORKS_VERSION}"
+# Raise the format whenever the same examples would find other spans.
+_ARCHIVE = Archive("moves", 1, "Learn the moves again from their examples")
+RECOGNISER_VERSION = f"moves-{_ARCHIVE.format}+networks-{NETWORKS_VERSION}"
 REST = -1  # the label of dancing that is none of the moves
 # Other dancing seldom resembles an example more than this. The shorter the example, the more easily it fits.
 CHANCE, CHANCE_OF_ONE_SECOND = 0.36, 0.16
@@ -100,11 +101,13 @@ class Recogniser:
         }
         parts = {"samples": self.samples} | {kind: each.arrays() for kind, each in self.classifiers.items()}
         arrays |= {f"{kind}.{name}": each for kind, part in parts.items() for name, each in part.items()}
-        return archive_bytes(RECOGNISER_VERSION, arrays)
+        return _ARCHIVE.packed(arrays | {"networks": np.array(NETWORKS_VERSION)})
 
     @classmethod
     def from_bytes(cls, data: bytes, source: str | Path = "The recogniser") -> "Recogniser":
-        with opened_archive(source, data, RECOGNISER_VERSION, "Learn the moves again from their examples") as arrays:
+        with _ARCHIVE.opened(source, data) as arrays:
+            if arrays["networks"] != NETWORKS_VERSION:
+                raise _ARCHIVE.outdated(source)
             cuts = np.cumsum(arrays["rows"])[:-1]
             steps = tuple(map(Steps, np.split(arrays["directions"], cuts), np.split(arrays["movement"], cuts)))
             samples = {name: arrays[f"samples.{name}"] for name in SKELETON_VIEWS + VIDEO_VIEWS}

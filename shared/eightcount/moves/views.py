@@ -21,7 +21,9 @@ Views = dict[str, FloatArray]
 
 def views_of(sides: Sides, stretches: Sequence[slice]) -> Views:
     described = [[_describe(side[rows]) for rows in stretches] for side in sides]
-    return {name: np.array([[each[name] for each in side] for side in described], np.float32) for name in described[0][0]}
+    return {
+        name: np.array([[each[name] for each in side] for side in described], np.float32) for name in described[0][0]
+    }
 
 
 def joined(parts: Sequence[Views]) -> Views:
