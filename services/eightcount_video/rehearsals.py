@@ -72,6 +72,7 @@ class RehearsalJob:
 
     async def _store(self, found: Found, files: RehearsalFiles) -> None:
         blobs: dict[str, bytes | Path | None] = {files.track(n): npz for n, npz in enumerate(found.motions, start=1)}
+        blobs |= {files.descriptors(n): npz for n, npz in enumerate(found.descriptors, start=1)}
         blobs |= {files.waiting_film.video: found.video, files.waiting_film.sound: found.sound}
         for key, content in (blobs | {files.tracks: found.facts.SerializeToString()}).items():
             if content:

@@ -1,6 +1,6 @@
 """Finds the dancers in a group's video or motion files, as `eightcount sync` does. It loads its libraries late."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from eightcount_api.conversions import to_count_grid
 from eightcount_api.tracks import MAX_TRACKS, MIN_DANCERS, describe_tracks
 from eightcount_api.v1 import rehearsals_pb2 as pb
 
-_TRACKING_SHARE = 0.85
+_TRACKING_SHARE, _DESCRIBED_SHARE = 0.75, 0.88
 
 
 @dataclass(slots=True)
@@ -23,6 +23,7 @@ class Found:
     motions: list[bytes]
     video: Path | None = None
     sound: bytes | None = None
+    descriptors: Sequence[bytes] = ()
 
 
 def read_files(names: Mapping[str, str], progress: Progress) -> Found:
@@ -51,6 +52,7 @@ def track_video(path: Path, lesson_sound: Path | None, bpm: float | None, may_ke
     from eightcount.capture.group import track_group
     from eightcount.capture.sources import Recording
     from eightcount.coaching.coach import counts_in_music, music_offsets_s
+    from eightcount.moves.filming import describe_video
     from eightcount.music.audio import PLAYBACK_RATE, playback_mp3, read_audio
     from eightcount.vision.playable import write_playable
 
@@ -70,9 +72,12 @@ def track_video(path: Path, lesson_sound: Path | None, bpm: float | None, may_ke
     if lesson_sound:
         facts.music_offsets_s.extend(music_offsets_s(Recording(filmed.motion, read_audio(lesson_sound)), filmed))
     found = Found(facts, [npz_bytes(person.motion, person.keypoints2d) for person in group.people])
+    keypoints, describing = [person.keypoints2d for person in group.people], part(_TRACKING_SHARE, _DESCRIBED_SHARE)
+    footages = describe_video(path, filmed.motion.times_s, keypoints, filmed.audio, describing)
+    found.descriptors = [footage.to_bytes() for footage in footages]
     if may_keep and not group.bystanders:
         found.video = path.with_name("playable.mp4")
-        facts.video.start_s = write_playable(path, found.video, part(_TRACKING_SHARE, 1))
+        facts.video.start_s = write_playable(path, found.video, part(_DESCRIBED_SHARE, 1))
         facts.video.width_px, facts.video.height_px = group.size_px
         if sound := read_audio(path, PLAYBACK_RATE):
             found.sound, facts.has_sound = playback_mp3(sound), True

@@ -58,6 +58,10 @@ class RehearsalFiles:
     def track(self, number: int) -> str:
         return f"{self.waiting}/{number}.npz"
 
+    def descriptors(self, number: int) -> str:
+        """Of that track, where it came from a video."""
+        return f"{self.waiting}/{number}.descriptors.npz"
+
     @property
     def waiting_film(self) -> Film:
         return Film(self.waiting)

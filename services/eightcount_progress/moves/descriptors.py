@@ -1,5 +1,8 @@
 """A video's descriptors stay while its dancer may be recorded and, unless it is free practice, allows training."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 from sqlalchemy import delete, select
 
 from eightcount_api.errors import NotFoundError
@@ -19,6 +22,18 @@ async def note_descriptors(runtime: Runtime, take: TakeRow) -> None:
         return
     async with store.changing(runtime.database, take) as (session, _):
         await session.merge(DescribedRow(**store.owned_like(take)))
+
+
+async def adopt_descriptors(runtime: Runtime, take: TakeRow, keys: Iterable[str]) -> list[DescribedRow]:
+    """For a take that is made of a group's tracks: the longest's, if any. The rows are to be added with the take."""
+    found = []
+    for key in keys:
+        with suppress(NotFoundError):
+            found.append(await runtime.blobs.get(key))
+    if not found or (take.lesson_id and not (await Studio(runtime, take.studio_id).consent(take.dancer_id)).training):
+        return []
+    await runtime.blobs.put(_key(take), max(found, key=len))
+    return [DescribedRow(**store.owned_like(take))]
 
 
 async def drop_unwanted_descriptors(runtime: Runtime, studio_id: str) -> None:

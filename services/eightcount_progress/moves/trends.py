@@ -30,12 +30,11 @@ class MoveProgress(store.Servicer):
         async with self.database.reading() as session:
             takes = (await session.execute(query.order_by(TakeRow.started_at.desc()).limit(_MOST_TAKES))).all()
         found = await self._moves_in_lessons(takes, caller.studio_id)
-        named = {lesson: each for lesson, each in found.items() if any(part.move_id for part in each.stretches)}
-        takes = [take for take in takes if (take.lesson_id, take.lesson_version) in named]
+        takes = [take for take in takes if (take.lesson_id, take.lesson_version) in found]
         async with self.database.reading() as session:
             wanted = ReviewRow.take_id.in_(take.take_id for take in takes)
             reviews = dict((await session.execute(select(ReviewRow.take_id, ReviewRow.review).where(wanted))).all())
-        trends = await asyncio.to_thread(_trends, takes, reviews, named)
+        trends = await asyncio.to_thread(_trends, takes, reviews, found)
         return pb.MoveTrends(trends=trends, updating=any(each.updating for each in found.values()))
 
     async def _moves_in_lessons(self, takes: Sequence[Any], studio_id: str) -> _Found:
@@ -43,7 +42,7 @@ class MoveProgress(store.Servicer):
             return {}
         asked = pb.LessonVersions(lessons=[pb.LessonVersion(lesson_id=each, version=n) for each, n in lessons])
         reply = await self.runtime.peers.stub(MoveServiceStub, Caller.service(studio_id)).FindLessonsMoves(asked)
-        return dict(zip(lessons, reply.found, strict=True))
+        return {lessons[place]: found for place, found in reply.found.items()}
 
 
 def _trends(newest_first: Sequence[Any], reviews: Mapping[str, str], found: _Found) -> list[pb.MoveTrend]:

@@ -16,9 +16,11 @@ from eightcount_api.v1.lessons_pb2 import Lesson
 from eightcount_api.v1.names_pb2 import Names
 from eightcount_progress import files, store
 from eightcount_progress.levels import level_for
+from eightcount_progress.moves.descriptors import adopt_descriptors
 from eightcount_progress.rehearsals import store as rehearsals
 from eightcount_progress.rehearsals.files import files_of, plan_tidying, tidy
 from eightcount_progress.studio import Studio
+from eightcount_progress.tables.moves import DescribedRow
 from eightcount_progress.tables.rehearsals import RehearsalRow
 from eightcount_progress.tables.takes import TakeRow
 from eightcount_progress.timelines import save_timeline
@@ -61,13 +63,16 @@ class Matching(store.Servicer):
             for take in takes:
                 tidying = await files.plan_tidying(session, take)
                 tidying.due_at = tidying.last_at
+        described = []
         try:
             for take in takes:
                 motion = await self._motion_of(row, numbers[take.dancer_id], names.members[take.dancer_id].name)
                 await self.blobs.put(files.motion_key(take, files.ONLY_MOTION), motion)
+                keys = map(files_of(row).descriptors, numbers[take.dancer_id])
+                described += await adopt_descriptors(self.runtime, take, keys)
             if keeps_video:
                 await self._keep_film(row, found)
-            return await self._commit(row, found, takes, request.leader_id, keeps_video=keeps_video)
+            return await self._commit(row, found, takes, described, request.leader_id, keeps_video=keeps_video)
         except (InvalidError, NotFoundError, NotNowError):
             for take in takes:
                 await files.delete_orphan(self.runtime, take)
@@ -87,7 +92,14 @@ class Matching(store.Servicer):
                 await self.blobs.put(target, path)
 
     async def _commit(
-        self, seen: RehearsalRow, found: pb.RehearsalTracks, takes: list[TakeRow], leader_id: str, *, keeps_video: bool
+        self,
+        seen: RehearsalRow,
+        found: pb.RehearsalTracks,
+        takes: list[TakeRow],
+        described: list[DescribedRow],
+        leader_id: str,
+        *,
+        keeps_video: bool,
     ) -> RehearsalRow:
         async with self.database.writing(seen.studio_id, *(take.dancer_id for take in takes)) as session:
             row = await rehearsals.find(session, seen.rehearsal_id, Caller.service(seen.studio_id))
@@ -99,6 +111,7 @@ class Matching(store.Servicer):
                 if found.HasField("timeline"):
                     await save_timeline(session, take, timeline_of(found.timeline))
                 await store.record(self.database, session, take, files.ONLY_MOTION)
+            session.add_all(described)
             rehearsals.add_dancers(session, row, takes)
             row.leader_id, row.has_sound = leader_id or None, found.has_sound
             row.beats_s, row.first_count = list(found.counts.beats_s), found.counts.first_count

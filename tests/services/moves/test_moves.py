@@ -100,6 +100,7 @@ async def test_a_move_named_later_is_found_in_other_lessons_and_in_old_reviews_a
     assert named(found) == [("Punch", 1, 4), ("Robot arms", 9, 12)]
     assert [each.name for each in found.stretches[1::2]] == ["unknown", "unknown"]
 
+    await school.settled(cast.child, "GetLessonMoves", lesson_id=lesson.lesson_id)
     after = json.loads((await ask(cast.child, "GetReplay", take_id=takes[0].take_id)).payload)
     assert [after["review"][key] for key in ("scores", "segments")] == [
         before["review"][key] for key in ("scores", "segments")

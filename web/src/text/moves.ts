@@ -47,6 +47,7 @@ export const moveWords = {
   steps: {
     title: "Step by step",
     hint: "The poses that the routine passes through.",
+    moves: (names: string[]) => `Its moves: ${names.join(", ")}.`,
     open: "Step through it",
     lead: "Use the arrow keys, or swipe the figure.",
     none: "No pose stands out here: too little movement was seen.",
@@ -90,12 +91,12 @@ export const moveWords = {
   scores: {
     title: "By move",
     reviewHint: "The same scores, for the counts in which each move is danced.",
-    progressHint: "From whole takes. Each move's scores are set only beside those that can be compared.",
+    progressHint: "Each move's latest score, and how it has gone over whole takes.",
     none: "Once a lesson with a named move has been danced in full, its score shows here.",
     workOn: (criterion: string) => `work on ${criterion.toLowerCase()}`,
     takes: (takes: number) => several(takes, "take"),
     findings: (ranks: number[]) =>
-      ranks.length > 0 && `${ranks.length === 1 ? "moment" : "moments"} ${ranks.join(", ")}`,
+      ranks.length > 0 && `see ${ranks.length === 1 ? "moment" : "moments"} ${ranks.join(", ")}`,
     practise: "Practise",
     practiseLabel: (name: string) => `Practise ${name}`,
   },

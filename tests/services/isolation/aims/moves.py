@@ -31,4 +31,4 @@ async def _move_in_the_lesson(studio):
     lesson = {"lesson_id": studio.lesson.lesson_id}
     await studio.ask(studio.teacher, "MarkLessonExample", **lesson, name=f"Move {studio.tag}", span=SPAN)
     await _worked_out(studio)
-    return {"lessons": [lesson | {"version": 1}]}
+    return {"lessons": [lesson | {"version": 1}], "wait_s": 8}

@@ -110,7 +110,11 @@ function Review({ take, onChange }: { take: Take; onChange: () => void }) {
             practise={isAtHome && payload.weakest_counts && <Practise take={take} counts={payload.weakest_counts} />}
             notes={(count, onShowCount) => (
               <>
-                <ReviewByMove moves={payload.moves} lesson_id={isAtHome ? take.lesson_id : undefined} />
+                <ReviewByMove
+                  moves={payload.moves}
+                  findings={payload.review.findings}
+                  lesson_id={isAtHome ? take.lesson_id : undefined}
+                />
                 <TeacherNotes {...{ take, count, onShowCount, onChange }} />
               </>
             )}

@@ -1,6 +1,7 @@
 /** Scores move by move: in one review, and over time. */
 
 import "./moves.css";
+import type { Finding } from "../../payload";
 import { text } from "../../text";
 import { words as appWords } from "../../text/app";
 import { classWords } from "../../text/classes";
@@ -20,19 +21,23 @@ export interface ReviewedMove {
   name: string;
   overall: number | null;
   counts: [number, number][];
-  /** Indexes into the review's findings. */
-  findings: number[];
 }
 
-/** With `lesson_id`, each has a way to practise it. */
-export function ReviewByMove({ moves, lesson_id }: { moves: ReviewedMove[]; lesson_id?: string }) {
-  const row = ({ move_id, name, overall, counts, findings }: ReviewedMove) => (
+interface ReviewProps {
+  moves: ReviewedMove[];
+  findings: Finding[];
+  /** With it, each move has a way to practise it. */
+  lesson_id?: string;
+}
+
+export function ReviewByMove({ moves, findings, lesson_id }: ReviewProps) {
+  const row = ({ move_id, name, overall, counts }: ReviewedMove) => (
     <Row
       key={move_id}
       name={name}
       detail={appWords.list(
         counts.map((range, index) => (index ? text.countRange(range) : text.counts(range))).join(", "),
-        words.findings(findings.map((index) => index + 1)),
+        words.findings(findings.flatMap(({ move }, index) => (move === name ? [index + 1] : []))),
       )}
     >
       {overall === null ? <span class="quiet">{text.score(null)}</span> : <Score value={overall} />}

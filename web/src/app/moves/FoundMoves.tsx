@@ -58,7 +58,11 @@ interface ListProps {
   onShow: (stretch: Stretch) => void;
 }
 
-export function MoveList({ found: { stretches, updating }, current, onShow }: ListProps) {
+export function MoveList({ found, current, onShow }: ListProps) {
+  const { updating } = found;
+  // A lesson's lead-in has no counts, and is no part of the dance.
+  const isCounted = found.stretches.some(({ counts }) => counts);
+  const stretches = found.stretches.filter(({ counts }) => counts || !isCounted);
   const [isExpanded, setExpanded] = useState(false);
   return (
     <>

@@ -39,22 +39,20 @@ function Repertoire() {
           {words.practice.start}
         </a>
       )}
+      {me.teaches && <NameOne />}
+      {me.role === "student" && Boolean(load.value?.moves.length) && <ProgressByMove dancer_id={me.member_id} />}
       <Loaded load={load}>
         {({ moves }) => (
-          <>
-            <ul class="lessons">
-              {moves.map((move) => (
-                <li key={move.move_id}>
-                  <Tile move={move} />
-                </li>
-              ))}
-              {!moves.length && !me.teaches && <li class="card">{words.none}</li>}
-            </ul>
-            {me.role === "student" && moves.length > 0 && <ProgressByMove dancer_id={me.member_id} />}
-          </>
+          <ul class="lessons">
+            {moves.map((move) => (
+              <li key={move.move_id}>
+                <Tile move={move} />
+              </li>
+            ))}
+            {!moves.length && !me.teaches && <li class="card">{words.none}</li>}
+          </ul>
         )}
       </Loaded>
-      {me.teaches && <NameOne />}
     </Page>
   );
 }
@@ -76,7 +74,7 @@ function NameOne() {
   const load = useLoad(async () => (await loadLessons()).filter((lesson) => lesson.version));
   const open = async ({ text }: Entries) => location.assign(`#/moves/lesson/${text("lesson")}`);
   return (
-    <div class="columns">
+    <div class="moves-add">
       <Card title={words.add.title} hint={words.add.hint}>
         <Loaded load={load}>
           {(lessons) =>
