@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -50,9 +50,10 @@ class Replays:
         history = await history_of(take, self._peers.stub(ProgressServiceStub, caller))
         found = await moves_in_lesson_of(take, self._peers.stub(MoveServiceStub, service))
 
+        plain = partial(review_payload, teacher_name=material.lesson.title, student_name=dancer.name, history=history)
+
         def payload(*shown: Any, music: Any) -> dict[str, Any]:
-            names = {"teacher_name": material.lesson.title, "student_name": dancer.name}
-            return told_by_move(review_payload(*shown, music=music, history=history, **names), review, found)
+            return told_by_move(plain(*shown, music=music), review, found)
 
         return await self._replay(take, review, material, service, payload)
 

@@ -51,7 +51,9 @@ class Finder(Servicer):
     async def find_lessons_moves(self, request: pb.LessonVersions, caller: Caller) -> pb.LessonsMoves:
         versions = [(each.lesson_id, each.version) for each in request.lessons]
         found = enumerate(await self._of_lessons(caller.studio_id, versions, request.wait_s or PAGE_WAIT_S))
-        return pb.LessonsMoves(found={n: it for n, it in found if it.updating or any(each.move_id for each in it.stretches)})
+        return pb.LessonsMoves(
+            found={n: it for n, it in found if it.updating or any(each.move_id for each in it.stretches)}
+        )
 
     async def get_take_moves(self, request: TakeRequest, caller: Caller) -> pb.FoundMoves:
         work = await self.dances.take_for(caller, request.take_id)

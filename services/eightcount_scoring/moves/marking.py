@@ -171,7 +171,7 @@ def _to_move(move_id: str, repertoire: Repertoire) -> pb.NamedMove:
     """Everyone sees it, so it is never shown by a student's dancing."""
     rows = [row for row in repertoire.examples if row.move_id == move_id]
     shown = next((_to_example(row) for row in rows if row.lesson_id), None)
-    return pb.NamedMove(move_id=move_id, name=repertoire.names.get(move_id), example_count=len(rows), shown=shown)
+    return pb.NamedMove(move_id=move_id, name=repertoire.names.get(move_id, ""), example_count=len(rows), shown=shown)
 
 
 def _to_example(row: ExampleRow) -> pb.MoveExample:
@@ -179,6 +179,6 @@ def _to_example(row: ExampleRow) -> pb.MoveExample:
         **{name: getattr(row, name) for name in ("example_id", "move_id", "lesson_id", "lesson_version", "take_id")},
         dancer_id=row.dancer_id if row.take_id else "",
         span=TimeSpan(start_s=row.start_s, end_s=row.end_s),
-        counts=CountRange(first_count=row.first_count, last_count=row.last_count) if row.first_count else None,
+        counts=CountRange(first_count=row.first_count, last_count=row.last_count or 0) if row.first_count else None,
         figures=json.loads(row.figures),
     )

@@ -12,24 +12,25 @@ from eightcount.demo import faults
 from eightcount.demo.routine import count_grid, teacher_motion
 from eightcount.motion.skeleton import Joint
 from eightcount.moves.spans import Span
-from eightcount_api.catalog import calls
 from eightcount_api.errors import InvalidError, NotFoundError, NotNowError
 from eightcount_api.v1.common_pb2 import LEVEL_ADVANCED, LEVEL_BEGINNER
 from eightcount_api.v1.progress_pb2 import TAKE_STATE_RECORDED
 from eightcount_progress.tables.takes import TakeRow
 from eightcount_scoring.moves.figures import figures_at
+from eightcount_scoring.moves.repertoire import drop_examples_of_lost_takes
 from eightcount_scoring.moves.stretches import with_marks
 from eightcount_scoring.tables.moves import ExampleRow, KeyPosesRow
 from eightcount_service.blobs import descriptors_key
+from eightcount_service.rehearsal_files import RehearsalFiles
 from tests.services.cast import new_lesson, new_rig, new_studio, set_consent
-from tests.services.stack import eventually
+from tests.services.rehearsals.troupe import CALLS, Troupe, danced
+from tests.services.stack import eventually, files_holding
 from tests.services.takes import import_take, obeying, reviewed
 from tests.services.video.conftest import films
 from tests.services.video.making import Draft, captured, hand_in
 
 __all__ = ["films"]
 
-CALLS = {call.name: call for call in calls().values()}
 GRID = count_grid()
 # With no count-in, so that a lesson made from it with a tempo has the routine's counts.
 ROUTINE = teacher_motion().between(GRID.time_s(1), GRID.time_s(17) + 0.2)
@@ -64,9 +65,10 @@ class School:
         async with self.stack.runtimes["scoring"].database.reading() as session:
             return (await session.scalars(select(table))).all()
 
-    async def expire(self, host, days_ago):
-        before = datetime.now(UTC) - timedelta(days=days_ago)
-        await self.ask(self.cast.service, "Expire", host, takes_before=before, videos_before=before)
+
+async def expire(stack, cast, host, days_ago):
+    before, call = datetime.now(UTC) - timedelta(days=days_ago), CALLS["Expire"]
+    await stack.peers.call(call, call.request(takes_before=before, videos_before=before), cast.service, host)
 
 
 @pytest.fixture
@@ -168,7 +170,13 @@ async def test_a_dancers_example_goes_with_their_consent_their_take_and_the_rete
     await set_consent(school.stack, cast.guardian, cast.child, recording=True, training=True)
     await mark()
     for days_ago, left in ((2, 1), (0.5, 0)):
-        await school.expire("scoring", days_ago)
+        await expire(school.stack, cast, "scoring", days_ago)
+        assert len(await school.rows(ExampleRow)) == left
+
+    await mark()
+    for restored_ids, left in (([take.take_id], 1), ([classmates.take_id], 0)):
+        async with school.stack.runtimes["scoring"].database.locking(cast.studio_id) as session:
+            await drop_examples_of_lost_takes(session, cast.studio_id, restored_ids)
         assert len(await school.rows(ExampleRow)) == left
 
     await mark()
@@ -200,16 +208,39 @@ async def test_a_move_from_a_lessons_video_is_found_in_free_practice_whose_video
     async def stored():
         return set(await stack.blobs.sizes(work.motion_key.rpartition("/")[0]))
 
-    await school.expire("progress", 1)
+    await expire(school.stack, cast, "progress", 1)
     assert await stored() == {work.motion_key, descriptors_key(work.motion_key)}
     await set_consent(stack, cast.guardian, cast.child)
-    await school.expire("progress", 1)
+    await expire(school.stack, cast, "progress", 1)
     assert await stored() == {work.motion_key}
     assert not (await ask(cast.child, "GetTakeKeyPoses", take_id=request.take_id)).from_video
 
     rig, link = await new_rig(stack, cast)
     async with obeying(rig, link):
         assert not (await ask(cast.classmate, "StartTake", rig_id=rig.rig_id)).lesson_id
+
+
+async def test_a_groups_descriptors_go_to_the_matched_dancers_alone(stack):
+    await stack.start("studio", "progress")
+    troupe = await Troupe.of(stack)
+    rehearsal = await troupe.filmed([danced(place, length_s=4) for place in range(3)])
+    files, described = (
+        RehearsalFiles(troupe.cast.studio_id, rehearsal.rehearsal_id),
+        [b"first's", b"second's", b"third's"],
+    )
+    for number, content in enumerate(described, start=1):
+        await stack.blobs.put(files.descriptors(number), content)
+
+    def holders():
+        found = (files_holding(stack.settings.folder / "blobs", content) for content in described)
+        return [[path.parents[2].name for path in paths] for paths in found]
+
+    child, classmate = troupe.pair
+    await troupe.match(rehearsal, [child, None, classmate])
+    assert holders() == [[child.member_id], [], [classmate.member_id]]
+    await set_consent(stack, classmate, classmate)
+    await expire(stack, troupe.cast, "progress", 1)
+    assert holders() == [[child.member_id], [], []]
 
 
 def test_a_teachers_mark_replaces_what_was_found_under_it():

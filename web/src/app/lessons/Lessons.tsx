@@ -5,6 +5,7 @@ import { classWords } from "../../text/classes";
 import { type Api, call, pages } from "../api";
 import { Agenda } from "../classes/Agenda";
 import { useScoreText } from "../classes/pieces";
+import { CouplesLink } from "../couples/Link";
 import { useLoad } from "../load";
 import { useMe } from "../me";
 import { Figures } from "../moves/Figure";
@@ -55,9 +56,12 @@ export function Lessons() {
       </Loaded>
       {me.teaches && <Archive />}
       {!me.teaches && (
-        <a class="button" href={`#/report/${me.member_id}`}>
-          {said.report}
-        </a>
+        <div class="buttons">
+          <a class="button" href={`#/report/${me.member_id}`}>
+            {said.report}
+          </a>
+          <CouplesLink dancer_id={me.member_id} />
+        </div>
       )}
     </Page>
   );
