@@ -77,5 +77,6 @@ def _measure_duration_s(path: Path, zero_s: float) -> float:
 
 
 def _packets(container: InputContainer, *streams: Stream) -> Iterator["av.Packet[Any]"]:
-    with suppress(av.FFmpegError):
+    # PyAV ends with IndexError, after the last packet, where a stream began in mid-file, as MPEG-TS allows.
+    with suppress(av.FFmpegError, IndexError):
         yield from container.demux(*streams)

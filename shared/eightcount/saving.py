@@ -21,6 +21,16 @@ def replace_file(path: Path, content: bytes, *, mode: int = 0o666) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 
+def sync_to_disk(path: Path) -> None:
+    """A file's content, or a folder's names, which a power cut could otherwise undo. Windows cannot open a folder."""
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def check_writable(path: Path) -> None:
     """Called before any slow work or dancing, so that it is not lost to a mistyped path."""
     try:

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
+from eightcount.saving import sync_to_disk
 from eightcount_api.errors import NotFoundError, UnavailableError
 from eightcount_service.settings import Settings
 
@@ -60,9 +61,11 @@ class Blobs:
             self._store = LocalStore(settings.folder / "blobs", mkdir=True)
 
     async def put(self, key: str, content: bytes | Path | IO[bytes]) -> None:
-        """All of it or none of it."""
+        """All of it or none of it, and it outlasts a power cut."""
         with _using_store():
             await self._store.put_async(key, content, max_concurrency=2)
+            if isinstance(self._store, LocalStore):
+                await asyncio.to_thread(_sync_blob, Path(self._store.prefix or ""), key)
 
     async def get(self, key: str) -> bytes:
         with _using_store():
@@ -130,12 +133,20 @@ class Blobs:
             yield path
 
 
+def _sync_blob(root: Path, key: str) -> None:
+    """obstore does not, and whatever the blob was made from is deleted next."""
+    with suppress(FileNotFoundError):
+        for part in (Path(key), *Path(key).parents):
+            sync_to_disk(root / part)
+
+
 @contextmanager
 def _using_store() -> Iterator[None]:
     try:
         yield
-    except FileNotFoundError:
-        raise NotFoundError("There is no such file.") from None
-    except (BaseError, OSError):
+    except (BaseError, OSError) as error:
+        # S3 answers 404 for a missing bucket too. Work must wait for that, not be dropped as gone.
+        if isinstance(error, FileNotFoundError) and "NoSuchBucket" not in str(error):
+            raise NotFoundError("There is no such file.") from None
         # Its text holds the key, and so a member's id.
         raise UnavailableError("The file store cannot be reached. Try again in a moment.") from None

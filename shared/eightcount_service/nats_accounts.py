@@ -6,8 +6,10 @@ for a reply, and so have the server call it.
 
 import base64
 import json
+import shutil
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,8 @@ _FROM_RIGS = (("stream", EVERY_RIG.told), ("service", EVERY_RIG.command))
 _FROM_SERVICES = (("service", EVERY_RIG.asked), ("stream", EVERY_RIG.head))
 # The server keeps the newer of two claims, so those in its configuration never undo a revocation.
 _LONG_AGO = 1
-_FAR_FUTURE = 2**40
+# A revocation holds against every credential issued before its time. Which of these it is tells us whether to lift it.
+FOR_GOOD, FOR_NOW = 2**40, 2**39
 
 
 class NatsAccounts:
@@ -53,9 +56,9 @@ class NatsAccounts:
         limits = {"subs": 8, "data": -1, "payload": MAX_RIG_MESSAGE_BYTES}
         return _claims(self._rigs, rig_public_key, "user", permissions | limits)
 
-    def rigs_claims(self, revoked_keys: Iterable[str]) -> str:
+    def rigs_claims(self, revoked_keys: Iterable[str], paused_keys: Iterable[str] = ()) -> str:
         """The server drops those rigs at once. Each update replaces the last, so it must name them all."""
-        revocations = {"revocations": dict.fromkeys(revoked_keys, _FAR_FUTURE)}
+        revocations = {"revocations": dict.fromkeys(paused_keys, FOR_NOW) | dict.fromkeys(revoked_keys, FOR_GOOD)}
         return self._account(self._rigs, self._rigs_traffic() | revocations, int(time.time()))
 
     def server_config(
@@ -76,7 +79,7 @@ class NatsAccounts:
             "listen": listen,
             # Every revoked key travels in one message, and this holds about 80,000. A rig's own limit is far lower.
             "max_payload": 8 * 2**20,
-            "jetstream": {"store_dir": str(store)},
+            "jetstream": {"store_dir": str(store), **_room_in(store)},
             "operator": _claims(self._operator, public_key(self._operator), "operator", {}),
             "system_account": public_key(self._system),
             # A server that was away learns of revocations from the others this soon. By default it takes a minute.
@@ -109,6 +112,15 @@ class NatsAccounts:
     def _credential(self, account: str) -> Credential:
         seed = make_seed()
         return Credential(_claims(account, public_key(seed), "user", _NO_LIMITS), seed)
+
+
+def _room_in(store: Path) -> dict[str, int]:
+    """NATS takes 3/4 of what is free as it starts, so after a restart a half-full store would be over its limit."""
+    held_bytes = 0
+    for path in store.glob("jetstream/**/*.blk"):
+        with suppress(FileNotFoundError):
+            held_bytes += path.stat().st_size
+    return {"max_file_store": max((shutil.disk_usage(store).free + held_bytes) * 3 // 4, 1)} if held_bytes else {}
 
 
 def _traffic(exports: Iterable[tuple[str, str]], imports: Iterable[tuple[str, str]], other: str) -> dict[str, Any]:

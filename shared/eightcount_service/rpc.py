@@ -20,8 +20,11 @@ from eightcount_service.settings import Settings
 from eightcount_service.traces import PARENT_HEADER, Step, traced
 
 IDENTITY_HEADER = "x-identity"
-# Requests keep to gRPC's 4 MiB. The replay of the longest take does not.
-_MAX_REPLY_BYTES = 64 * 2**20
+# Requests keep to gRPC's own limit. The replay of the longest take does not.
+_MAX_REQUEST_BYTES, _MAX_REPLY_BYTES = 4 * 2**20, 64 * 2**20
+# A refusal travels in a header, where a byte may take three and gRPC starts dropping calls at 8 KiB.
+_MAX_REFUSAL_BYTES = 2000
+_PING_MS = 10_000
 CHANNEL_OPTIONS = (
     ("grpc.max_receive_message_length", _MAX_REPLY_BYTES),
     ("grpc.lb_policy_name", "round_robin"),
@@ -31,7 +34,14 @@ CHANNEL_OPTIONS = (
     # By default 30 s, in which a rolling restart can replace every address that it knows.
     ("grpc.dns_min_time_between_resolutions_ms", 500),
     ("grpc.enable_http_proxy", 0),
+    # By default it never pings, and so keeps calling a machine that has died until TCP gives up.
+    ("grpc.keepalive_time_ms", _PING_MS),
+    ("grpc.keepalive_timeout_ms", _PING_MS),
+    ("grpc.http2.ping_timeout_ms", _PING_MS),
+    ("grpc.http2.max_pings_without_data", 0),
 )
+# By default, the third of those pings during one slow call would end its connection.
+SERVER_OPTIONS = (("grpc.http2.max_ping_strikes", 0),)
 _CODES: dict[type[errors.RefusalError], grpc.StatusCode] = {
     errors.InvalidError: grpc.StatusCode.INVALID_ARGUMENT,
     errors.NotSignedInError: grpc.StatusCode.UNAUTHENTICATED,
@@ -49,6 +59,8 @@ _OUTAGES = (
     grpc.StatusCode.DEADLINE_EXCEEDED,
     grpc.StatusCode.CANCELLED,
     grpc.StatusCode.RESOURCE_EXHAUSTED,
+    # During an upgrade, from a replica of the release before.
+    grpc.StatusCode.UNIMPLEMENTED,
 )
 
 CALL_SECONDS = Histogram("eightcount_rpc_seconds", "Calls answered", ["service", "method", "code"])
@@ -75,10 +87,13 @@ class Peers:
         host = host or call.host
         send: Any = self.channels[host].unary_unary(call.path, None, call.response.FromString)
         metadata = ((IDENTITY_HEADER, caller.signed(self._key, call.path)), (REQUEST_ID_HEADER, request_id.get()))
+        # gRPC's own refusal would pass for an outage, and be tried again for ever.
+        if len(data := request.SerializeToString()) > _MAX_REQUEST_BYTES:
+            raise errors.InvalidError(f"The request is over the limit of {_MAX_REQUEST_BYTES // 2**20} MiB. Send less.")
         try:
             with traced(f"{call.service}/{call.name}", "CLIENT") as step:
                 parent = ((PARENT_HEADER, step.span_id),) if step.span_id else ()
-                reply = await send(request.SerializeToString(), timeout=call.deadline_s, metadata=metadata + parent)
+                reply = await send(data, timeout=call.deadline_s, metadata=metadata + parent)
             return cast(Message, reply)
         except grpc.aio.AioRpcError as error:
             if _REFUSAL_HEADER in (error.trailing_metadata() or ()):
@@ -127,10 +142,14 @@ def _guarded(call: Call, servicer: object, keys: list[bytes]) -> Callable[[bytes
             caller = Caller.verified(identity, keys, call.path)
             caller.check(call.rule)
             response: Message = await getattr(servicer, method)(parse(call.request, data), caller)
+            if len(reply := response.SerializeToString()) > _MAX_REPLY_BYTES:
+                raise errors.NotNowError(
+                    f"The answer is over the limit of {_MAX_REPLY_BYTES // 2**20} MiB. Ask for less."
+                )
             code = grpc.StatusCode.OK
-            return response.SerializeToString()
+            return reply
         except errors.RefusalError as refusal:
-            code, details = _CODES[type(refusal)], str(refusal)
+            code, details = _CODES[type(refusal)], _shortened(str(refusal))
             context.set_trailing_metadata(((_REFUSAL_HEADER, "1"),))
         except Exception:
             log.exception("%s failed", call.name)
@@ -144,3 +163,11 @@ def _guarded(call: Call, servicer: object, keys: list[bytes]) -> Callable[[bytes
         return b""
 
     return answer
+
+
+def _shortened(text: str) -> str:
+    """In the middle, since a refusal ends with what to do."""
+    data, half = text.encode(errors="replace"), _MAX_REFUSAL_BYTES // 2
+    if len(data) > _MAX_REFUSAL_BYTES:
+        data = data[:half] + " … ".encode() + data[-half:]
+    return data.decode(errors="ignore")

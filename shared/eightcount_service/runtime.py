@@ -107,7 +107,7 @@ class Runtime:
         status = health.aio.HealthServicer()
         handlers = [rpc.handlers(service, servicer, self.settings) for service, servicer in self._servicers.items()]
         # With port sharing on, a second copy would silently take half of the calls.
-        options = [("grpc.so_reuseport", 0), ("grpc.max_connection_age_ms", _CONNECTION_AGE_MS)]
+        options = [("grpc.so_reuseport", 0), ("grpc.max_connection_age_ms", _CONNECTION_AGE_MS), *rpc.SERVER_OPTIONS]
         server = grpc.aio.server(handlers=handlers, options=options, maximum_concurrent_rpcs=_MAX_CALLS_AT_ONCE)
         health_pb2_grpc.add_HealthServicer_to_server(status, server)
         server.add_insecure_port(f"{self.settings.host}:{self.settings.grpc_port}")

@@ -1,6 +1,7 @@
 """The two JetStream streams, and a service's outbox into one of them."""
 
 import asyncio
+from collections import Counter
 from contextlib import suppress
 
 from nats.js import errors as js_errors
@@ -9,7 +10,7 @@ from sqlalchemy import delete, select
 
 from eightcount_api import subjects
 from eightcount_api.link import Link
-from eightcount_api.subjects import ANY
+from eightcount_api.subjects import ANY, RigSubjects
 from eightcount_service.database import Database
 from eightcount_service.logs import REQUEST_ID_HEADER
 
@@ -24,7 +25,9 @@ _OUTBOX_BATCH = 200
 # For what another replica announced just before it died.
 _OUTBOX_POLL_S = 2
 # NATS's codes for a message that is already gone.
-_NO_SUCH_MESSAGE = (10037, 10043, 10057)
+_NO_SUCH_MESSAGE = (10037, 10043)
+# It has one code for every other failure to delete, a disk's too.
+_ALSO_GONE = ("no message found", "stream store EOF")
 
 
 def stream_of(subject: str) -> str:
@@ -48,7 +51,7 @@ async def wipe_message(link: Link, stream: str, sequence: int) -> None:
         try:
             await link.client.jetstream().delete_msg(stream, sequence)
         except js_errors.APIError as error:
-            if error.err_code not in _NO_SUCH_MESSAGE:
+            if error.err_code not in _NO_SUCH_MESSAGE and error.description not in _ALSO_GONE:
                 raise
 
 
@@ -59,6 +62,17 @@ async def wipe_subject(link: Link, subject: str) -> None:
             message = await link.client.jetstream().get_msg(stream, sequence + 1, subject, next=True)
             sequence = message.seq or 0
             await wipe_message(link, stream, sequence)
+
+
+async def backlogs_over(link: Link, messages: int) -> dict[RigSubjects, int]:
+    """The rigs with more than this in the spool stream. NATS lists 100,000 subjects: the rest show as those drain."""
+    backlogs = Counter[RigSubjects]()
+    with link.using_nats(), suppress(js_errors.NotFoundError):
+        jetstream = link.client.jetstream()
+        if (await jetstream.stream_info(SPOOL)).state.messages > messages:
+            for subject, count in ((await jetstream.stream_info(SPOOL, ">")).state.subjects or {}).items():
+                backlogs[RigSubjects.of(subject)] += count
+    return {rig: count for rig, count in backlogs.items() if count > messages}
 
 
 async def relay_outbox(database: Database, link: Link) -> None:

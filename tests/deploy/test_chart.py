@@ -140,6 +140,12 @@ def test_the_network_policies_allow_only_the_paths_that_are_used():
     }
 
 
+def test_rigs_keep_their_own_addresses_where_the_policy_goes_by_them():
+    options = (), ("--set", "networkPolicy.rigNetworks={203.0.113.0/24}")
+    services = [by_name(render(*each), "Service")["nats"]["spec"] for each in options]
+    assert [each.get("externalTrafficPolicy") for each in services] == [None, "Local"]
+
+
 def test_no_two_installs_share_a_secret():
     first, second = (by_name(render(), "Secret") for _ in range(2))
     assert not {value for each in first.values() for value in each["data"].values()} & {

@@ -32,6 +32,7 @@ def events(slo, good, bad):
 SERVING, QUEUE = 'serving{part="scoring"}', 'queued_messages{consumer="scoring-reviews"}'
 DONE, DISK = 'messages_total{consumer="scoring-reviews",outcome="done"}', 'disk_used_ratio{disk="nats"}'
 EXPIRY, UNSCORED = 'certificate_expiry_timestamp_seconds{certificate="nats"}', 'first_reviews_total{outcome="unscored"}'
+VOLUME = 'kubelet_volume_stats_%s_bytes{namespace="eightcount",persistentvolumeclaim="data-%s-postgres-0"}'
 # Each is just short of its alert.
 WELL = {
     SERVING: f"{steady(1, MINUTES - 2)} 0 0",
@@ -49,6 +50,9 @@ WELL = {
     "oldest_erasure_seconds": steady(4 * DAY_S),
     "clock_skew_seconds": steady(0.004),
     DISK: steady(0.79),
+    **{VOLUME % ("capacity", release): steady(100) for release in ("eightcount", "another")},
+    VOLUME % ("available", "eightcount"): steady(21),
+    VOLUME % ("available", "another"): steady(1),
     EXPIRY: steady(15 * DAY_S),
     "last_backup_timestamp_seconds": steady(-23 * 3600),
     **events("availability", rising(2000), rising(1)),
@@ -84,6 +88,7 @@ CASES = [
     ({"clock_skew_seconds": steady(0.006)}, "ClockSkew"),
     ({DISK: steady(0.94)}, "DiskFilling"),
     ({DISK: steady(0.96)}, "DiskFilling DiskFull"),
+    ({VOLUME % ("available", "eightcount"): steady(4)}, "DiskFilling DiskFull"),
     ({EXPIRY: steady(3 * DAY_S)}, "CertificateExpiring"),
     ({EXPIRY: steady(DAY_S)}, "CertificateExpiring CertificateAlmostExpired"),
     ({"last_backup_timestamp_seconds": steady(-2 * DAY_S)}, "BackupStale"),
@@ -96,7 +101,10 @@ def promtool_test(changes, firing):
         "eval_time": f"{MINUTES}m",
         "exp_samples": [{"labels": f'{{alertname="Eightcount{name}"}}', "value": 1} for name in firing.split()],
     }
-    series = [{"series": f"eightcount_{name}", "values": values} for name, values in (WELL | changes).items()]
+    series = [
+        {"series": name if name.startswith("kubelet_") else f"eightcount_{name}", "values": values}
+        for name, values in (WELL | changes).items()
+    ]
     return {"name": str(changes), "interval": "1m", "input_series": series, "promql_expr_test": [check]}
 
 
@@ -113,6 +121,7 @@ def test_each_alert_links_to_its_entry_in_the_operators_copy_of_the_runbook():
     values = "monitoring.runbookUrl=https://example.org/runbook,monitoring.labels.release=watcher"
     rules = by_name(render(*MONITORED, "--set", values), "PrometheusRule")["rules"]
     assert rules["metadata"]["labels"]["release"] == "watcher"
+    assert 'namespace="default", persistentvolumeclaim="data-eightcount-postgres-0"' in str(rules["spec"])
     alerts = [rule for group in rules["spec"]["groups"] for rule in group["rules"] if "alert" in rule]
     entries = re.findall(r"^### (\w+)$", (CHART.parents[1] / "docs/runbook.md").read_text(), re.MULTILINE)
     links = {each["alert"]: each["annotations"]["runbook_url"] for each in alerts}

@@ -1,3 +1,5 @@
+import io
+
 import av
 import numpy as np
 import pytest
@@ -62,3 +64,24 @@ def test_fifteen_minutes_is_the_limit_whether_or_not_the_file_states_its_length(
         assert (media.container.duration is None) == bool(mux)
         assert media.duration_s == pytest.approx(900, abs=0.1)
     assert "15 minutes" in refusal(film(905))
+
+
+def test_a_transport_stream_in_which_other_streams_begin_later_is_read_to_its_end(tmp_path):
+    def part(frames, stream_count):
+        file = io.BytesIO()
+        with av.open(file, "w", format="mpegts") as container:
+            streams = [container.add_stream("mpeg2video", rate=25, width=64, height=64) for _ in range(stream_count)]
+            for number in frames:
+                for stream in streams:
+                    picture = av.VideoFrame.from_ndarray(np.full((64, 64, 3), number % 255, np.uint8), "rgb24")
+                    picture.pts = number
+                    container.mux(stream.encode(picture))
+            for stream in streams:
+                container.mux(stream.encode())
+        return file.getvalue()
+
+    path = tmp_path / "broadcast.ts"
+    path.write_bytes(part(range(250), 1) + part(range(250, 275), 6) + part(range(275, 7500), 1))
+    with open_media(path) as media:
+        assert len(media.container.streams) == 1
+        assert sum(1 for _ in media.decode(media.container.streams.video[0])) >= 7495

@@ -127,6 +127,12 @@ groups:
         annotations:
           summary: "Two gateways' clocks are at least {{ humanizeDuration $value }} apart"
           runbook_url: "docs/runbook.md#eightcountclockskew"
+      # Postgres cannot say how full its disk is. The chart puts its own claim's names here.
+      - record: eightcount_disk_used_ratio
+        expr: >-
+          max(1 - kubelet_volume_stats_available_bytes{namespace="eightcount", persistentvolumeclaim="data-eightcount-postgres-0"}
+          / kubelet_volume_stats_capacity_bytes)
+        labels: {disk: postgres}
       - alert: EightcountDiskFilling
         expr: max by (disk) (eightcount_disk_used_ratio) > 0.8
         for: 30m

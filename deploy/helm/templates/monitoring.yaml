@@ -21,7 +21,9 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata: {{ include "monitoringMetadata" (list . "rules") }}
-spec: {{ .Files.Get "files/rules.yaml" | replace "docs/runbook.md" .Values.monitoring.runbookUrl | fromYaml | toJson }}
+{{- $claim := printf `namespace="%s", persistentvolumeclaim="data-%s-0"` .Release.Namespace (include "name" (list . "postgres")) }}
+{{- $rules := .Files.Get "files/rules.yaml" | replace `namespace="eightcount", persistentvolumeclaim="data-eightcount-postgres-0"` $claim }}
+spec: {{ $rules | replace "docs/runbook.md" .Values.monitoring.runbookUrl | fromYaml | toJson }}
 {{- end }}
 {{- if .Values.monitoring.dashboards }}
 {{- $metadata := include "monitoringMetadata" (list . "dashboards") | fromJson }}

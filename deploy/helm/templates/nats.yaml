@@ -50,7 +50,10 @@ spec:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
           {{- include "confined" . | nindent 10 }}
           resources: {{ toJson .Values.nats.resources }}
-          volumeMounts: [{name: config, mountPath: /run/nats}]
+          volumeMounts:
+            - {name: config, mountPath: /run/nats}
+            # To measure it.
+            - {name: streams, mountPath: /var/lib/nats, readOnly: true}
       containers:
         - name: nats
           image: {{ .Values.nats.image }}
@@ -91,6 +94,10 @@ metadata:
   annotations: {{ toJson .Values.nats.service.annotations }}
 spec:
   type: {{ .Values.nats.service.type }}
+  {{- if and (ne .Values.nats.service.type "ClusterIP") (not (has "0.0.0.0/0" .Values.networkPolicy.rigNetworks)) }}
+  # Or the network policy would see a node's address in place of the rig's.
+  externalTrafficPolicy: Local
+  {{- end }}
   selector: {{- include "selector" $it | nindent 4 }}
   ports: [{name: client, port: 4222}]
 ---

@@ -19,6 +19,8 @@ spec:
       volumes:
         - {name: socket, emptyDir: {sizeLimit: 1Mi}}
         - {name: tmp, emptyDir: {sizeLimit: 1Gi}}
+        # A parallel query fails when it outgrows a container's usual 64 MB.
+        - {name: shm, emptyDir: {medium: Memory, sizeLimit: 256Mi}}
       containers:
         - name: postgres
           image: {{ .Values.postgres.image }}
@@ -36,6 +38,7 @@ spec:
             - {name: data, mountPath: /var/lib/postgresql/data}
             - {name: socket, mountPath: /run/postgresql}
             - {name: tmp, mountPath: /tmp}
+            - {name: shm, mountPath: /dev/shm}
           ports: [{name: postgres, containerPort: 5432}]
           startupProbe:
             tcpSocket: {port: postgres}

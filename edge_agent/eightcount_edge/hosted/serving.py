@@ -42,7 +42,7 @@ def _news(rig: ConnectedRig, studio: str, floor: Floor) -> list[str]:
     if rig.link.connected.is_set():
         link = f"Connected to {studio}."
     elif "authoriz" in rig.link.last_error.lower():
-        link = f"{studio} does not accept this rig. If it was removed, unpair it and pair it again."
+        link = f"{studio} does not accept this rig now. Only if it was removed there, unpair it and pair it again."
     else:
         link = f"Trying to reach {studio}. Running takes go on, and are sent later."
     return [

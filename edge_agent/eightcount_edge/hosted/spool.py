@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from eightcount.saving import replace_file
+from eightcount.saving import replace_file, sync_to_disk
 from eightcount_api.ids import is_id
 from eightcount_edge.hosted.state import Saved
 
@@ -86,12 +86,12 @@ class Spool:
     def open(self, item_id: str, opened: Opened) -> None:
         (self._folder / item_id).mkdir(0o700, exist_ok=True)
         opened.write(self._folder / item_id / _OPENED)
-        _keep_names(self._folder / item_id)
-        _keep_names(self._folder)
+        sync_to_disk(self._folder / item_id)
+        sync_to_disk(self._folder)
 
     def write(self, piece: Piece, message: bytes) -> None:
         replace_file(self._path(piece), _FORMAT + _checksum(message) + message, mode=0o600)
-        _keep_names(self._folder / piece.item_id)
+        sync_to_disk(self._folder / piece.item_id)
 
     def write_likeness(self, item_id: str, likeness: str) -> None:
         replace_file(self._folder / item_id / _LIKENESS, likeness.encode(), mode=0o600)
@@ -136,13 +136,3 @@ class Spool:
 
 def _checksum(message: bytes) -> bytes:
     return zlib.crc32(message).to_bytes(4, "little")
-
-
-def _keep_names(folder: Path) -> None:
-    """Or a power cut could undo a new file. Windows cannot open a folder."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -1,4 +1,4 @@
-"""Keeping revoked rigs off NATS.
+"""Keeping revoked rigs off NATS, and for a while any rig that is filling the spool stream.
 
 The database has the truth. Each replica compares NATS's claims with it and mends them, so it does not matter why they
 differ: a crash, a lost store, or a slower replica's update that overwrote a newer one.
@@ -15,8 +15,10 @@ from prometheus_client import Gauge
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from eightcount_api.errors import UnavailableError
+from eightcount_service import streams
 from eightcount_service.journal import Change
-from eightcount_service.nats_accounts import UPDATE_CLAIMS, NatsAccounts
+from eightcount_service.nats_accounts import FOR_NOW, UPDATE_CLAIMS, NatsAccounts
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
 from eightcount_studio.tables.privacy import JournalRow
@@ -25,15 +27,18 @@ from eightcount_studio.tables.rigs import RevokedKeyRow, RigRow
 _CHECK_EVERY_S = 5.0
 # Claims carry whole seconds, and of two from one second a server may keep either.
 _SETTLE_S = 1.0
+# NATS cannot limit one client's share of a stream. A rig that is kept off loses nothing: it has its own spool.
+MAX_BACKLOG = 5000
 
 REVOKED_KEYS = Gauge("eightcount_revoked_keys", "Rigs' revoked keys, all of which go to NATS in one message")
+PAUSED_RIGS = Gauge("eightcount_paused_rigs", "Rigs that are kept off NATS until their stored messages are handled")
 
 
 class Revocations:
     def __init__(self, runtime: Runtime) -> None:
         self.changed = asyncio.Event()
         self._database, self._accounts = runtime.database, NatsAccounts(runtime.settings)
-        self._link = runtime.open_link(self._accounts.system_credential())
+        self._link, self._services_link = runtime.open_link(self._accounts.system_credential()), runtime.link
         self._lookup = f"$SYS.REQ.ACCOUNT.{_body(self._accounts.rigs_claims([]))['sub']}.CLAIMS.LOOKUP"
 
     async def enforce(self) -> None:
@@ -53,12 +58,29 @@ class Revocations:
         async with self._database.reading() as session:
             revoked = set(await session.scalars(select(RevokedKeyRow.public_key)))
         REVOKED_KEYS.set(len(revoked))
-        if revoked <= held.keys():
+        were_paused = {key for key, kind in held.items() if kind == FOR_NOW}
+        were_revoked, paused = held.keys() - were_paused, await self._to_pause(were_paused)
+        PAUSED_RIGS.set(len(paused))
+        if revoked <= were_revoked and paused == were_paused:
             return False
-        claims = self._accounts.rigs_claims(revoked | held.keys())
+        claims = self._accounts.rigs_claims(revoked | were_revoked, paused)
         if error := json.loads(await self._link.ask(UPDATE_CLAIMS, claims.encode())).get("error"):
             raise RuntimeError(f"NATS refused the revocations: {error['description']}")
         return True
+
+    async def _to_pause(self, were_paused: set[str]) -> set[str]:
+        """Keys. A rig comes back once half of what it may have is left."""
+        try:
+            backlogs = await streams.backlogs_over(self._services_link, MAX_BACKLOG // 2)
+        except UnavailableError:
+            return were_paused
+        paused = set()
+        for rig, backlog in backlogs.items():
+            async with self._database.reading() as session:
+                key = await session.scalar(select(RigRow.public_key).filter_by(rig_id=rig.rig_id))
+            if key and (backlog > MAX_BACKLOG or key in were_paused):
+                paused.add(key)
+        return paused
 
 
 def retire_key(session: AsyncSession, rig: RigRow) -> None:

@@ -13,8 +13,9 @@ from eightcount_api.catalog import GRPC_SERVICES
 from eightcount_api.errors import NotFoundError, UnavailableError
 from eightcount_api.ids import new_id
 from eightcount_service import migrations
-from eightcount_service.blobs import member_folder
+from eightcount_service.blobs import Blobs, member_folder
 from eightcount_service.database import Database
+from eightcount_service.settings import Settings
 from tests.services.stack import Stack
 
 
@@ -102,3 +103,16 @@ async def test_a_connection_that_dies_in_a_session_is_an_outage_and_spoils_no_fi
             await read(turns, again=True)
     assert not database.engine.pool.checkedout()
     await database.engine.dispose()
+
+
+async def test_a_blob_in_a_folder_is_on_the_disk_when_it_has_been_put(tmp_path, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+    await Blobs(Settings(secret="s" * 32, folder=tmp_path), tmp_path).put("a/b/motion.npz", b"motion")
+    assert synced == [(tmp_path / "blobs" / part).stat().st_ino for part in ("a/b/motion.npz", "a/b", "a", "")]
+
+
+async def test_a_missing_bucket_is_an_outage_and_no_missing_blob(tmp_path, s3):
+    blobs = Blobs(Settings(secret="s" * 32, folder=tmp_path), tmp_path, url="s3://misspelt/blobs")
+    with pytest.raises(UnavailableError):
+        await blobs.get("motion.npz")

@@ -47,7 +47,7 @@ export class Tether {
       else dancer.lose();
       if (pose) world.space.see(pose);
     }
-    if (!rig?.isReady) return;
+    if (!rig?.isReady || !world.isTracked) return;
     const time_s = rig.socket.clock.toShared(world.time_s);
     if (pose && this.aligns) world.space.observe(time_s, world.head);
     if (world.time_s - this.sampled_s < SAMPLE_EVERY_S) return;

@@ -47,6 +47,8 @@ export class World implements Surroundings {
   readonly pointers = new Map<XRInputSource, Pointer>();
   /** When this frame will be seen, on the page's clock. */
   time_s = 0;
+  /** False while the headset has lost the room. It still gives a pose then, whose position is a guess. */
+  isTracked = false;
   session?: XRSession;
   onFrame?: () => void;
 
@@ -139,7 +141,9 @@ export class World implements Surroundings {
   private draw(time_ms: number, frame: XRFrame): void {
     const space = this.renderer.xr.getReferenceSpace();
     const before = this.newOrigin && floorUnder(this.head);
-    if (!space || !follow(this.head, frame.getViewerPose(space))) return;
+    const pose = space && frame.getViewerPose(space);
+    if (!space || !follow(this.head, pose)) return;
+    this.isTracked = !pose?.emulatedPosition;
     const time_s = (frame.predictedDisplayTime || time_ms) / 1000;
     this.space.creep(Math.max(time_s - this.time_s, 0));
     this.time_s = time_s;
