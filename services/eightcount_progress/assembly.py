@@ -9,7 +9,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.capture.trail import TAKE_FPS
-from eightcount.limits import MAX_DURATION_S
+from eightcount.limits import MAX_CLOCK_S, MAX_DURATION_S
 from eightcount.motion.files.npz import npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
@@ -21,8 +21,6 @@ from eightcount_api.validation import parse
 
 # Before the first mark and after the end, for a dancer who is early or late.
 MARGIN_S = 1.0
-# No clock reads this much, and fitting one that did would overflow.
-MAX_CLOCK_S = 1e11
 # Whoever is seen for less is passing, or is a dancer whom the rig took for a stranger at first.
 _PASSER_BY_S = 3.0
 # Twice as many as a rig follows at once, since a restart may give each a second track.

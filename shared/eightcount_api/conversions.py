@@ -6,13 +6,15 @@ from datetime import UTC, datetime
 import numpy as np
 from google.protobuf.timestamp_pb2 import Timestamp
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from eightcount.arrays import FloatArray
+from eightcount.formats import check_format
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.levels import Level
-from eightcount.scoring.review import Review
+from eightcount.scoring.review import REVIEW_FORMAT, Review
 from eightcount.timing.clock import RoundTrip
 from eightcount.timing.timeline import Mark, Timeline
 from eightcount.vision.track import PoseTrack
@@ -98,7 +100,9 @@ def level_of(level: common_pb2.Level.ValueType) -> Level:
 
 
 def review_of(text: str) -> Review:
-    return _REVIEW.validate_json(text)
+    fields = from_json(text)
+    check_format("The review", isinstance(fields, dict) and fields.get("format"), REVIEW_FORMAT)
+    return _REVIEW.validate_python(fields)
 
 
 def time_of(timestamp: Timestamp) -> datetime:

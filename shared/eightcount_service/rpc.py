@@ -10,6 +10,7 @@ import grpc
 from google.protobuf.message import Message
 from prometheus_client import Histogram
 
+from eightcount.formats import NewerFormatError
 from eightcount_api import errors
 from eightcount_api.catalog import SERVICES, Call, calls
 from eightcount_api.ids import is_id, new_id
@@ -150,6 +151,10 @@ def _guarded(call: Call, servicer: object, keys: list[bytes]) -> Callable[[bytes
             return reply
         except errors.RefusalError as refusal:
             code, details = _CODES[type(refusal)], _shortened(str(refusal))
+            context.set_trailing_metadata(((_REFUSAL_HEADER, "1"),))
+        except NewerFormatError as error:
+            # After a rollback, or on an old replica during an upgrade.
+            code, details = _CODES[errors.NotNowError], str(error)
             context.set_trailing_metadata(((_REFUSAL_HEADER, "1"),))
         except Exception:
             log.exception("%s failed", call.name)

@@ -181,6 +181,21 @@ async def test_a_take_that_nobody_stops_ends_at_the_limit(desk, monkeypatch, cra
     assert not (await desk.health()).recording_take_ids
 
 
+async def test_a_take_that_a_newer_release_opened_is_left_as_it_is(desk):
+    await desk.start(SimulatedFloor())
+    await desk.remove_stream()
+    folder = desk.folder / "spool" / await desk.record()
+    await eventually(lambda: waiting(desk, folder.name))
+    await desk.crash()
+    await desk.add_stream()
+    (folder / "opened.json").write_text('{"version": 2}')
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    await desk.start(SimulatedFloor())
+    assert await desk.finish(await desk.record())
+    assert "newer Eightcount" in (await desk.health()).alerts[0]
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
 async def test_damaged_files_become_gaps_and_a_newer_format_holds_up_only_its_own_take(desk):
     await desk.start(timekeeper())
     await desk.remove_stream()

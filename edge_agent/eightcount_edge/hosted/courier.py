@@ -8,13 +8,14 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from typing import TypeVar, TypeVarTuple
 
+from eightcount.formats import NewerFormatError
 from eightcount_api.errors import InvalidError, UnavailableError
 from eightcount_api.link import Link
 from eightcount_api.subjects import RigSubjects
 from eightcount_api.v1.bus_pb2 import Chunk, Walk, WalkPart
 from eightcount_api.validation import parse
 from eightcount_edge.hosted.clock import RigClock
-from eightcount_edge.hosted.spool import NewerFormatError, Opened, Piece, Spool
+from eightcount_edge.hosted.spool import Opened, Piece, Spool
 from eightcount_edge.hosted.tasks import Tasks
 
 _RETRY_S, _READ_AGAIN_S = 0.5, 10.0
@@ -73,6 +74,10 @@ class Courier:
             self.senders.start(piece.item_id, self._send_all(piece.item_id))
         self._queues[piece.item_id].append(piece)
 
+    def hold_back(self, item_id: str) -> None:
+        """For a newer release to send."""
+        self._unreadable.add(item_id)
+
     async def forget(self, item_id: str) -> None:
         await self.senders.cancel(item_id)
         self._queues.pop(item_id, None)
@@ -94,7 +99,7 @@ class Courier:
                 await asyncio.sleep(_READ_AGAIN_S)
                 continue
             except NewerFormatError:
-                self._unreadable.add(item_id)
+                self.hold_back(item_id)
                 return
             try:
                 await self._on_disk(self._spool.sent, queue[0])

@@ -63,8 +63,7 @@ def read_pairing(folder: Path) -> Pairing:
         raise BadInputError(folder, "this rig is not paired", "Add a rig in Eightcount, and run `eightcount edge pair`")
     if pairing := Pairing.read(folder / PAIRING_FILE):
         return pairing
-    cause = "it is damaged, or was written by a newer Eightcount"
-    raise BadInputError(folder / PAIRING_FILE, cause, "Upgrade, or run `eightcount edge unpair` and pair again")
+    raise BadInputError(folder / PAIRING_FILE, "it is damaged", "Run `eightcount edge unpair` and pair again")
 
 
 def unpair(folder: Path) -> None:

@@ -87,6 +87,9 @@ class ConnectedRig:
     def _resume(self) -> None:
         for item in self._spool.items():
             self._known_ids.append(item.id)
+            if item.is_newer:
+                self._courier.hold_back(item.id)
+                continue
             for piece in item.unsent:
                 self._courier.send(piece)
             if item.is_open and item.opened and item.opened.kind == "walk":

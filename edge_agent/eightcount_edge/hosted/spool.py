@@ -13,20 +13,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from eightcount.formats import NewerFormatError, check_format
 from eightcount.saving import replace_file, sync_to_disk
 from eightcount_api.ids import is_id
 from eightcount_edge.hosted.state import Saved
 
 _FORMAT = b"eightcount spool 1\n"
-_ANY_FORMAT = re.compile(rb"eightcount spool \d+\n")
+_ANY_FORMAT = re.compile(rb"eightcount spool (\d{1,9})\n")
 _NAME = re.compile(r"(\d{4})\.(chunk|last|walk|sent)")
 _OPENED, _LIKENESS = "opened.json", "likeness"
 # Room for a dozen of the longest takes of one dancer, or one of a full floor.
 _MIN_FREE_BYTES = 200 * 10**6
-
-
-class NewerFormatError(Exception):
-    pass
 
 
 class Opened(Saved):
@@ -57,6 +54,7 @@ class Item:
     likeness: str
     unsent: list[Piece]
     next_index: int
+    is_newer: bool = False  # a later release opened it, and only that may go on with it
 
     @property
     def is_open(self) -> bool:
@@ -105,8 +103,8 @@ class Spool:
             if error.errno in (errno.ENOENT, errno.EIO, errno.EISDIR):
                 return None
             raise
-        if _ANY_FORMAT.match(content) and not content.startswith(_FORMAT):
-            raise NewerFormatError
+        if found := _ANY_FORMAT.match(content):
+            check_format(self._path(piece), int(found[1]), 1)
         message = content[len(_FORMAT) + 4 :]
         return message if content.startswith(_FORMAT + _checksum(message)) else None
 
@@ -131,7 +129,11 @@ class Spool:
         pieces = [Piece(folder.name, int(name[1]), name[2]) for name in names]
         likeness = (folder / _LIKENESS).read_text(errors="replace") if (folder / _LIKENESS).exists() else ""
         unsent = [piece for piece in pieces if piece.kind != "sent"]
-        return Item(folder.name, Opened.read(folder / _OPENED), likeness, unsent, pieces[-1].index + 1 if pieces else 0)
+        try:
+            opened = Opened.read(folder / _OPENED)
+        except NewerFormatError:
+            return Item(folder.name, None, "", unsent, 0, is_newer=True)
+        return Item(folder.name, opened, likeness, unsent, pieces[-1].index + 1 if pieces else 0)
 
 
 def _checksum(message: bytes) -> bytes:

@@ -7,9 +7,11 @@ from typing import Literal, Self
 
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
+from pydantic_core import from_json
 
 from eightcount.errors import BadInputError
+from eightcount.formats import check_format
 from eightcount.saving import replace_file
 
 PAIRING_FILE, CALIBRATIONS_FILE, CLOCKS_FILE, SPOOL_FOLDER = "pairing.json", "calibrations.json", "clocks.json", "spool"
@@ -22,10 +24,12 @@ class Saved(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
-        """None if it is missing or damaged."""
+        """None if it is missing or damaged. NewerFormatError if a later release wrote it."""
         try:
-            return cls.model_validate_json(path.read_bytes())
-        except (FileNotFoundError, ValidationError):
+            fields = from_json(path.read_bytes())
+            check_format(path, isinstance(fields, dict) and fields.get("version"), 1)
+            return cls.model_validate(fields)
+        except (FileNotFoundError, ValueError):
             return None
 
     def write(self, path: Path) -> None:

@@ -2,11 +2,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eightcount.limits import MAX_DURATION_S
+from eightcount.limits import MAX_CLOCK_S, MAX_DURATION_S
 from eightcount.motion.files.npz import motion_from_npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount_api.v1.bus_pb2 import Chunk, RoundTrip
-from eightcount_progress.assembly import MARGIN_S, MAX_CLOCK_S, assemble
+from eightcount_progress.assembly import MARGIN_S, assemble
 from tests.services.progress.scene import CLOCK_ID, chunks_of
 from tests.timing.studio import START_S
 
