@@ -29,6 +29,10 @@ from eightcount_service.runtime import Runtime
 _WAITS_FOR_REVIEWS_S = (0.25, 0.5, 1, 1, 2, 2, 3, 5, 5, 10)
 _PLACING = ("outcome", "scores", "overall", "speed", "offset_s", "aligned_by")
 _NOT_THE_LESSON = "It could not be lined up with its lesson, so its counts are its own."
+_LEFT_OUT = "The take of {} could not be lined up with the lesson, so it is left out."
+_BY_MOTION = "The lesson's music was not heard in the take of {}, so a steady lead or lag of theirs does not show."
+# Round the lesson, for a dancer who is early or late.
+_MARGIN_S = 1.0
 # One at a time, however many are asked for, so that live scores never share the GIL with more.
 _ANALYSES = ThreadPoolExecutor(1, "rehearsals")
 
@@ -123,16 +127,21 @@ def _placing_only(review: str) -> str:
 
 
 def _rehearsed(work: pb.RehearsalWork, material: LessonMaterial | None, stored: Sequence[bytes]) -> Rehearsed:
-    rehearsal, motions = work.rehearsal, [motion_from_npz_bytes(npz) for npz in stored]
+    rehearsal, recorded = work.rehearsal, map(motion_from_npz_bytes, stored)
     keypoints = tuple(keypoints_from_npz_bytes(npz) if work.video_key else None for npz in stored)
     video_key, speed, ahead_s, notes = work.video_key, 1.0, 0.0, list[str]()
     if rehearsal.source == pb.REHEARSAL_SOURCE_TAKES:
-        for index, (take, dancer) in enumerate(zip(work.takes, rehearsal.dancers, strict=True)):
-            motions[index], note = _danced_apart(take, motions[index])
+        motions = []
+        span_s = (material.lesson.start_s - _MARGIN_S, material.lesson.end_s + _MARGIN_S) if material else (0, np.inf)
+        for take, dancer in zip(work.takes, rehearsal.dancers, strict=True):
+            motion, note = _danced_apart(take, next(recorded))
+            motions.append(motion.between(*span_s))
             notes += [note.format(dancer.name)] if note else []
+        motions += recorded  # the teacher's
     elif (timeline := timeline_of(work.takes[0].timeline)).plays:
-        motions = [timeline.in_music_time(motion) for motion in motions]
+        motions = [timeline.in_music_time(motion) for motion in recorded]
     else:
+        motions = list(recorded)
         if material and (in_lesson := _place_in_lesson(work.takes)):
             speed, ahead_s = in_lesson
         else:
@@ -167,12 +176,9 @@ def _danced_apart(work: TakeWork, motion: Motion) -> tuple[Motion, str]:
         return timeline_of(work.timeline).in_music_time(motion), ""
     review = review_of(work.take.review)
     if review.offset_s is None or (review.overall is None and review.aligned_by != "music"):
-        unseen = replace(motion, joints_m=motion.joints_m * float("nan"), confidence=motion.confidence * 0)
-        return unseen, "The take of {} could not be lined up with the lesson, so it is left out."
-    note = "The lesson's music was not heard in the take of {}, so a steady lead or lag of theirs does not show."
-    return replace(motion, times_s=motion.times_s * review.speed - review.offset_s), note * (
-        review.aligned_by == "motion"
-    )
+        return motion.between(np.inf, np.inf), _LEFT_OUT
+    in_music_time = replace(motion, times_s=motion.times_s * review.speed - review.offset_s)
+    return in_music_time, _BY_MOTION if review.aligned_by == "motion" else ""
 
 
 def _place_in_lesson(takes: Sequence[TakeWork]) -> tuple[float, float] | None:

@@ -1,13 +1,25 @@
-"""A rehearsal's tracks, as a teacher is shown them for matching."""
+"""A rehearsal's tracks: their limits, and what a teacher is shown of them for matching."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from eightcount.motion.motion import Motion
+from eightcount_api.errors import InvalidError
 from eightcount_api.v1.rehearsals_pb2 import RehearsalTrack
 
 MIN_DANCERS, MAX_TRACKS = 2, 30
+# Of all dancers together. An analysis needs about 8 MB a minute, in a service that also scores live.
+MAX_DANCING_MINUTES = 90
+MAX_FRAMES = MAX_DANCING_MINUTES * 60 * 60
+
+
+def check_dancing(dancers: int, length_s: float) -> None:
+    if dancers * (length_s - 1) > MAX_DANCING_MINUTES * 60:
+        raise InvalidError(
+            f"{dancers} dancers for {length_s / 60:.1f} minutes is over the limit of {MAX_DANCING_MINUTES} minutes "
+            "of dancing in all. Choose fewer dancers, or use a shorter recording."
+        )
 
 
 def describe_tracks(motions: Sequence[Motion]) -> list[RehearsalTrack]:

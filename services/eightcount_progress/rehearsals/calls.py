@@ -1,13 +1,14 @@
 """RehearsalService."""
 
-from eightcount.together.groups.sensitivity import MIN_SENSITIVITY
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.json_format import MessageToDict
 from sqlalchemy import func, select
 
+from eightcount.together.groups.sensitivity import MIN_SENSITIVITY
 from eightcount_api.errors import InvalidError, NotFoundError, NotNowError
 from eightcount_api.ids import new_id
 from eightcount_api.subjects import Event
+from eightcount_api.tracks import check_dancing
 from eightcount_api.v1 import rehearsals_pb2 as pb
 from eightcount_api.v1.common_pb2 import Download, UploadSlot
 from eightcount_progress import files, store
@@ -173,6 +174,7 @@ def _check_takes(takes: list[TakeRow], request: pb.CreateRehearsalRequest) -> No
         raise InvalidError("These takes are not all of one lesson. Choose takes of the same one.")
     if len({take.steps_version or take.lesson_version for take in takes}) > 1:
         raise InvalidError("The lesson's steps were changed between these takes. Choose takes of the same steps.")
+    check_dancing(len(takes), takes[0].music_end_s or 0)
 
 
 def _recount(row: RehearsalRow, request: pb.ChangeRehearsalRequest) -> bool:

@@ -5,15 +5,18 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+from sqlalchemy import update
 
 from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
 from eightcount.motion.motion import Motion
+from eightcount_api.conversions import time_of
 from eightcount_api.errors import ForbiddenError, InvalidError, NotFoundError, NotNowError
 from eightcount_api.v1 import rehearsals_pb2 as pb
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.v1.progress_pb2 import TAKE_SOURCE_FILE
-from eightcount_progress.rehearsals import waiting
+from eightcount_progress.tables.rehearsals import RehearsalRow
 from eightcount_service.identity import Caller
+from eightcount_service.tables import now
 from tests.services.cast import new_lesson, set_consent
 from tests.services.rehearsals.troupe import SOUND, VIDEO, Troupe, danced, trace_of
 from tests.services.stack import eventually, files_holding
@@ -93,6 +96,7 @@ async def test_a_video_is_kept_only_if_everyone_in_it_is_matched_and_allows_it(s
 
 
 async def test_someone_who_left_and_came_back_is_one_take_and_what_is_not_matched_in_time_goes(stack, monkeypatch):
+    monkeypatch.setattr("eightcount_progress.service.SWEEP_S", 0.1)
     await stack.start("studio", "progress")
     troupe, whole = await Troupe.of(stack), danced(0)
     early = Motion.from_joints(whole.times_s, np.where(whole.times_s[:, None, None] < 4, whole.joints_m, np.nan))
@@ -106,10 +110,20 @@ async def test_someone_who_left_and_came_back_is_one_take_and_what_is_not_matche
 
     forgotten = await troupe.submit(pb.REHEARSAL_SOURCE_VIDEO, {"": b"the upload"})
     stranger = replace(whole, joints_m=whole.joints_m + 7)
-    monkeypatch.setattr(waiting, "WAIT", timedelta(seconds=2.5))
     unmatched = await troupe.filmed([stranger, danced(1)])
+    assert time_of(unmatched.expires_at) - now() < timedelta(days=1)
     assert files_holding(stack.settings.folder, trace_of(stranger))
+
+    async def make_due():
+        async with stack.runtimes["progress"].database.locking("test") as session:
+            await session.execute(
+                update(RehearsalRow).filter_by(rehearsal_id=unmatched.rehearsal_id).values(due_at=now())
+            )
+
+    await make_due()
     await eventually(lambda: not files_holding(stack.settings.folder, trace_of(stranger), VIDEO))
+    assert "not matched within a day" in (await troupe.about(unmatched)).failure
+    await make_due()
 
     async def listed_only(*rehearsals):
         listed = (await troupe.ask("ListRehearsals")).rehearsals

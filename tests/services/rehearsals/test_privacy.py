@@ -7,11 +7,13 @@ from zipfile import ZipFile
 import pytest
 
 from eightcount_api.errors import NotFoundError
+from eightcount_api.ids import new_id
 from eightcount_api.v1 import rehearsals_pb2 as pb
 from eightcount_api.v1.upkeep_pb2 import ExpireRequest
 from eightcount_api.v1.upkeep_pb2_grpc import UpkeepServiceStub
 from eightcount_cli.backups import making
 from eightcount_cli.backups.restoring import restore
+from eightcount_service.rehearsal_files import RehearsalFiles
 from eightcount_service.tables import now
 from eightcount_studio.people import plans
 from tests.services.backups.test_backups import journalled, successor
@@ -59,7 +61,9 @@ async def test_a_groups_video_goes_with_any_dancers_consent_take_or_erasure_and_
         await set_consent(stack, cast.guardian, cast.child, recording=True, keeping_video=not withdrawn)
         await expire(700, videos_days)
         assert not files_holding(folder, VIDEO, SOUND)
+    await stack.blobs.put(RehearsalFiles(cast.studio_id, new_id()).track(1), b"left by a worker that died")
     await expire(0, 0)
+    assert not files_holding(folder, b"left by a worker that died")
     assert not (await troupe.ask("ListRehearsals")).rehearsals
 
     trio = await troupe.with_video([*troupe.pair, third])

@@ -168,3 +168,20 @@ async def test_a_real_duos_video_is_tracked_and_its_clip_shows_the_footage_only_
     assert await likeness_to_footage() > 0.6
     await set_consent(stack, troupe.cast.classmate, troupe.cast.classmate, recording=True)
     assert await likeness_to_footage() < 0.4
+
+
+async def test_a_video_danced_to_a_lesson_is_put_on_its_counts_by_the_music_and_so_is_its_footage(stack):
+    await stack.start("studio", "progress", "video", "scoring")
+    troupe = await Troupe.of(stack)
+    lesson = await new_lesson(stack, troupe.cast, danced(0))
+    await stack.stop("video")
+    # Both are late for the music, which lining them up by their movement would hide.
+    filmed = [replace(motion, times_s=motion.times_s + 3) for motion in (danced(1, 0.1), danced(2, 0.1))]
+    tracked = await troupe.filmed(filmed, lesson_id=lesson.lesson_id, music_offsets_s=[3], has_sound=False)
+    rehearsal = await troupe.match(tracked, keep_video=True)
+    payload = json.loads((await troupe.about(rehearsal, "GetGroupReplay")).payload)
+    assert payload["video_offset_s"] == pytest.approx(3)
+    assert json.loads((await reviewed(stack, troupe.cast, rehearsal.dancers[0])).review)["lateness_ms"] > 80
+
+    with pytest.raises(NotNowError, match="its lesson's counts"):
+        await troupe.about(rehearsal, "ChangeRehearsal", bpm=100)

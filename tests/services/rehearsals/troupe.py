@@ -80,9 +80,9 @@ class Troupe:
         files = {f"Dancer {number}.npz": npz_bytes(motion) for number, motion in enumerate(motions, start=1)}
         return await self.tracked(await self.submit(pb.REHEARSAL_SOURCE_FILES, files, **fields))
 
-    async def filmed(self, motions, **facts):
+    async def filmed(self, motions, lesson_id="", **facts):
         """It stands in for the video worker, which must not be working."""
-        rehearsal = await self.submit(pb.REHEARSAL_SOURCE_VIDEO, {"": b"the upload"}, bpm=110)
+        rehearsal = await self.submit(pb.REHEARSAL_SOURCE_VIDEO, {"": b"the upload"}, bpm=110, lesson_id=lesson_id)
         files = RehearsalFiles(self.cast.studio_id, rehearsal.rehearsal_id)
         facts = {"video": {"width_px": 640, "height_px": 360}, "has_sound": True} | facts
         blobs = {files.track(number): npz_bytes(motion) for number, motion in enumerate(motions, start=1)}
