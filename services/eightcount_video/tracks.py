@@ -11,7 +11,7 @@ from eightcount.limits import MAX_DURATION_S
 from eightcount.motion.files.npz import npz_bytes
 from eightcount.progress import Progress
 from eightcount_api.conversions import to_count_grid
-from eightcount_api.tracks import MAX_TRACKS, MIN_DANCERS, describe_tracks
+from eightcount_api.tracks import MAX_FRAMES, MAX_TRACKS, MIN_DANCERS, describe_tracks
 from eightcount_api.v1 import rehearsals_pb2 as pb
 
 _TRACKING_SHARE, _DESCRIBED_SHARE = 0.75, 0.88
@@ -38,6 +38,9 @@ def read_files(names: Mapping[str, str], progress: Progress) -> Found:
             motions.append(dancer.motion)
         if len(motions) > MAX_TRACKS:
             raise BadInputError("files", f"they hold over the limit of {MAX_TRACKS} dancers", "Send fewer")
+        if sum(len(motion.times_s) for motion in motions) > MAX_FRAMES:
+            cause = f"they hold over the limit of {MAX_FRAMES:,} frames in all"
+            raise BadInputError("files", cause, "Trim them, or export them at a lower frame rate")
     if len(motions) < MIN_DANCERS:
         raise BadInputError(path, "it holds only one dancer", "Send a file for each dancer, or a C3D with both")
     if np.ptp(np.concatenate([motion.times_s for motion in motions])) > MAX_DURATION_S + 1:

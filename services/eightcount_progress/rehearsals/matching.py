@@ -9,7 +9,7 @@ from eightcount.errors import BadInputError
 from eightcount.motion.joining import joined_npz
 from eightcount_api.conversions import timeline_of
 from eightcount_api.errors import InvalidError, NotFoundError, NotNowError, RefusalError
-from eightcount_api.tracks import MIN_DANCERS
+from eightcount_api.tracks import MIN_DANCERS, check_dancing
 from eightcount_api.v1 import progress_pb2
 from eightcount_api.v1 import rehearsals_pb2 as pb
 from eightcount_api.v1.lessons_pb2 import Lesson
@@ -50,6 +50,7 @@ class Matching(store.Servicer):
     async def _match(self, row: RehearsalRow, request: pb.MatchRehearsalRequest) -> RehearsalRow:
         found = pb.RehearsalTracks.FromString(await self.blobs.get(files_of(row).tracks))
         numbers, studio = _tracks_by_dancer(request, len(found.tracks)), Studio(self.runtime, row.studio_id)
+        check_dancing(len(numbers), max(found.tracks[match.track - 1].last_seen_s for match in request.matches))
         names = await studio.names(numbers, with_consent=True)
         _check_consents(numbers, names)
         lesson = await studio.lesson_as_danced(row.lesson_id, row.lesson_version)

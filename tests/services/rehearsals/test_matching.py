@@ -11,6 +11,7 @@ from eightcount.motion.files.npz import motion_from_npz_bytes, npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount_api.conversions import time_of
 from eightcount_api.errors import ForbiddenError, InvalidError, NotFoundError, NotNowError
+from eightcount_api.ids import new_id
 from eightcount_api.v1 import rehearsals_pb2 as pb
 from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.v1.progress_pb2 import TAKE_SOURCE_FILE
@@ -107,6 +108,12 @@ async def test_someone_who_left_and_came_back_is_one_take_and_what_is_not_matche
     away = (whole.times_s >= 4) & (whole.times_s < 6)
     expected = np.where(away[:, None, None], np.nan, whole.joints_m)
     np.testing.assert_allclose(motion_from_npz_bytes(stored).joints_m, expected, atol=1e-5)
+
+    long = [Motion(np.array([0.0, 900]), whole.joints_m[:2], whole.confidence[:2])] * 7
+    too_much, dancers = await troupe.filmed(long), [Caller(Role.ROLE_STUDENT, member_id=new_id()) for _ in long]
+    with pytest.raises(InvalidError, match="over the limit of 90 minutes"):
+        await troupe.match(too_much, dancers)
+    await troupe.about(too_much, "DeleteRehearsal")
 
     forgotten = await troupe.submit(pb.REHEARSAL_SOURCE_VIDEO, {"": b"the upload"})
     stranger = replace(whole, joints_m=whole.joints_m + 7)

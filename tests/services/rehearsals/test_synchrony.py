@@ -72,7 +72,7 @@ async def test_synchrony_is_the_command_lines_and_its_clip_is_never_stored(stack
         await synchrony_of(troupe, rehearsal)
 
 
-async def test_takes_danced_apart_and_files_that_start_early_are_on_the_lessons_counts(stack):
+async def test_takes_danced_apart_files_that_start_early_and_a_video_with_its_music_are_on_the_lessons_counts(stack):
     await stack.start("studio", "progress", "video", "scoring")
     troupe = await Troupe.of(stack, demo=True)
     cast, lesson = troupe.cast, await new_lesson(stack, troupe.cast, danced(0))
@@ -103,6 +103,18 @@ async def test_takes_danced_apart_and_files_that_start_early_are_on_the_lessons_
     assert newer.segments[1].similarity < min(newer.segments[0].similarity, older.segments[1].similarity) - 0.02
     await troupe.about(apart, "DeleteRehearsal", with_takes=True)
     assert len((await troupe.ask("ListTakes")).takes) == 4
+
+    await stack.stop("video")
+    # Both are late for the music, which lining them up by their movement would hide.
+    filmed = [replace(motion, times_s=motion.times_s + 3) for motion in (danced(1, 0.1), danced(2, 0.1))]
+    tracked = await troupe.filmed(filmed, lesson_id=lesson.lesson_id, music_offsets_s=[3], has_sound=False)
+    rehearsal = await troupe.match(tracked, keep_video=True)
+    payload = json.loads((await troupe.about(rehearsal, "GetGroupReplay")).payload)
+    assert payload["video_offset_s"] == pytest.approx(3)
+    assert json.loads((await reviewed(stack, troupe.cast, rehearsal.dancers[0])).review)["lateness_ms"] > 80
+
+    with pytest.raises(NotNowError, match="its lesson's counts"):
+        await troupe.about(rehearsal, "ChangeRehearsal", bpm=100)
 
 
 async def test_a_fit_is_the_score_only_while_it_beats_the_sum_and_every_dancer_allows_training(stack, monkeypatch):
@@ -168,20 +180,3 @@ async def test_a_real_duos_video_is_tracked_and_its_clip_shows_the_footage_only_
     assert await likeness_to_footage() > 0.6
     await set_consent(stack, troupe.cast.classmate, troupe.cast.classmate, recording=True)
     assert await likeness_to_footage() < 0.4
-
-
-async def test_a_video_danced_to_a_lesson_is_put_on_its_counts_by_the_music_and_so_is_its_footage(stack):
-    await stack.start("studio", "progress", "video", "scoring")
-    troupe = await Troupe.of(stack)
-    lesson = await new_lesson(stack, troupe.cast, danced(0))
-    await stack.stop("video")
-    # Both are late for the music, which lining them up by their movement would hide.
-    filmed = [replace(motion, times_s=motion.times_s + 3) for motion in (danced(1, 0.1), danced(2, 0.1))]
-    tracked = await troupe.filmed(filmed, lesson_id=lesson.lesson_id, music_offsets_s=[3], has_sound=False)
-    rehearsal = await troupe.match(tracked, keep_video=True)
-    payload = json.loads((await troupe.about(rehearsal, "GetGroupReplay")).payload)
-    assert payload["video_offset_s"] == pytest.approx(3)
-    assert json.loads((await reviewed(stack, troupe.cast, rehearsal.dancers[0])).review)["lateness_ms"] > 80
-
-    with pytest.raises(NotNowError, match="its lesson's counts"):
-        await troupe.about(rehearsal, "ChangeRehearsal", bpm=100)
