@@ -35,8 +35,9 @@ drill: install-dev nats
 drill-rolling: install-dev nats triton
 	$(BIN)/python -m drills.rolling
 
+# MINUTES=30 makes it a soak.
 load: install-dev nats $(TRITON_SERVER)
-	$(BIN)/python -m benchmarks.load $(TRITON_OPTION)
+	$(BIN)/python -m benchmarks.load $(TRITON_OPTION) $(if $(MINUTES),--minutes $(MINUTES))
 
 install: $(VENV)/installed
 install-dev: $(VENV)/installed-dev

@@ -19,6 +19,7 @@ import uvloop
 from benchmarks.load.costs import cores_until, idle_cores, listed, show_video_cost, stored_bytes
 from benchmarks.load.dancers import Dancer, Floor
 from benchmarks.load.figures import Verdict, show_attendance, show_delays
+from benchmarks.load.memory import memory_until, show_growth
 from benchmarks.load.studios import Routine, Studio
 from benchmarks.load.system import System, running
 from eightcount_cli.local.home import Home
@@ -33,6 +34,7 @@ TEMPOS_BPM = (100, 140)
 # For the last whole take's start, count-in and review.
 _SLACK_S = 3.0
 _LEAVING_S = (1, 11)
+_COLLECT_AFTER_OBJECTS = 100_000
 
 Place = tuple[Dancer, str, str]  # with their rig and lesson
 
@@ -45,6 +47,7 @@ def main() -> int:
     parser.add_argument("--dancers", type=int, default=50)
     parser.add_argument("--studios", type=int, default=10)
     parser.add_argument("--take-s", type=float, default=60, help="the length of a lesson")
+    parser.add_argument("--minutes", type=float, default=0, help="dance for this long, and check that memory is flat")
     arguments, verdict = parser.parse_args(), Verdict()
     options = ["--triton", arguments.triton] if arguments.triton else []
     with tempfile.TemporaryDirectory() as name, ExitStack() as exits:
@@ -77,15 +80,17 @@ async def _load(verdict: Verdict, system: System, folder: Path, arguments: argpa
         stored = await stored_bytes(folder, system.database_url)
         # Or the generator's own collections would be among the delays.
         gc.collect()
-        gc.disable()
+        gc.freeze()
+        gc.set_threshold(_COLLECT_AFTER_OBJECTS)
         began_s = time.time()
-        full_s, end_s = began_s + arguments.take_s, began_s + 2 * arguments.take_s + _SLACK_S
+        full_s = began_s + arguments.take_s
+        end_s = full_s + max(arguments.take_s + _SLACK_S, 60 * arguments.minutes)
         async with asyncio.TaskGroup() as tasks:
             for dancer, rig_id, lesson_id in places:
                 start_s, stop_s = random.uniform(began_s, full_s - 1), end_s + random.uniform(*_LEAVING_S)
                 tasks.create_task(dancer.dance(rig_id, lesson_id, start_s, stop_s))
             await asyncio.sleep(full_s - time.time())
-            cores = await cores_until(system, end_s)
+            cores, memory = await asyncio.gather(cores_until(system, end_s), memory_until(system, end_s))
         stored = await stored_bytes(folder, system.database_url) - stored
         if arguments.video:
             await show_video_cost(system, dancers[0].screen, places[0][2], arguments.video)
@@ -95,6 +100,8 @@ async def _load(verdict: Verdict, system: System, folder: Path, arguments: argpa
     show_delays(verdict, dancers, full_s, end_s)
     print(f"Cores in use: {cores.total():.2f} ({listed(cores, '.3f')})")
     show_attendance(verdict, dancers, full_s, end_s)
+    if arguments.minutes:
+        show_growth(verdict, memory)
     danced_s = sum(take.end_s - take.music_zero_s for dancer in dancers for take in dancer.takes)
     print(f"\nMillicores with nobody there: {listed(idle, '.1f', 1000)}")
     print(f"More for each dancer: {listed(cores - idle, '.2f', 1000 / len(dancers))}")

@@ -52,7 +52,8 @@ class System:
 
     def memory_mb(self, kind: str) -> Counter[str]:
         """RSS counts a shared library in every process that uses it. PSS shares it out, and needs Linux."""
-        return self._by_name(lambda each: getattr(each.memory_full_info(), kind) / 1e6)
+        read = psutil.Process.memory_info if kind == "rss" else psutil.Process.memory_full_info
+        return self._by_name(lambda each: getattr(read(each), kind) / 1e6)
 
     def _by_name(self, amount: Callable[[psutil.Process], float]) -> Counter[str]:
         amounts = Counter({"up": amount(self.process)})
