@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engin
 
 from eightcount_api import subjects
 from eightcount_api.errors import NotFoundError, UnavailableError
+from eightcount_service import sqlite
 from eightcount_service.logs import request_id
 from eightcount_service.metrics import REACHABLE
 from eightcount_service.settings import Settings
@@ -136,11 +137,12 @@ def _sqlite(service: str, settings: Settings) -> AsyncEngine:
     path = settings.folder / "databases" / f"{service}.sqlite"
     path.parent.mkdir(parents=True, exist_ok=True)
     url = make_url("sqlite+aiosqlite://").set(database=str(path))
-    engine = create_async_engine(url, pool_timeout=5, hide_parameters=True)
+    # A connection past the pool's size would be opened, with a thread of its own, for each query of a busy moment.
+    pool = {"pool_size": 15, "max_overflow": 0, "pool_use_lifo": True, "pool_timeout": 5}
+    engine = create_async_engine(url, async_creator=lambda: sqlite.Connection(path), **pool, hide_parameters=True)
 
     @event.listens_for(engine.sync_engine, "connect")
     def prepare(connection: Any, _: object) -> None:
-        connection.isolation_level = None  # `locking` begins its own transactions
         for pragma in ("journal_mode = WAL", "secure_delete = ON"):
             connection.execute(f"PRAGMA {pragma}")
 
