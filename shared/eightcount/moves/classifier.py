@@ -10,7 +10,10 @@ from eightcount.moves.simple_mkl import Machines, simple_mkl
 from eightcount.moves.views import Views, squared_distances
 
 # A kernel's width, in medians of the squared distance between samples.
-WIDTH = 2.0
+WIDTH = 1.0
+# SimpleMKL favours whatever tells the samples apart, and among a few samples noise does that well. So the kernels
+# that differ most between takes of one move are scaled down, and must be that much better to be chosen.
+TRUST = {"order": 0.6, "coordination": 0.7, "audio": 0.25}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,7 +31,7 @@ class Classifier:
         """The used samples must be of two classes or more."""
         own, classes = [samples[name][:, used] for name in views], np.unique(labels[used])
         widths = np.array([_width(each[0]) for each in own])
-        values, vectors = np.linalg.eigh([_kernel(each, each, width) for each, width in zip(own, widths, strict=True)])
+        values, vectors = np.linalg.eigh(list(map(_kernel, views, own, own, widths)))
         # Distances over only what both stretches show can leave a kernel slightly indefinite.
         kernels = (vectors * values.clip(0)[:, None]) @ vectors.transpose(0, 2, 1)
         return cls(tuple(views), used, classes, widths, simple_mkl(kernels, classes[:, None] == labels[used]))
@@ -41,7 +44,7 @@ class Classifier:
         """(stretches, classes)"""
         named = zip(self.views, self.widths, strict=True)
         return self.machines.decide(
-            np.array([_kernel(views[n], samples[n][:, self.used], width) for n, width in named])
+            np.array([_kernel(n, views[n], samples[n][:, self.used], width) for n, width in named])
         )
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -60,9 +63,9 @@ def _width(samples: FloatArray) -> float:
     return WIDTH * float(np.median(apart)) if len(apart) else 1.0
 
 
-def _kernel(ours: FloatArray, theirs: FloatArray, width: float) -> FloatArray:
+def _kernel(view: str, ours: FloatArray, theirs: FloatArray, width: float) -> FloatArray:
     """(stretches, samples). Summed over both sides, so that a move and its mirror image are one."""
     # Stretches with nothing in common to compare are as far apart as usual.
     distances = np.nan_to_num(squared_distances(ours, theirs[0]).astype(float) / width, nan=1 / WIDTH)
     own = [1 + np.exp(-np.nansum((each[0] - each[1]) ** 2, axis=1) / width) for each in (ours, theirs)]
-    return np.asarray(np.exp(-distances).sum(axis=0) / np.sqrt(np.outer(*own)))
+    return np.asarray(TRUST.get(view, 1) * np.exp(-distances).sum(axis=0) / np.sqrt(np.outer(*own)))

@@ -1,32 +1,34 @@
 """Marked examples to a recogniser, which names stretches of dance."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from eightcount.arrays import BoolArray, FloatArray, IntArray
+from eightcount.arrays import FloatArray, IntArray
 from eightcount.moves.archive import Archive
 from eightcount.moves.classifier import Classifier
 from eightcount.moves.examples import Example
-from eightcount.moves.marks import MAX_UNMARKED, MarkedDance, marked_dances
+from eightcount.moves.marks import MarkedDance, marked_dances
 from eightcount.moves.matching import Fits, fit_examples
 from eightcount.moves.trace import RATE_HZ, Sides, Steps
 from eightcount.moves.views import SKELETON_VIEWS, VIDEO_VIEWS, Views, closeness, is_filmed, joined, views_of
 from eightcount.scoring.learned.networks import NETWORKS_VERSION, Networks
 
 # Raise the format whenever the same examples would find other spans.
-_ARCHIVE = Archive("moves", 1, "Learn the moves again from their examples")
+_ARCHIVE = Archive("moves", 2, "Learn the moves again from their examples")
 RECOGNISER_VERSION = f"moves-{_ARCHIVE.format}+networks-{NETWORKS_VERSION}"
 REST = -1  # the label of dancing that is none of the moves
-# Other dancing seldom resembles an example more than this. The shorter the example, the more easily it fits.
-CHANCE, CHANCE_OF_ONE_SECOND = 0.36, 0.16
+# Other dancing seldom resembles an example more than this. A short one, or half a body, fits more easily.
+CHANCE, CHANCE_OF_ONE_SECOND, CHANCE_OF_HIDDEN_BONES = 0.38, 0.1, 0.15
 # The machines' decisions, which run from about -1 to 1, beside the resemblance.
-DECISION_WEIGHT = 0.33
-REST_WEIGHT = 0.1
+DECISION_WEIGHT = 0.4
+OUTVOTED_WEIGHT = 0.05
 # Where a teacher has named both sides of a move, each keeps its own name.
 MIRROR_HANDICAP = 0.04
+_COUNTER_EXAMPLES = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ class Verdict:
         return round(0.5 + 0.5 * float(np.tanh(4 * self.evidence)), 2)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Recogniser:
     """It holds its examples' steps, which are personal data."""
 
@@ -65,22 +67,26 @@ class Recogniser:
     def judge(self, stretches: Sequence[slice], views: Views, fits: Sequence[Fits]) -> list[Verdict]:
         likeness = np.array([[each.over(rows) for rows in stretches] for each in fits])
         mirrored = likeness[1] > likeness[0] + MIRROR_HANDICAP
-        close = closeness(views, self.samples)[:, : len(self.steps)]
-        resemblance = (likeness.max(axis=0) + close) / 2
-        chance = CHANCE + CHANCE_OF_ONE_SECOND * RATE_HZ / np.array([len(each) for each in self.steps])
+        close, close_to_rest = np.split(closeness(views, self.samples), [len(self.steps)], axis=1)
+        resemblance = (likeness.max(axis=0) + close) / 2 - self._chance
         decisions, labels = self._decisions(views), self.labels[: len(self.steps)]
-        scores = resemblance - chance - MIRROR_HANDICAP * mirrored + DECISION_WEIGHT * decisions[:, labels]
-        verdicts = []
-        for index, example in enumerate(scores.argmax(axis=1)):
-            label = int(labels[example])
-            doubt = max(0.0, decisions[index, REST] - decisions[index, label])
-            evidence = resemblance[index, example] - chance[example] - REST_WEIGHT * doubt
-            verdicts.append(Verdict(stretches[index], label, bool(mirrored[index, example]), float(evidence)))
-        return verdicts
+        best = (resemblance - MIRROR_HANDICAP * mirrored + DECISION_WEIGHT * decisions[:, labels]).argmax(axis=1)
+        chosen, label = (np.arange(len(best)), best), labels[best]
+        # It may be like a move, and still more like other dancing that the teacher left unmarked.
+        nearer_rest = close_to_rest.max(axis=1, initial=0) - close[chosen]
+        outvoted = decisions[:, REST] - decisions[chosen[0], label] - 1
+        evidence = resemblance[chosen] - nearer_rest.clip(0) - OUTVOTED_WEIGHT * outvoted.clip(0)
+        return list(map(Verdict, stretches, label.tolist(), mirrored[chosen].tolist(), evidence.tolist()))
+
+    @cached_property
+    def _chance(self) -> FloatArray:
+        durations_s = np.array([len(each) for each in self.steps]) / RATE_HZ
+        hidden = np.array([np.isnan(each.directions).mean() for each in self.steps])
+        return np.asarray(CHANCE + CHANCE_OF_ONE_SECOND / durations_s + CHANCE_OF_HIDDEN_BONES * hidden)
 
     def _decisions(self, views: Views) -> FloatArray:
         """(stretches, moves + 1): each move's machine against the rest, and last that of the counter-examples."""
-        filmed: BoolArray = is_filmed(views)
+        filmed = is_filmed(views)
         decisions = np.full((len(filmed), len(self.names) + 1), -1.0)
         if skeleton := self.classifiers.get("skeleton"):
             decisions[:, skeleton.classes] = skeleton.decide(views, self.samples)
@@ -126,14 +132,11 @@ def learn_moves(examples: Sequence[Example], networks: Networks | None = None) -
 def learn_from(dances: Sequence[MarkedDance], views: Sequence[str] = SKELETON_VIEWS + VIDEO_VIEWS) -> Recogniser:
     named = [example.name for dance in dances for example in dance.examples]
     names = tuple(dict.fromkeys(named))
-    steps = tuple(Steps(each.directions, each.movement) for d in dances for each in (d.sides[0][r] for r in d.rows))
-    labels = np.array([names.index(name) for name in named])
-    by_resemblance = Recogniser(names, steps, joined([dance.views for dance in dances]), labels, {})
-
-    rest = [_counter_examples(by_resemblance, dance, -(-MAX_UNMARKED // len(dances))) for dance in dances]
-    samples = joined([by_resemblance.samples, *filter(None, rest)])
+    steps = tuple(each for dance in dances for each in dance.steps)
+    rest = [(dance.sides, dance.counter_examples(steps, -(-_COUNTER_EXAMPLES // len(dances)))) for dance in dances]
+    samples = joined([dance.views for dance in dances] + [views_of(sides, rows) for sides, rows in rest if rows])
     filmed = is_filmed(samples)
-    labels = np.pad(labels, (0, len(filmed) - len(labels)), constant_values=REST)
+    labels = np.array([names.index(name) for name in named] + [REST] * (len(filmed) - len(named)))
     kinds = {
         "skeleton": ([name for name in views if name in SKELETON_VIEWS], np.arange(len(labels))),
         "video": (views, np.flatnonzero(filmed)),
@@ -143,14 +146,4 @@ def learn_from(dances: Sequence[MarkedDance], views: Sequence[str] = SKELETON_VI
         for kind, (own, used) in kinds.items()
         if own and len(set(labels[used])) > 1
     }
-    return replace(by_resemblance, samples=samples, labels=labels, classifiers=classifiers)
-
-
-def _counter_examples(recogniser: Recogniser, dance: MarkedDance, most: int) -> Views | None:
-    """They share the examples' dancer, room and tune, so none of those can pass for the move."""
-    if not (unmarked := dance.unmarked(most)):
-        return None
-    views = views_of(dance.sides, unmarked)
-    # A teacher marks a few repeats and not all, so whatever resembles an example is left out.
-    unlike = [each.evidence <= 0 for each in recogniser.judge(unmarked, views, recogniser.fits(dance.sides))]
-    return {name: each[:, unlike] for name, each in views.items()}
+    return Recogniser(names, steps, samples, labels, classifiers)
