@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+# Where Python may not save bytecode as it goes, every process would compile it again.
+COMPILE := $(BIN)/python -m compileall -q shared edge_agent services training cli
 # An install also builds the gRPC stubs, the web bundles and the pose weights.
 BUILD_INPUTS := pyproject.toml constraints.txt hatch_build.py web/package-lock.json web/build.mjs \
 	$(shell find proto web/src -type f) $(wildcard pose_networks/*.*)
@@ -46,11 +48,13 @@ triton: $(TRITON_VENV)/installed
 $(VENV)/installed: $(BUILD_INPUTS)
 	$(PYTHON) -m venv $(VENV)
 	$(PIP_INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 $(VENV)/installed-dev: $(BUILD_INPUTS)
 	$(PYTHON) -m venv $(VENV)
 	$(PIP_INSTALL) --editable '.[dev,mediapipe,train]'
+	$(COMPILE)
 	touch $(VENV)/installed $@
 
 $(TRITON_VENV)/installed: deploy/images/triton.txt
