@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from eightcount.errors import BadInputError
+from eightcount.formats import check_format
 from eightcount.together.couples.features import FEATURES, FEATURES_VERSION
 from eightcount.together.couples.levels import LEVELS, MAX_ROWS, METHOD_NAMES, Labelled, LevelModel, as_lists
 
@@ -34,8 +35,7 @@ def read_levels(path: Path, sequence: str) -> LevelModel | None:
         content = file.read(_MAX_BYTES)
     try:
         saved = json.loads(content)
-        if saved["format_version"] > FORMAT_VERSION:
-            raise BadInputError(path, "a newer Eightcount wrote it", "Update Eightcount")
+        check_format(path, saved["format_version"], FORMAT_VERSION)
         if saved["features_version"] != FEATURES_VERSION:
             raise BadInputError(path, "it was trained on features that have since changed", _TRAIN_AGAIN)
         own = saved["sequences"].get(sequence)
