@@ -1,6 +1,7 @@
 """The couples' classifiers on real people: UI-PRMD's exercises, done right or wrong, leaving out one person."""
 
 import csv
+import warnings
 from collections import defaultdict
 
 import numpy as np
@@ -50,7 +51,9 @@ def exercises() -> dict[str, Examples]:
     found = {}
     for name, own in rows.items():
         people, groups = np.unique([row["subject"] for row in own], return_inverse=True)
-        features = np.array([describe(read_motion(FOLDER / row["file"])) for row in own])
+        # A few repetitions never show the hips. Their features are NaN, which the classifiers fill in.
+        with warnings.catch_warnings(action="ignore"):
+            features = np.array([describe(read_motion(FOLDER / row["file"])) for row in own])
         classes = np.array([int(row["correct"]) for row in own])
         found[name] = Examples(features, classes, groups, [frozenset([person]) for person in people])
     return found

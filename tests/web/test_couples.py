@@ -36,7 +36,7 @@ def guardian(demo):
 def couples(demo, guardian):
     """Seven have a level, the eighth is a beginner still to be labelled, and the last do not allow training."""
     owner, (guardian_id, family) = demo.owner, guardian
-    styles = [(ADVANCED, ADVANCED), (BEGINNER, BEGINNER)] * 4 + [(ADVANCED, LATE_ON_1)]
+    styles = [(ADVANCED, ADVANCED), (BEGINNER, BEGINNER)] * 4 + [(Style(step_m=0.22), LATE_ON_1)]
     ids = []
     for number, pair in enumerate(styles):
         ids.append(sent(owner.post("/api/rehearsals", json={"source": "files", "bpm": 160}))["rehearsal_id"])

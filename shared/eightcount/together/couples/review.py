@@ -83,6 +83,8 @@ def review_couple(
     notes = wording.counting_notes(counting)
     if unseen := _without_feet(leading, following):
         notes.insert(0, unseen)
+    if any(each.filming and (each.filming.is_far or each.filming.is_dark) for each in (leader, follower)):
+        notes.append(wording.POOR_PICTURE)
     if leader.single_view or follower.single_view:
         notes.append(wording.ONE_CAMERA)
     return CoupleReview(None, counting, tracking, windows, habits, findings, notes)

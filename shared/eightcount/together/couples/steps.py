@@ -77,10 +77,11 @@ def follow(leader: Partner, follower: Partner) -> tuple[Partner, Tracking | None
 
 def _tracking(leader: Partner, follower: Partner) -> Tracking | None:
     most = round(_MAX_LAG_S * RATE_HZ)
-    led = leader.speeds_m_s[:, leader.feet].ravel()
-    followed = np.pad(follower.speeds_m_s[:, follower.feet], ((most, most), (0, 0)), constant_values=np.nan)
+    # Roots, so that a kick or a moment of bad tracking does not outweigh the steps.
+    led, followed = (np.sqrt(each.speeds_m_s[:, each.feet]) for each in (leader, follower))
+    followed = np.pad(followed, ((most, most), (0, 0)), constant_values=np.nan)
     frames = len(leader.times_s)
-    likeness = np.array([correlation(led, followed[at : at + frames].ravel()) for at in range(2 * most + 1)])
+    likeness = np.array([correlation(led.ravel(), followed[at : at + frames].ravel()) for at in range(2 * most + 1)])
     likeness = np.nan_to_num(likeness, nan=-1)
     best = likeness.argmax(keepdims=True)
     if likeness.max() < _ALIKE or best[0] in (0, 2 * most):

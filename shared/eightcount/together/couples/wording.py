@@ -14,6 +14,7 @@ ONE_CAMERA = (
     "One camera sees little of a step towards it or away from it, so distances are rough. "
     "A rig measures them, and so does filming from the side."
 )
+POOR_PICTURE = "The dancers are small or dark in the picture, so steps may be mistimed. Film closer, in more light."
 SAME_FOOT = (
     "The follower steps with the same foot as the leader. Face to face, the follower starts with the right foot as "
     "the leader starts with the left. Side by side it is as it should be, so it was measured that way."
