@@ -51,11 +51,11 @@ def weaker(motion: Motion, beat_s: float) -> Motion:
 
 
 def wrong_arm(motion: Motion, arm: list[Joint], start_s: float, end_s: float, degrees: float = 60) -> Motion:
-    """`LEFT_ARM` or `RIGHT_ARM` is turned at the shoulder, about the direction in which the chest faces."""
-    joints_m = motion.joints_m
+    """`LEFT_ARM` or `RIGHT_ARM`, or a leg, is turned at its root, about the direction in which the chest faces."""
+    joints_m, left = motion.joints_m, arm[0] in (Joint.L_SHOULDER, Joint.L_HIP)
     across = joints_m[:, Joint.L_SHOULDER] - joints_m[:, Joint.R_SHOULDER]
-    forward = np.cross(across, joints_m[:, arm[0]] - _hips_m(motion)[:, 0])
-    angles = np.radians(degrees) * _during(motion, start_s, end_s) * (1 if arm[0] == Joint.L_SHOULDER else -1)
+    forward = np.cross(across, joints_m[:, Joint.L_SHOULDER] - _hips_m(motion)[:, 0])
+    angles = np.radians(degrees) * _during(motion, start_s, end_s) * (1 if left else -1)
     return _turned(motion, list(arm), joints_m[:, arm[:1]], forward, angles)
 
 
