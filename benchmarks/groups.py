@@ -15,6 +15,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -25,6 +26,7 @@ from eightcount.capture.group import track_group
 from eightcount.capture.sources import Recording, read_sources
 from eightcount.coaching.coach import counts_of, music_offsets_s
 from eightcount.demo import faults
+from eightcount.film import write_film
 from eightcount.motion.files import read_motion, write_npz
 from eightcount.motion.motion import Motion
 from eightcount.music.audio import read_audio
@@ -32,6 +34,7 @@ from eightcount.music.grid import CountGrid
 from eightcount.scoring.review import BodyPart
 from eightcount.together.groups.inputs import Dancer, Options
 from eightcount.together.groups.measure import measure_synchrony
+from eightcount.vision.decode import open_video
 
 VIDEO = DATA / "video"
 LAGS_S = (-0.12, -0.04, 0.08, 0.2)
@@ -107,8 +110,27 @@ def print_videos():
         cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         seen = ", ".join(f"{each['seen_share']:.0%}" for each in told["dancers"])
         print(f"{name}.mp4: seen {seen}; similarity {told['similarity']:.2f}; {cpu_s:.1f} CPU s, {wall_s:.1f} s in all")
-    left, right = (np.nanmean(each.keypoints2d[[0, -1], :, 0], axis=1) for each in track_group(VIDEO / "group" / "duo.mp4").people)
-    print(f"duo.mp4: the dancer who starts on the left ends on the {'right' if left[1] > right[1] else 'left'}")
+
+
+def print_swaps():
+    """Both of the duo wear black. The one who starts on the left of the picture ends on the right, either way round."""
+    with open_video(VIDEO / "group" / "duo.mp4") as video:
+        pictures = [frame.rgb() for frame in video.frames()]
+    variants = {
+        "flipped": ([each[:, ::-1].copy() for each in pictures], 30),
+        "backwards": (pictures[::-1], 30),
+        "at 15 fps": (pictures[::2], 15),
+        "at double speed": (pictures[::2], 30),
+        "at half the brightness": ([each // 2 for each in pictures], 30),
+    }
+    with TemporaryDirectory() as folder:
+        for name, variant in {"as it is": None, **variants}.items():
+            if variant:
+                write_film(Path(folder, "duo.mp4"), *variant)
+            people = track_group((Path(folder) if variant else VIDEO / "group") / "duo.mp4").people
+            ends_px = [np.nanmean(each.keypoints2d[-5:, :, 0]) for each in people]
+            kept = "kept" if len(people) == 2 and ends_px[0] > ends_px[1] else "LOST"
+            print(f"duo.mp4 {name}: identities {kept}, seen {', '.join(f'{each.seen_share:.0%}' for each in people)}")
 
 
 def print_lags(label, pairs):
@@ -131,7 +153,10 @@ def print_lags(label, pairs):
 def with_wrong_limb(motion, grid, seed):
     """One limb is 60° off for eight counts on which it is in view."""
     random = np.random.default_rng(seed)
-    spans = [(grid.time_s(first), grid.time_s(first + 8)) for first in range(1, int(grid.count_at(motion.times_s[-1])) - 6, 4)]
+    spans = [
+        (grid.time_s(first), grid.time_s(first + 8))
+        for first in range(1, int(grid.count_at(motion.times_s[-1])) - 6, 4)
+    ]
     choices = [
         (part, span)
         for part, joints in LIMBS.items()
@@ -139,25 +164,36 @@ def with_wrong_limb(motion, grid, seed):
         if span[0] >= motion.times_s[0] - 0.1 and motion.between(*span).seen[:, joints[:3]].all(axis=1).mean() > 0.8
     ]
     part, span = choices[random.integers(len(choices))]
-    return faults.wrong_arm(motion, LIMBS[part], *span, degrees=60), part
+    return faults.wrong_arm(motion, LIMBS[part], *span, degrees=60), part, span
 
 
 def print_odd_ones(label, groups, leader):
     """Each group is its motions and its grid. The fault goes to each place in turn, the leader's too."""
-    named = []
+    first, told = [], []
     for seed, (motions, grid) in enumerate(groups):
         odd = seed % len(motions) if len(motions) > 2 else 1
-        wrong, part = with_wrong_limb(motions[odd], grid, seed)
-        found = measured([*motions[:odd], wrong, *motions[odd + 1 :]], grid, leader).odd_one
-        named.append(bool(found) and (found.dancers, found.body_part) == ((odd,), part))
-    print(f"Odd dancer and limb, {label}: {np.mean(named):.1%} of {len(named)}")
+        wrong, part, (start_s, end_s) = with_wrong_limb(motions[odd], grid, seed)
+        found = measured([*motions[:odd], wrong, *motions[odd + 1 :]], grid, leader)
+        right = [
+            each
+            for each in (found.odd_one, *found.findings)
+            if each and (each.dancers, each.body_part) == ((odd,), part)
+        ]
+        first.append(found.odd_one in right)
+        told.append(any(each.start_s < end_s and each.end_s > start_s for each in right if each != found.odd_one))
+    print(
+        f"Odd dancer and limb, {label}: named in {np.mean(told):.1%} of {len(told)}, and first in {np.mean(first):.1%}"
+    )
 
 
 def print_ranking(label, same, mixed):
-    similarities = [measured(*group).similarity or 0 for group in (*same, *mixed)]
-    auc = roc_auc_score(np.arange(len(similarities)) < len(same), similarities)
+    results = [measured(*group) for group in (*same, *mixed)]
+    similarities, sums = np.nan_to_num(
+        np.array([(each.similarity, each.similarity_summed) for each in results], float)
+    ).T
+    auc, sum_auc = (roc_auc_score(np.arange(len(results)) < len(same), each) for each in (similarities, sums))
     medians = f"{np.median(similarities[: len(same)]):.2f} and {np.median(similarities[len(same) :]):.2f}"
-    print(f"{label}: AUC {auc:.3f}, {len(same)} against {len(mixed)} groups, medians {medians}")
+    print(f"{label}: AUC {auc:.3f} (the sum alone {sum_auc:.3f}), {len(same)} against {len(mixed)}, medians {medians}")
 
 
 def print_rankings(clips, filmed):
@@ -171,13 +207,17 @@ def print_rankings(clips, filmed):
 
     def group(*members):
         tempo = members[0].bpm
-        return [replace(each.motion, times_s=each.motion.times_s * each.bpm / tempo) for each in members], steady(members[0])
+        return [replace(each.motion, times_s=each.motion.times_s * each.bpm / tempo) for each in members], steady(
+            members[0]
+        )
 
     def mixed(members, same_genre):
         """The first dancer stays, and each of the others dances another move."""
         chosen = [members[0]]
         for _ in members[1:]:
-            others = [each for each in clips if all(each.move != one.move and person(each) != person(one) for one in chosen)]
+            others = [
+                each for each in clips if all(each.move != one.move and person(each) != person(one) for one in chosen)
+            ]
             others = [each for each in others if each.genre == members[0].genre or not same_genre] or others
             chosen.append(others[random.integers(len(others))])
         return group(*chosen)
@@ -185,21 +225,29 @@ def print_rankings(clips, filmed):
     by_name = {clip.name: clip for clip in clips}
     with (AIST / "pairs.csv").open() as file:
         twos = [(by_name[row["file_a"]], by_name[row["file_b"]]) for row in csv.DictReader(file)]
-    threes = [three for move in by_move.values() for three in combinations(move, 3) if len(set(map(person, three))) == 3]
+    threes = [
+        three for move in by_move.values() for three in combinations(move, 3) if len(set(map(person, three))) == 3
+    ]
     threes = [threes[index] for index in random.permutation(len(threes))[:60]]
     for label, groups in (("pairs", twos), ("trios", threes)):
         for whence, same_genre in (("any genre", False), ("the same genre", True)):
             others = [mixed(each, same_genre) for each in groups * 2]
             print_ranking(f"AIST++ {label} against other moves of {whence}", [group(*each) for each in groups], others)
-    strangers = [([a.first, each], a.grid) for a in filmed for b in filmed if a is not b for each in (b.first, b.second)]
-    print_ranking("Filmed pairs against strangers", [([each.first, each.second], each.grid) for each in filmed], strangers)
+    strangers = [
+        ([a.first, each], a.grid) for a in filmed for b in filmed if a is not b for each in (b.first, b.second)
+    ]
+    print_ranking(
+        "Filmed pairs against strangers", [([each.first, each.second], each.grid) for each in filmed], strangers
+    )
 
 
 def print_harmless(clips):
     for name, change in HARMLESS.items():
         results = [measured([clip.motion, change(clip.motion)], steady(clip)) for clip in clips]
         lowest, false_alarms = min(each.similarity for each in results), sum(bool(each.findings) for each in results)
-        print(f"{name}: similarity {np.median([each.similarity for each in results]):.3f}, at least {lowest:.3f}; findings in {false_alarms} of {len(clips)}")
+        print(
+            f"{name}: similarity {np.median([each.similarity for each in results]):.3f}, at least {lowest:.3f}; findings in {false_alarms} of {len(clips)}"
+        )
 
 
 def print_size(clip):
@@ -218,7 +266,7 @@ def print_size(clip):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["videos", "lags", "odd", "ranking", "harmless", "size"])
+    parser.add_argument("parts", nargs="*", default=["videos", "swaps", "lags", "odd", "ranking", "harmless", "size"])
     parser.add_argument("--cache", type=Path, help="a folder that keeps the filmed pairs' motion between runs")
     parser.add_argument("--every", type=int, default=1, help="use every Nth clip of one dancer")
     arguments = parser.parse_args()
@@ -227,6 +275,8 @@ def main():
     filmed = video_pairs(arguments.cache) if {"lags", "odd", "ranking"} & set(parts) else []
     if "videos" in parts:
         print_videos()
+    if "swaps" in parts:
+        print_swaps()
     if "lags" in parts:
         print_lags("filmed pairs", filmed)
         print_lags("AIST++ doubles", [Pair(each.motion, double(each.motion, 1), steady(each)) for each in solos])
@@ -236,12 +286,18 @@ def main():
             ("AIST++", [(each.motion, steady(each)) for each in solos]),
             ("filmed", [(motion, each.grid) for each in filmed for motion in (each.first, each.second)] * 5),
         ):
-            doubles = [([double(motion, 5 * at + seed) for seed in range(3 + at % 2)], grid) for at, (motion, grid) in enumerate(dances)]
+            doubles = [
+                ([double(motion, 5 * at + seed) for seed in range(3 + at % 2)], grid)
+                for at, (motion, grid) in enumerate(dances)
+            ]
             print_odd_ones(f"{label} doubles", doubles, 0)
             print_odd_ones(f"{label} doubles with no leader", doubles, None)
         for label, pairs in (("filmed", filmed * 12), ("AIST++", paired)):
             print_odd_ones(f"{label} pairs", [([each.first, each.second], each.grid) for each in pairs], 0)
-            fours = [([double(motion, seed) for motion in (each.first, each.second) for seed in (0, 1)], each.grid) for each in pairs]
+            fours = [
+                ([double(motion, seed) for motion in (each.first, each.second) for seed in (0, 1)], each.grid)
+                for each in pairs
+            ]
             print_odd_ones(f"{label} pairs, each dancer twice", fours, None)
     if "ranking" in parts:
         print_rankings(clips, filmed)

@@ -1,7 +1,6 @@
 """What `eightcount sync` prints and writes."""
 
 import argparse
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +14,7 @@ from eightcount.together.groups.sources import Group
 from eightcount.together.groups.synchrony import Synchrony
 from eightcount.together.groups.timelines import stacked
 from eightcount_cli.arguments import check_output
+from eightcount_cli.results import write_json
 
 _FINDINGS_SHOWN = 5
 _EIGHTS_A_LINE = 10
@@ -39,15 +39,9 @@ def check_outputs(arguments: argparse.Namespace) -> None:
 
 def write_outputs(arguments: argparse.Namespace, group: Group, synchrony: Synchrony, earlier: Earlier) -> None:
     told = synchrony.to_json()
-    if earlier:
-        told["timelines"] = stacked([*earlier, (_THIS_ONE, told)])
-    as_json = json.dumps(told, indent=2, allow_nan=False)
-    if arguments.json == Path("-"):
-        print(as_json)
-    else:
-        _print_summary(synchrony, stacked([*earlier, (_THIS_ONE, told)]))
-        if arguments.json:
-            arguments.json.write_text(as_json + "\n", encoding="utf-8")
+    timelines = stacked([*earlier, (_THIS_ONE, told)])
+    if write_json(arguments.json, {**told, "timelines": timelines} if earlier else told):
+        _print_summary(synchrony, timelines)
     if arguments.report:
         _write_report(arguments, group, synchrony, earlier)
     if arguments.overlay or arguments.clips:

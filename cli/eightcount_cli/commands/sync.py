@@ -10,6 +10,7 @@ from eightcount.limits import MAX_DURATION_S
 from eightcount.saving import replace_file
 from eightcount.together.groups.sensitivity import DEFAULT_SENSITIVITY, MAX_SENSITIVITY, MIN_SENSITIVITY
 from eightcount_cli.arguments import Commands, check_output, number_between
+from eightcount_cli.results import add_json_option
 
 MAX_SOURCES = 24
 
@@ -65,7 +66,7 @@ def register(commands: Commands) -> None:
         default=[],
         help="an earlier rehearsal's --json, to stack above this one; repeat it for more",
     )
-    parser.add_argument("--json", metavar="F", type=Path, help="write the result as JSON; - is standard output")
+    add_json_option(parser, "the result")
     parser.add_argument("--report", metavar="F.html", type=Path, help="write the result as one web page")
     parser.add_argument("--overlay", metavar="F.mp4", type=Path, help="write the whole rehearsal with its heat map")
     parser.add_argument("--clips", metavar="DIR", type=Path, help="write the best and worst eights as videos")

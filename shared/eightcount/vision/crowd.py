@@ -12,7 +12,8 @@ from eightcount.vision.detector import Box, PersonDetector
 from eightcount.vision.follower import Follower
 from eightcount.vision.frame import Frame
 from eightcount.vision.landmarks import LandmarkNetwork
-from eightcount.vision.pose import Pose, Region
+from eightcount.vision.overlap import as_visible, without
+from eightcount.vision.pose import BODY_JOINTS, SEEN, Pose, Region
 from eightcount.vision.room import Sighting
 from eightcount.vision.search import is_box_of, is_cut, tiles_of
 
@@ -23,6 +24,7 @@ _PEEK_S = 0.2
 _PEEK_SIDES = 0.14
 _COVERED_SIDES = 0.08
 _HIDING_SIDES = 0.3
+_TOUCHING_SIDES = 0.2
 _SEARCH_S = 1.0
 _MIN_CLARITY = 0.35
 _NEWCOMER_CLARITY = 0.5
@@ -50,7 +52,11 @@ class Crowd:
         poses: list[Pose] = []
         for person in sorted(self._people, key=self._missing_s):
             for region in self._where_to_look(person, poses, frame.time_s):
-                self._add(poses, self._network.infer(frame, region), newcomer=self._missing_s(person) > 0)
+                self._add(
+                    poses,
+                    self._network.infer(self._alone(frame, person, region), region),
+                    newcomer=self._missing_s(person) > 0,
+                )
         if frame.time_s - self._searched_s >= _SEARCH_S:
             self._search(frame, poses)
         self._previous_s = frame.time_s
@@ -58,6 +64,12 @@ class Crowd:
 
     def _missing_s(self, person: _Person) -> float:
         return self._previous_s - person.follower.pose.time_s
+
+    def _alone(self, frame: Frame, person: _Person, region: Region) -> Frame:
+        """The network merges two bodies that touch, so a close neighbour is painted out."""
+        seen = [each.follower.pose for each in self._people if each is not person and self._missing_s(each) == 0]
+        near = [pose for pose in seen if region.sides_from(pose.region) < _TOUCHING_SIDES]
+        return without(frame, near, person.follower.pose if self._missing_s(person) == 0 else None) if near else frame
 
     def _where_to_look(self, person: _Person, found: Sequence[Pose], time_s: float) -> list[Region]:
         region, missing_s = person.follower.region, self._missing_s(person)
@@ -100,7 +112,8 @@ class Crowd:
         self._searched_s, self._searches = frame.time_s, self._searches + 1
 
     def _recognise(self, frame: Frame, poses: list[Pose]) -> list[Sighting]:
-        found = [(pose, Appearance.of(pose, frame)) for pose in poses]
+        visible = [as_visible(pose, poses) for pose in poses]
+        found = [(pose, Appearance.of(pose, frame)) for pose in visible if pose.confidence[BODY_JOINTS].max() >= SEEN]
         mismatches = np.array([[person.follower.mismatch(*each) for person in self._people] for each in found])
         mismatches = np.minimum(mismatches.reshape(len(found), len(self._people)), _UNFIT)
         pairs = zip(*linear_sum_assignment(mismatches), strict=True)

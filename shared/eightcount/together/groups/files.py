@@ -48,7 +48,7 @@ def read_ratings(path: Path) -> list[Rating]:
     for row in read_sheet(path, ("rehearsal", "count", "rating")):
         if (rating := row["rating"].number(1, 10)) is None:
             continue
-        saved = (path.parent / row["rehearsal"].filled().text.replace("\\", "/").replace("\0", "")).resolve()
+        saved = row["rehearsal"].path(path.parent)
         told = rehearsals[saved] = rehearsals.get(saved) or read_synchrony(saved)
         count = row["count"].filled().number(1, _MAX_COUNT, "Give one count of the eight") or 0
         scored = [

@@ -1,6 +1,5 @@
 """Who is off, where and by how much, in words."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -24,8 +23,10 @@ from eightcount.together.groups.synchrony import Finding, Kind, OddOne, Segment
 MAX_FINDINGS = 40
 # Dancers differ in style throughout. A part stands out at this many times its dancer's usual angle.
 _STANDS_OUT = 1.4
+_SHARED = 0.2
 _MIN_LAPSE_COUNTS = 3
 _MIN_TIMING_COUNTS = 4
+_TIMING_WEIGHT = 0.25
 _LIMB_HALF_M = 0.3
 _TOO_CLOSE_M = 0.4
 _OUT_OF_LINE_M = 0.3
@@ -46,21 +47,23 @@ class Teller:
     compared: BoolArray  # (counts,)
 
     def tell(self, segments: Sequence[Segment]) -> tuple[tuple[Finding, ...], OddOne | None]:
-        """The findings, worst first, and the dancer and part that they say most about."""
-        # Of two equals, neither is the odd one.
-        dancers = range(1 if self._is_pair else len(self.names))
+        """The findings, worst first, and the odd one out: by shape or steps, or else by timing."""
+        # Of two equals neither is the odd one, so each difference is told once.
+        lapses = np.isin(self.lineup.states, (State.STILL, State.OTHER_STEPS)).sum(axis=0)
+        dancers = [0 if lapses[0] > lapses[1] else 1] if self._is_pair else range(len(self.names))
         shapes = [each for dancer in dancers for each in self._shapes(dancer)]
         timing = [each for dancer in dancers for each in self._timing(dancer)]
         weighed = sorted([*shapes, *timing, *self._spacing(segments)], key=lambda each: -each[0])
-        return tuple(finding for _, finding in weighed[:MAX_FINDINGS]), _odd_one(shapes or timing)
+        _, odd = max(shapes or timing, key=lambda each: each[0], default=(0, None))
+        return tuple(each for _, each in weighed[:MAX_FINDINGS]), odd and OddOne(odd.dancers, odd.body_part, odd.text)
 
     @property
     def _is_pair(self) -> bool:
         return len(self.names) == 2 and self.leader is None
 
     def _others(self, dancer: int) -> str:
-        if self.leader not in (None, dancer):
-            return self.names[self.leader or 0]
+        if self.leader is not None and self.leader != dancer:
+            return self.names[self.leader]
         return self.names[1 - dancer] if len(self.names) == 2 else "the others"
 
     def _finding(
@@ -87,7 +90,12 @@ class Teller:
             # However large, one count's error is not enough: that is what a tracking glitch looks like.
             for rows in stretches(persistent(np.minimum(excess, 0.45), 0.5)):
                 amount = round(float(seen_mean(angles_deg[rows, index])))
-                yield float(np.nansum(excess[rows])), self._shape(dancer, index, rows, amount)
+                # A mistake that someone else shares says less about this dancer.
+                alone = float(seen_mean(self.standing.nearest_deg[rows, dancer, index])) / amount
+                yield (
+                    float(np.nansum(excess[rows])) * (_SHARED + (1 - _SHARED) * alone),
+                    self._shape(dancer, index, rows, amount),
+                )
 
     def _shape(self, dancer: int, index: int, rows: range, amount: int) -> Finding:
         other = int(np.bincount(self.standing.yardsticks[rows, dancer, index]).argmax())
@@ -104,14 +112,15 @@ class Teller:
 
     def _lapses(self, dancer: int, apart: FloatArray) -> Iterator[tuple[float, range, Finding]]:
         """Where the whole body parts from the group. `apart` is the median part's angle over the notable one."""
-        column = 1 if self._is_pair else dancer
-        states = self.lineup.states[:, [0, 1] if self._is_pair else [dancer]]
-        still = (states == State.STILL).any(axis=1) & np.isfinite(apart)
-        other_steps = ((states == State.OTHER_STEPS).any(axis=1) | ~self.lineup.same_dance[column]) & ~still
-        stopped = int((self.lineup.states[:, 1] == State.STILL).any()) if self._is_pair else dancer
+        states = self.lineup.states[:, dancer]
+        still = (states == State.STILL) & np.isfinite(apart)
+        other_steps = ((states == State.OTHER_STEPS) | ~self.lineup.same_dance[dancer]) & ~still
         for flags, clause in (
-            (still, f"{self.names[stopped]} stood still while {self._others(stopped)} danced on"),
-            (other_steps & np.isfinite(apart), f"{self.names[dancer]} danced other steps than {self._others(dancer)}"),
+            (still, f"{self.names[dancer]} stood still while {self._others(dancer)} danced on"),
+            (
+                other_steps & np.isfinite(apart),
+                f"{self.names[dancer]} danced different steps from {self._others(dancer)}",
+            ),
         ):
             for rows in stretches(flags):
                 if len(rows) >= _MIN_LAPSE_COUNTS and (flags is still or apart[rows].mean() > 1):
@@ -124,11 +133,13 @@ class Teller:
         ways: tuple[tuple[Kind, int, str], ...] = (("late", 1, "behind"), ("early", -1, "ahead of"))
         for kind, sign, word in ways:
             excess = sign * lateness_s / notable_s
-            for rows in stretches(persistent(np.where(np.isnan(excess), np.nan, np.sign(excess - 1)), 3.5)):
+            for rows in stretches(
+                persistent(np.where(np.isnan(excess), np.nan, np.sign(excess - 1)), _MIN_TIMING_COUNTS - 0.5)
+            ):
                 amount = milliseconds(float(seen_mean(lateness_s[rows])))
                 clause = f"{self.names[dancer]} was {abs(amount)} ms {word} {self._others(dancer)}"
                 finding = self._finding(kind, (dancer,), BodyPart.WHOLE_BODY, rows, amount, "ms", clause)
-                yield float(np.nansum(np.minimum(excess[rows], 3))) / _MIN_TIMING_COUNTS, finding
+                yield float(np.nansum(np.minimum(excess[rows], 3))) * _TIMING_WEIGHT, finding
 
     def _spacing(self, segments: Sequence[Segment]) -> Iterator[_Weighed]:
         """Only in a group of three or more: two who dance close together mean to."""
@@ -159,14 +170,3 @@ def _out_of_line(places: FloatArray) -> Iterator[tuple[int, float]]:
         off_m, gap_m = abs(float((places[dancer] - middle_m) @ off)), np.nanmin(gaps_m(others))
         if np.abs((others - middle_m) @ off).max() < _IN_LINE_M and _OUT_OF_LINE_M < off_m < 0.75 * gap_m:
             yield dancer, off_m
-
-
-def _odd_one(weighed: Sequence[_Weighed]) -> OddOne | None:
-    totals: Counter[tuple[tuple[int, ...], BodyPart]] = Counter()
-    for weight, finding in weighed:
-        totals[finding.dancers, finding.body_part] += round(1000 * weight)
-    if not totals:
-        return None
-    ((odd, _),) = totals.most_common(1)
-    _, worst = max((each for each in weighed if (each[1].dancers, each[1].body_part) == odd), key=lambda each: each[0])
-    return OddOne(*odd, worst.text)

@@ -69,7 +69,8 @@ class Standing:
 
     yardsticks: IntArray  # (counts, dancers, parts)
     angles_deg: FloatArray  # (counts, dancers, parts); NaN where unseen
-    at_fault: BoolArray  # (counts, dancers, parts) False for a leader whom anyone follows, and then for the rest
+    nearest_deg: FloatArray  # the same, to whoever is most like them
+    at_fault: BoolArray  # (counts, dancers, parts) False for the leader, unless everyone else agrees
     distances: FloatArray  # (dancers, frames, 13)
 
     @classmethod
@@ -94,7 +95,8 @@ class Standing:
             against = counts.per_frame(yardsticks[:, dancer][:, PART_OF], frames)
             for other in set(np.unique(yardsticks[:, dancer]).tolist()) - {dancer}:
                 np.copyto(distances[dancer], directions.apart(dancer, other), where=against == other)
-        return cls(yardsticks, np.take_along_axis(pairs_deg, yardsticks[None], axis=0)[0], at_fault, distances)
+        angles_deg = np.take_along_axis(pairs_deg, yardsticks[None], axis=0)[0]
+        return cls(yardsticks, angles_deg, np.fmin.reduce(pairs_deg), at_fault, distances)
 
 
 def summed(distances: FloatArray, sensitivity: float, counts: Counts) -> FloatArray:

@@ -32,7 +32,7 @@ class Placed:
     offset_s: float
     aligned_by: AlignedBy
     speed: float = 1.0
-    plausible: bool = True  # False if no offset made it the same dance
+    certainty: float = 1.0  # as `Lineup`'s, given how many offsets were tried
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -41,13 +41,17 @@ class Lineup:
     frames: range  # counted from time 0; `counts.edges` are within it
     bodies: list[Body]  # mirrored where need be, and turned
     mirrored: BoolArray  # (dancers,)
-    same_dance: BoolArray  # (dancers,) as someone else
+    certainty: FloatArray  # (dancers,) that they dance what someone else does: from 0, at chance, to 1, beyond luck
     lateness_s: FloatArray  # (counts, dancers) behind the leader or the median; NaN where it cannot be told
     shifts_s: FloatArray  # (counts, dancers) what is taken out before shapes are compared
     states: IntArray  # (counts, dancers)
     in_dance: BoolArray  # (counts,)
     tolerances: Tolerances
     view_gap_deg: float
+
+    @property
+    def same_dance(self) -> BoolArray:
+        return self.certainty == 1
 
 
 def on_one_clock(dancers: Sequence[Dancer], grid: CountGrid, leader: int | None) -> list[Placed]:
@@ -69,7 +73,7 @@ def on_one_clock(dancers: Sequence[Dancer], grid: CountGrid, leader: int | None)
             # With no shared clock, the dancer's usual lateness is part of the offset.
             offset_s += float(or_zero(seen_median(_timed_s(found, counts))))
         placed = _placed(replace(dancer, motion=found.student), offset_s)
-        return replace(placed, speed=found.speed, plausible=found.attendance.same_dance)
+        return replace(placed, speed=found.speed, certainty=_certainty(found))
 
     return [place(dancer) for dancer in dancers]
 
@@ -112,7 +116,7 @@ def line_up(placed: Sequence[Placed], grid: CountGrid, leader: int | None, free:
         frames,
         _in_one_view(motions, main),
         main.mirrored,
-        np.any([timing.same_dance for timing in timings], axis=0),
+        np.max([timing.certainty for timing in timings], axis=0),
         lateness_s,
         _bridged(np.where(np.isnan(lateness_s), about_median_s, lateness_s)),
         states,
@@ -128,7 +132,7 @@ class _Timing:
 
     lateness_s: FloatArray  # (counts, dancers)
     states: IntArray
-    same_dance: BoolArray
+    certainty: FloatArray
     mirrored: BoolArray
     rotations: FloatArray  # (dancers, 3, 3) onto the anchor
     merit: float = 0.0
@@ -138,26 +142,30 @@ class _Timing:
     def against(cls, anchor: int, body: Body, placed: Sequence[Placed], counts: Counts) -> "_Timing":
         shape, nobody = (len(counts), len(placed)), np.zeros(len(placed), bool)
         rotations = np.tile(np.eye(3), (len(placed), 1, 1))
-        timing = cls(np.full(shape, np.nan), np.full(shape, State.DANCED), nobody, nobody.copy(), rotations)
+        timing = cls(np.full(shape, np.nan), np.full(shape, State.DANCED), np.zeros(len(placed)), nobody, rotations)
         for index, each in enumerate(placed):
             if index != anchor:
                 found = compare(body, placed[anchor].motion.fps, each.motion, counts, [0.0])
-                timing._add(index, body, found, plausible=each.plausible and placed[anchor].plausible)
-        timing.same_dance[anchor] = timing.same_dance.any()
+                timing._add(index, body, found, min(each.certainty, placed[anchor].certainty, _certainty(found)))
+        timing.certainty[anchor] = timing.certainty.max()
         timing.lateness_s[np.isfinite(timing.lateness_s).any(axis=1), anchor] = 0
         return timing
 
-    def _add(self, index: int, anchor: Body, found: Comparison, *, plausible: bool) -> None:
+    def _add(self, index: int, anchor: Body, found: Comparison, certainty: float) -> None:
         alignment, body = found.alignment, body_of(found.student)
-        self.states[:, index] = found.attendance.states
+        self.states[:, index], self.certainty[index] = found.attendance.states, certainty
         shift = round(alignment.on_time_shift)
         # Between two different dances, the best shift and side are luck, and would flatter the likeness.
-        if plausible and found.attendance.same_dance:
-            self.same_dance[index], self.mirrored[index], shift = True, alignment.mirrored, alignment.shift
+        if certainty == 1:
+            self.mirrored[index], shift = alignment.mirrored, alignment.shift
             self.lateness_s[:, index] = _timed_s(found, found.pair.counts)
             self.merit += alignment.merit
             self.view_gap_deg = max(self.view_gap_deg, alignment.view_gap_deg)
         self.rotations[index] = best_rotation(anchor, body.mirrored() if self.mirrored[index] else body, shift)
+
+
+def _certainty(found: Comparison) -> float:
+    return 1.0 if found.attendance.same_dance else min(max(found.attendance.certainty, 0), 0.99)
 
 
 def _timed_s(found: Comparison, counts: Counts) -> FloatArray:

@@ -38,6 +38,8 @@ from eightcount.vision.pose import BODY_JOINTS, SEEN
 _MIN_COUNTS = 2
 _MIN_JOINTS = 4
 _SPOTLIGHTS = 3
+# Upright bodies are about 70% alike whatever they dance, so a dancer whose steps are nobody else's counts for this.
+_OTHER_DANCE_CREDIT = 0.5
 _BPM_WITHOUT_MUSIC = 120
 
 TOO_FEW = "Fewer than two dancers were seen. Film the whole group, or give a recording of each dancer."
@@ -116,6 +118,7 @@ class _Group:
             blank,
             dancers=tuple(self._result(index, result) for index, result in enumerate(blank.dancers)),
             similarity=similarity,
+            similarity_summed=_share(seen_mean(self._together)),
             similarity_as_danced=_share(seen_mean(self._as_danced)),
             scored_by="fit" if self.options.fit and self.options.fit.used else "sum",
             not_scored=max(reasons, key=reasons.count) if similarity is None else None,
@@ -141,7 +144,8 @@ class _Group:
     def _eights(self) -> list[range]:
         counts = self.lineup.counts
         starts = range(-((counts.first - 1) % COUNTS_PER_SEGMENT), len(counts), COUNTS_PER_SEGMENT)
-        return [range(max(start, 0), min(start + COUNTS_PER_SEGMENT, len(counts))) for start in starts]
+        eights = [range(max(start, 0), min(start + COUNTS_PER_SEGMENT, len(counts))) for start in starts]
+        return [rows for rows in eights if len(rows) >= _MIN_COUNTS] or eights
 
     @cached_property
     def _present(self) -> BoolArray:
@@ -170,9 +174,10 @@ class _Group:
     @cached_property
     def _compared(self) -> BoolArray:
         """(counts,)"""
-        compared = np.isfinite(summed(self._spread, 1, self.lineup.counts))
+        seen = np.isfinite(summed(self._spread, 1, self.lineup.counts))
+        compared = np.zeros_like(seen)
         for rows in self._eights:
-            compared[rows] &= compared[rows].sum() >= _MIN_COUNTS
+            compared[rows] = seen[rows] & (seen[rows].sum() >= _MIN_COUNTS)
         return compared
 
     def _summed(self, distances: FloatArray) -> FloatArray:
@@ -184,19 +189,31 @@ class _Group:
 
     @cached_property
     def _as_danced(self) -> FloatArray:
-        return self._summed(Directions.of(self.lineup, 0 * self.lineup.shifts_s, self._present).spread())
+        as_danced = Directions.of(self.lineup, 0 * self.lineup.shifts_s, self._present)
+        return self._summed(as_danced.spread()) * self._credit
+
+    @cached_property
+    def _own_credit(self) -> FloatArray:
+        """(members,)"""
+        return np.interp(self.lineup.certainty, (0, 1), (_OTHER_DANCE_CREDIT, 1))
+
+    @cached_property
+    def _credit(self) -> FloatArray:
+        """(counts,) of those who are compared there."""
+        return seen_mean(np.where(np.isnan(self._each), np.nan, self._own_credit))
 
     @cached_property
     def _each(self) -> FloatArray:
         """(counts, members)"""
-        return np.stack([self._summed(distances) for distances in self._standing.distances], axis=1)
+        return np.stack([self._summed(distances) for distances in self._standing.distances], axis=1) * self._own_credit
 
     def _segment(self, rows: range) -> Segment:
         lineup, fit, compared = self.lineup, self.options.fit, self._compared[rows].any()
         counts = lineup.counts
         spread = self._spread[counts.edges[rows.start] : counts.edges[rows.stop]] * (1 if compared else np.nan)
         distances, differences = (seen_mean(spread**power, axis=0) for power in (1, self.options.sensitivity))
-        by_sum = _share(seen_mean(self._together[rows]))
+        by_sum = seen_mean(self._together[rows])
+        similarity = fit.similarity(distances) if compared and fit and fit.used else by_sum
         lateness_s = seen_mean(lineup.lateness_s[rows], axis=0)
         own = {
             index: DancerInSegment(_ms(late_s), _share(similarity))
@@ -214,8 +231,8 @@ class _Group:
             *counts.span_s(rows),
             meant_to_differ=bool(free),
             not_scored=None if compared else reason,
-            similarity=_share(fit.similarity(distances)) if compared and fit and fit.used else by_sum,
-            similarity_summed=by_sum,
+            similarity=_share(similarity * seen_mean(self._credit[rows])),
+            similarity_summed=_share(by_sum),
             similarity_as_danced=_share(seen_mean(self._as_danced[rows])),
             spread_ms=_ms(np.fmax.reduce(lateness_s) - np.fmin.reduce(lateness_s)),
             limb_distances=tuple(map(_share, distances)),
@@ -273,7 +290,7 @@ class _Group:
             name, placed = self.dancers[index].name, self.placed[index]
             if not self.lineup.same_dance[column]:
                 if column != self._leader:
-                    yield f"{name} was not seen dancing the same steps as anyone else, so has no timing."
+                    yield f"{name} seems to dance a different dance, so has no timing and lowers the similarity."
             elif placed.aligned_by == "motion":
                 yield (
                     f"With no music in common, {name} was lined up by movement. "
@@ -294,7 +311,7 @@ def _spotlights(segments: Sequence[Segment]) -> Spotlights:
 
     def seen_as(index: int) -> float:
         each = segments[index]
-        return (each.similarity or 0) + (each.similarity_as_danced or 0) - (each.similarity_summed or 0)
+        return (each.similarity or 0) * (each.similarity_as_danced or 0) / (each.similarity_summed or 1)
 
     ranked = sorted(whole or scored, key=seen_as)
     worst = min(len(ranked) // 2, _SPOTLIGHTS)

@@ -52,8 +52,8 @@ class Segment:
     meant_to_differ: bool
     not_scored: str | None
     similarity: float | None
-    similarity_summed: float | None  # whether or not there is a fit
-    similarity_as_danced: float | None  # summed, with lateness left in
+    similarity_summed: float | None  # SyncUp's sum alone, with no fit and no regard to whose steps they are
+    similarity_as_danced: float | None  # with lateness left in, and no fit
     spread_ms: int | None
     limb_distances: tuple[float | None, ...]
     limb_differences: tuple[float | None, ...]  # with the sensitivity applied
@@ -106,6 +106,7 @@ class Synchrony:
     sensitivity: float
     bpm: float | None
     similarity: float | None = None
+    similarity_summed: float | None = None
     similarity_as_danced: float | None = None
     scored_by: Literal["sum", "fit"] = "sum"
     not_scored: str | None = None
