@@ -244,10 +244,8 @@ def print_rankings(clips, filmed):
 def print_harmless(clips):
     for name, change in HARMLESS.items():
         results = [measured([clip.motion, change(clip.motion)], steady(clip)) for clip in clips]
-        lowest, false_alarms = min(each.similarity for each in results), sum(bool(each.findings) for each in results)
-        print(
-            f"{name}: similarity {np.median([each.similarity for each in results]):.3f}, at least {lowest:.3f}; findings in {false_alarms} of {len(clips)}"
-        )
+        alike, false_alarms = [each.similarity for each in results], sum(bool(each.findings) for each in results)
+        print(f"{name}: similarity {np.median(alike):.3f}, at least {min(alike):.3f}; {false_alarms} with findings")
 
 
 def print_size(clip):

@@ -1,14 +1,12 @@
 """eightcount score: review a student's take against the teacher."""
 
 import argparse
-import json
 from dataclasses import replace
 from pathlib import Path
 
 from eightcount.limits import MAX_DURATION_S
 from eightcount_cli.arguments import Commands, add_tracking_options, check_output, number_between
-
-STANDARD_OUTPUT = Path("-")
+from eightcount_cli.results import add_json_option, write_json
 
 
 def register(commands: Commands) -> None:
@@ -36,7 +34,7 @@ def register(commands: Commands) -> None:
         default="advanced",
         help="how strictly to score; it changes no measured amount (default: advanced)",
     )
-    parser.add_argument("--json", metavar="F", type=Path, help="write the review as JSON; - is standard output")
+    add_json_option(parser, "the review")
     parser.add_argument("--report", metavar="F.html", type=Path, help="write the review as one web page")
     add_tracking_options(parser)
     parser.set_defaults(run=run)
@@ -72,15 +70,10 @@ def run(arguments: argparse.Namespace) -> None:
     scorer = replace(DEFAULT_SCORER, level=Level(arguments.level))
     review = review_take(teacher, student, grid=grid, bpm=arguments.bpm, offset_s=arguments.offset, scorer=scorer)
 
-    as_json = json.dumps(review.to_json(), indent=2, allow_nan=False)
-    if arguments.json == STANDARD_OUTPUT:
-        print(as_json)
-    else:
+    if write_json(arguments.json, review.to_json()):
         from eightcount_cli.summary import print_summary
 
         print_summary(review)
-        if arguments.json:
-            arguments.json.write_text(as_json + "\n", encoding="utf-8")
     if arguments.report:
         from eightcount.report.page import render_report
 

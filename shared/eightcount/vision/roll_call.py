@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations, groupby, pairwise
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from eightcount.vision.room import Sighting
 from eightcount.vision.trails import Trail, around, look_of, time_s
 
 _GAP_S = 0.25
-_MEETING_SIDES = 0.12
+_MEETING_SIDES = 0.24
+_STRETCH_S = 30.0
+_MAX_REMEMBERED = 32
 _HEADING_S = 0.6
 _COASTING_S = 0.8  # how long someone hidden is expected to keep going
 # Costs are in the units of `Appearance.difference`.
@@ -29,7 +31,18 @@ _SHORT_PIECE_COST = 8.0
 
 def roll_call(sightings: Iterable[Sighting]) -> list[Trail]:
     """Each person's trail, the longest first. Sightings come in order of time."""
-    people = dict(enumerate(map(_Person.of, _pieces(list(sightings)))))
+    pieces = sorted(_pieces(list(sightings)), key=lambda piece: time_s(piece[0]))
+    people: list[_Person] = []
+    # Joining takes the square of the pieces, so a long video is done a stretch at a time.
+    for _, stretch in groupby(pieces, key=lambda piece: time_s(piece[0]) // _STRETCH_S):
+        people[:_MAX_REMEMBERED] = _joined(people[:_MAX_REMEMBERED] + _joined(map(_Person.of, stretch)))
+        people.sort(key=lambda person: -person.sightings)
+    return [[each for piece in person.pieces for each in piece.trail] for person in people]
+
+
+def _joined(parts: Iterable["_Person"]) -> list["_Person"]:
+    """The likeliest two become one, for as long as any are likely."""
+    people = dict(enumerate(parts))
     joins = [(cost, a, b) for a, b in combinations(people, 2) if (cost := people[a].cost(people[b])) < _MAX_COST]
     heapq.heapify(joins)
     number = len(people)
@@ -41,8 +54,7 @@ def roll_call(sightings: Iterable[Sighting]) -> list[Trail]:
                 if (cost := joined.cost(person)) < _MAX_COST:
                     heapq.heappush(joins, (cost, other, number))
             people[number], number = joined, number + 1
-    trails = [[each for piece in person.pieces for each in piece.trail] for person in people.values()]
-    return sorted(trails, key=len, reverse=True)
+    return list(people.values())
 
 
 def _pieces(sightings: list[Sighting]) -> Iterator[Trail]:
@@ -60,7 +72,7 @@ def _pieces(sightings: list[Sighting]) -> Iterator[Trail]:
         cuts_s[person].update(cut_s for _, cut_s in starts)
         for end, cut_s in (*ends, *starts):
             for other in by_time[time_s(end)]:
-                if other.pose.region.sides_from(end.pose.region) < 2 * _MEETING_SIDES:
+                if other.pose.region.sides_from(end.pose.region) < _MEETING_SIDES:
                     cuts_s[other.person].add(cut_s)
     for person, track in tracks.items():
         edges = np.unique([0, *np.searchsorted(list(map(time_s, track)), list(cuts_s[person])), len(track)])

@@ -8,11 +8,13 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.errors import BadInputError
+from eightcount.formats import check_format
 from eightcount.scoring.counts import seen_mean
 from eightcount.together.groups.limbs import LIMBS, OTHER_SIDE
 from eightcount.together.groups.sensitivity import DEFAULT_SENSITIVITY
+from eightcount.together.groups.synchrony import VERSION
 
-FORMAT = "eightcount-synchrony-fit-1"
+FORMAT = 1
 MIN_RATINGS = 20
 MIN_REHEARSALS = 3
 MAX_RATINGS = 2000  # the time to fit grows with the square
@@ -62,13 +64,14 @@ class Fit:
         return float(np.clip(np.exp(-_GAMMA * (apart**2).sum(axis=1)) @ self.weights + self.intercept, 0, 1))
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, **asdict(self)}
+        return {"format": FORMAT, "version": VERSION, **asdict(self)}
 
     @classmethod
     def from_json(cls, stored: Any, source: str = "The fit") -> Self:
         try:
-            if stored["format"] != FORMAT:
-                raise BadInputError(source, "it is from another version of Eightcount", "Fit the ratings again")
+            check_format(source, stored["format"], FORMAT)
+            if stored["version"] != VERSION:
+                raise BadInputError(source, "it was fitted to another version of the measures", "Fit the ratings again")
             weights = np.array(stored["weights"], float).reshape(-1)
             support = np.array(stored["support"], float).reshape(len(weights), len(LIMBS))
             errors = [None if stored[key] is None else float(stored[key]) for key in ("fit_error", "sum_error")]

@@ -99,10 +99,5 @@ class Standing:
         return cls(yardsticks, angles_deg, np.fmin.reduce(pairs_deg), at_fault, distances)
 
 
-def summed(distances: FloatArray, sensitivity: float, counts: Counts) -> FloatArray:
-    """(frames, 13) to (counts,): one less the sum of the limbs' differences, as a share of the most it can be."""
-    return counts.count_means(1 - seen_mean(np.minimum(distances, 1) ** sensitivity))
-
-
 def _without(squares: FloatArray, noise: FloatArray) -> FloatArray:
     return np.sqrt(np.maximum(squares - noise, 0))

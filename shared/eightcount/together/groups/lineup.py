@@ -11,7 +11,7 @@ from eightcount.motion.unseen import or_zero, seen_median
 from eightcount.music.grid import CountGrid
 from eightcount.scoring.alignment import SINGLE_VIEW_DEPTH_WEIGHT, best_rotation
 from eightcount.scoring.attendance import Activity, State
-from eightcount.scoring.body import Body, body_of, frames_of
+from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of, frames_of
 from eightcount.scoring.comparison import Comparison, compare
 from eightcount.scoring.counts import CountRanges, Counts
 from eightcount.scoring.review import AlignedBy
@@ -84,10 +84,15 @@ def _placed(dancer: Dancer, offset_s: float) -> Placed:
 
 
 def line_up(placed: Sequence[Placed], grid: CountGrid, leader: int | None, free: CountRanges) -> Lineup | None:
-    """Of two dancers or more. None if they cover no count."""
+    """None unless two dancers' recordings share a count."""
     motions = [each.motion for each in placed]
-    spans = [frames_of(motion) for motion in (motions if leader is None else [motions[leader]])]
-    frames = range(min(span.start for span in spans), max(span.stop for span in spans))
+    if len(motions) < 2:
+        return None
+    spans = [frames_of(motion) for motion in motions]
+    shared = range(sorted(span.start for span in spans)[1], sorted(span.stop for span in spans)[-2])
+    frames = shared if leader is None else spans[leader]
+    if len(frames) < MIN_DURATION_S * FPS:
+        return None
     by_view = sorted(range(len(motions)), key=lambda each: (each != leader, -round(_view(motions[each]), 1)))
     anchors = {each: body_of(motions[each], frames) for each in by_view[: _ANCHORS if len(motions) > 2 else 1]}
     counts = replace(Counts.over(anchors[by_view[0]], grid), freestyle=free)

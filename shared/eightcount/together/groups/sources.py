@@ -25,10 +25,11 @@ class Group:
     videos: tuple[Path | None, ...]  # the one that each dancer was filmed in, if there was just one
 
     def counts(self, bpm: float | None) -> CountGrid | None:
-        on_the_clock = [each.motion for each in self.dancers if each.offsets_s == (0.0,)]
-        if not on_the_clock:
+        """From the first dancer or, of several in one video, from whoever was seen most."""
+        if not self.dancers:
             return None
-        return counts_of(Recording(max(on_the_clock, key=lambda motion: motion.seen.sum()), self.music), bpm)
+        motions = [each.motion for each in self.dancers if each.may_be_bystander] or [self.dancers[0].motion]
+        return counts_of(Recording(max(motions, key=lambda motion: motion.seen.sum()), self.music), bpm)
 
 
 def read_group(

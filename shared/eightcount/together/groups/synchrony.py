@@ -20,8 +20,8 @@ Kind = Literal["shape", "late", "early", "steps", "spacing"]
 class DancerResult:
     name: str
     seen_share: float
-    offset_s: float
-    aligned_by: AlignedBy
+    offset_s: float = 0.0  # their clock, times `speed`, minus the counts'
+    aligned_by: AlignedBy = "given"
     speed: float = 1.0
     mirrored: bool = False
     lateness_ms: int | None = None
@@ -58,7 +58,7 @@ class Segment:
     limb_distances: tuple[float | None, ...]
     limb_differences: tuple[float | None, ...]  # with the sensitivity applied
     dancers: tuple[DancerInSegment, ...]
-    formation: Formation | None
+    formation: Formation | None = None
 
 
 @dataclass(frozen=True, slots=True)
