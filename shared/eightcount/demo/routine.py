@@ -96,6 +96,11 @@ def count_grid() -> CountGrid:
     return CountGrid(FIRST_COUNT_S + BEAT_S * np.arange(-COUNT_IN, COUNTS + 1), first_count=COUNT_IN)
 
 
+def hit_counts() -> list[float]:
+    """The counts on which the dancer stops dead in a new shape."""
+    return [count for count, beats, _ in _STEPS if beats == HIT]
+
+
 def teacher_motion() -> Motion:
     """On the music's clock, at 30 frames a second."""
     return routine_at(np.arange(round(DURATION_S * FPS)) / FPS)

@@ -7,6 +7,7 @@ from typing import Any
 
 from eightcount.moves.examples import UNKNOWN, Dance, Example
 from eightcount.moves.marks import MarkedDance
+from eightcount.moves.matching import Fits
 from eightcount.moves.recogniser import Recogniser, learn_from
 
 
@@ -23,6 +24,12 @@ class Trial:
         return self.named == (self.example.name if self.taught else UNKNOWN)
 
 
+def trials(recogniser: Recogniser, dancer: str, dance: MarkedDance, fits: Sequence[Fits]) -> Iterator[Trial]:
+    for example, verdict in zip(dance.examples, recogniser.judge(dance.rows, dance.views, fits), strict=True):
+        named = recogniser.names[verdict.label] if verdict.evidence > 0 else UNKNOWN
+        yield Trial(example, dancer, example.name in recogniser.names, named, verdict.confidence)
+
+
 def folds(
     dances: Sequence[MarkedDance], dancers: Mapping[Dance, str]
 ) -> Iterator[tuple[str, list[MarkedDance], list[MarkedDance]]]:
@@ -36,15 +43,9 @@ def folds(
 def leave_one_dancer_out(dances: Sequence[MarkedDance], dancers: Mapping[Dance, str]) -> Iterator[Trial]:
     """Needs two dancers or more."""
     for dancer, others, own in folds(dances, dancers):
-        yield from trials(learn_from(others), dancer, own)
-
-
-def trials(recogniser: Recogniser, dancer: str, dances: Sequence[MarkedDance]) -> Iterator[Trial]:
-    for dance in dances:
-        verdicts = recogniser.judge(dance.rows, dance.views, recogniser.fits(dance.sides))
-        for example, verdict in zip(dance.examples, verdicts, strict=True):
-            named = recogniser.names[verdict.label] if verdict.evidence > 0 else UNKNOWN
-            yield Trial(example, dancer, example.name in recogniser.names, named, verdict.confidence)
+        recogniser = learn_from(others)
+        for dance in own:
+            yield from trials(recogniser, dancer, dance, recogniser.fits(dance.sides))
 
 
 def summarise(results: Sequence[Trial]) -> dict[str, Any]:

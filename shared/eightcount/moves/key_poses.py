@@ -1,7 +1,6 @@
 """The poses at which a dancer arrives, from how much moves and how loud the music is."""
 
 from dataclasses import dataclass
-from itertools import groupby, pairwise
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -19,14 +18,15 @@ from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.stretches import stretches
 from eightcount.vectors import squared
 
-THRESHOLD = 0.1
+THRESHOLD = 0.2
 MIN_APART_S = 0.25
 # A dancer hits poses in silence too, so the quietest music still counts this much beside the usual.
 _SILENT_ENERGY = 1.0
-# Slower than this is standing, or the tracker's jitter.
-_STILL_M_PER_S, _MOVING_M_PER_S = 0.1, 0.2
-_ARRIVED_SHARE = 0.85
-_SMOOTHING_HZ = 4.5
+_STILL_M_PER_S = 0.1
+# A move into a pose is at least this fast, and this many times as fast as the tracker's jitter.
+_MOVING_M_PER_S, _JITTERS = 0.2, 1.5
+_ARRIVED_SHARE, _MIN_STRENGTH = 0.8, 0.15
+_SMOOTHING_HZ, _STILLEST_PERCENT = 4.5, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,13 +54,16 @@ def key_poses(motion: Motion, footage: Footage | None = None, audio: Audio | Non
     # The entropy of a flow image grows with the logarithm of speed, so this is on much the same scale.
     activity, energy = np.log2(2 + speeds / _STILL_M_PER_S), np.ones(len(body))
     if footage is not None and len(footage.times_s) > 1:
-        filmed = resample(footage.times_s, np.c_[footage.entropy], times_s, max_gap_s=MAX_GAP_S)[:, 0]
-        activity = np.maximum(low_pass(filmed, FPS, _SMOOTHING_HZ), 1)
+        # A camera's noise has entropy too, so it is counted from the stillest moments.
+        entropy = footage.entropy - np.percentile(footage.entropy, _STILLEST_PERCENT)
+        filmed = resample(footage.times_s, entropy, times_s, max_gap_s=MAX_GAP_S)
+        activity = 1 + low_pass(filmed, FPS, _SMOOTHING_HZ).clip(0)
         energy = or_zero(np.interp(times_s, footage.times_s, footage.energy))
     if audio is not None:
         energy = energy_at(audio, times_s)
     fused = activity * (_SILENT_ENERGY + energy / max(energy.mean(), 1e-9))
-    moving = maximum_filter1d(or_zero(speeds), FPS // 2) > _MOVING_M_PER_S
+    jitter = _JITTERS**2 * body.tip_noise_energy(1).mean()
+    moving = maximum_filter1d(or_zero(speeds**2), FPS // 2) > _MOVING_M_PER_S**2 + jitter
     found = [
         KeyPose(float(times_s[seen[frame]]), strength)
         for seen in stretches(np.isfinite(fused + speeds))
@@ -91,22 +94,17 @@ def _shape(body: Body, pose: KeyPose) -> FloatArray:
 
 def _arrivals(fused: FloatArray, activity: FloatArray) -> list[tuple[int, float]]:
     """Key frames come on the way into a move as well as out of it. Each run of falling ones is one arrival."""
-    keys = key_frames(fused)
+    keys = [*key_frames(fused), len(fused)]
     arrivals = []
-    for falling, run in groupby(
-        pairwise([*keys, None]), lambda pair: pair[1] is None or fused[pair[1]] < fused[pair[0]]
-    ):
-        steps = list(run)
-        start, last = steps[0][0], steps[-1][1]
-        if not falling or steps[0][1] is None:
-            continue
-        stop = len(fused) if last is None else keys[keys.index(last) + 1]
+    for falling in stretches(np.diff(fused[keys[:-1]]) < 0):
+        start, stop = keys[falling.start], keys[falling.stop + 1]
         # The music can fall while the dancer does not, so the moment is taken from the movement alone.
-        levels = activity[start:stop]
+        # As speeds, not their logarithms, so that a tremor after the stop does not pass for it.
+        levels = 2 ** activity[start:stop]
         drops = np.maximum.accumulate(levels) - levels
         bottom = int(drops.argmax())
         top = int(levels[: bottom + 1].argmax())
-        if (strength := float(drops[bottom] / levels[top])) > THRESHOLD / 2:
+        if (strength := float(drops[bottom] / levels[top])) > _MIN_STRENGTH:
             arrivals.append((start + top + int(np.argmax(drops[top:] >= _ARRIVED_SHARE * drops[bottom])), strength))
     return arrivals
 

@@ -1,10 +1,9 @@
 """A review, told move by move."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from statistics import fmean
 
 from eightcount.moves.spans import Span
 from eightcount.scoring.criteria import overall_score
@@ -40,11 +39,12 @@ def review_by_move(review: Review, spans: Sequence[Span]) -> list[MoveReview]:
 
 def move_during(start_s: float, end_s: float, spans: Sequence[Span]) -> str | None:
     """The move that fills at least half of this time, if any."""
-    filled_s: Counter[str] = Counter()
+    filled_s: dict[str, float] = defaultdict(float)
     for span in spans:
         if span.name is not None:
-            filled_s[span.name] += _overlap_s(start_s, end_s, span)  # type: ignore[assignment]
-    return next((name for name, time_s in filled_s.most_common(1) if time_s >= MIN_SHARE * (end_s - start_s) > 0), None)
+            filled_s[span.name] += _overlap_s(start_s, end_s, span)
+    name = max(filled_s, key=filled_s.__getitem__, default=None)
+    return name if name is not None and filled_s[name] >= MIN_SHARE * (end_s - start_s) > 0 else None
 
 
 def _overlap_s(start_s: float, end_s: float, span: Span) -> float:
@@ -63,7 +63,4 @@ def _mean_score(segments: Sequence[Segment], weights: Sequence[float], criterion
         for segment, weight in zip(segments, weights, strict=True)
         if weight and (score := segment.scores[criterion]) is not None
     ]
-    if not scored:
-        return None
-    scores, shares = np.array(scored).T
-    return round(float(np.average(scores, weights=shares)), 1)
+    return round(fmean(*zip(*scored, strict=True)), 1) if scored else None

@@ -18,13 +18,13 @@ from eightcount.moves.views import SKELETON_VIEWS, VIDEO_VIEWS, Views, closeness
 from eightcount.scoring.learned.networks import NETWORKS_VERSION, Networks
 
 # Raise the format whenever the same examples would find other spans.
-_ARCHIVE = Archive("moves", 2, "Learn the moves again from their examples")
+_ARCHIVE = Archive("moves", 3, "Learn the moves again from their examples")
 RECOGNISER_VERSION = f"moves-{_ARCHIVE.format}+networks-{NETWORKS_VERSION}"
 REST = -1  # the label of dancing that is none of the moves
 # Other dancing seldom resembles an example more than this. A short one, or half a body, fits more easily.
-CHANCE, CHANCE_OF_ONE_SECOND, CHANCE_OF_HIDDEN_BONES = 0.38, 0.1, 0.15
+CHANCE, CHANCE_OF_ONE_SECOND, CHANCE_OF_HIDDEN_BONES = 0.405, 0.06, 0.15
 # The machines' decisions, which run from about -1 to 1, beside the resemblance.
-DECISION_WEIGHT = 0.4
+DECISION_WEIGHT = 0.25
 OUTVOTED_WEIGHT = 0.05
 # Where a teacher has named both sides of a move, each keeps its own name.
 MIRROR_HANDICAP = 0.04

@@ -6,7 +6,7 @@ from eightcount.arrays import FloatArray
 from eightcount.music.audio import Audio
 from eightcount.music.spectrogram import FRAME_RATE, moving_mean, register_sums, rises
 
-_WINDOW_ROWS = 41  # of 10 ms: the music's swell, and not each drum's decay
+_WINDOW_ROWS = 121  # of 10 ms: the music's swell, and not each drum's decay
 
 
 def energy_at(audio: Audio, times_s: FloatArray) -> FloatArray:
