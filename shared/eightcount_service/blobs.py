@@ -85,7 +85,12 @@ class Blobs:
 
     async def about(self, key: str) -> "ObjectMeta":
         with _using_store():
-            return await self._store.head_async(key)
+            try:
+                return await self._store.head_async(key)
+            except FileNotFoundError:
+                # Only the answer to a GET has a body, which says whether it is the bucket that is missing.
+                await self._store.get_async(key)
+                raise
 
     async def sizes(self, folder: str) -> dict[str, int]:
         """Of every blob under the folder, by key."""

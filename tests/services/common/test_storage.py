@@ -114,5 +114,6 @@ async def test_a_blob_in_a_folder_is_on_the_disk_when_it_has_been_put(tmp_path, 
 
 async def test_a_missing_bucket_is_an_outage_and_no_missing_blob(tmp_path, s3):
     blobs = Blobs(Settings(secret="s" * 32, folder=tmp_path), tmp_path, url="s3://misspelt/blobs")
-    with pytest.raises(UnavailableError):
-        await blobs.get("motion.npz")
+    for read in (blobs.get, blobs.size):
+        with pytest.raises(UnavailableError):
+            await read("motion.npz")
