@@ -82,6 +82,7 @@ export const togetherWords = {
       hint: "Choose them all at once: .npz, .bvh, .c3d or .trc. They must share one clock and one floor.",
     },
     send: "Find the dancers",
+    again: "Upload another recording",
     resumes: "If the upload is cut off, choose the same file here again, and it carries on.",
   },
 

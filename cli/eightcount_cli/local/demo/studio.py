@@ -1,4 +1,4 @@
-"""Makes the demo studio through the services' own calls: members, two lessons, a class's term and a rig."""
+"""Makes the demo studio through the services' own calls: members, two lessons, a class's term, rehearsals and a rig."""
 
 from pydantic import BaseModel
 
@@ -14,6 +14,7 @@ from eightcount_api.v1.options_pb2 import Role
 from eightcount_api.v1.rigs_pb2_grpc import RigServiceStub
 from eightcount_api.v1.studios_pb2_grpc import StudioServiceStub
 from eightcount_cli.local.demo.lessons import add_lesson
+from eightcount_cli.local.demo.rehearsals import add_rehearsals
 from eightcount_cli.local.demo.term import add_term
 from eightcount_service.blobs import Blobs
 from eightcount_service.identity import Caller
@@ -40,6 +41,7 @@ async def make_studio(peers: Peers, blobs: Blobs) -> DemoStudio:
     short = await add_lesson(peers, blobs, owner, "Demo: the first two eights", 16)
     classmate_ids = [await _add_dancer(peers, owner, f"Demo classmate {letter}") for letter in "ABCD"]
     await add_term(peers, owner, dancer_id, classmate_ids, whole=whole, short=short)
+    await add_rehearsals(peers, blobs, owner, [owner.member_id, *classmate_ids[:-1]], whole)
 
     rigs, seed = peers.stub(RigServiceStub, owner), make_seed()
     code = (await rigs.AddRig(rigs_pb2.AddRigRequest(name="Demo rig (simulated)"))).code

@@ -1,5 +1,6 @@
 import { queueWords } from "../../text/queue";
 import { togetherWords as words } from "../../text/together";
+import { moveOn } from "../address";
 import { call, upload } from "../api";
 import { Meter } from "../edit/Preparing";
 import { useUploads } from "../edit/sending";
@@ -59,7 +60,7 @@ export function RehearsalPage({ rehearsal_id, part }: { rehearsal_id: string; pa
 function Step(props: RehearsalProps) {
   const { state, source, failure } = props.rehearsal;
   if (state === "matching") return <Matching {...props} />;
-  const Source = source === "rig" ? OnRig : Files;
+  const Source = source === "rig" ? OnRig : state === "failed" ? StartAgain : Files;
   return (
     <div class="together-single">
       <Warning>{state === "failed" && failure}</Warning>
@@ -75,6 +76,17 @@ function Step(props: RehearsalProps) {
       </Card>
     </div>
   );
+}
+
+/** A failed upload's files are gone, so another goes to a new rehearsal with the same details. */
+function StartAgain({ rehearsal: { rehearsal_id, source, title, lesson_id, bpm } }: RehearsalProps) {
+  async function replace() {
+    const details = { source: source ?? "video", title, lesson_id, bpm: bpm || undefined };
+    const made = await call("POST /api/rehearsals", details);
+    await call("DELETE /api/rehearsals/{rehearsal_id}", { rehearsal_id });
+    moveOn(`#/together/${made.rehearsal_id}`);
+  }
+  return <Form label={words.upload.again} action={replace} />;
 }
 
 function Files({ rehearsal: { rehearsal_id, source }, onChange }: RehearsalProps) {
