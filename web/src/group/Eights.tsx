@@ -41,7 +41,7 @@ export function Eights(props: { player: GroupPlayer; synchrony: Synchrony; child
               </tr>
               {followers.map(({ name, index }) => (
                 <tr key={index}>
-                  <th scope="row">{name}</th>
+                  <th scope="row"><span>{name}</span></th>
                   {segments.map(({ dancers: { [index]: own }, meant_to_differ: differs }, column) =>
                     measure === "shapes" ? (
                       <ShapesCell key={column} value={own?.similarity} differs={differs} />
@@ -103,7 +103,7 @@ export function Stacked({ timelines: { counts, rows }, links }: { timelines: Tim
           <tbody>
             {rows.map(({ label, similarity, segments }, row) => (
               <tr key={row}>
-                <th scope="row">{links?.[row] ? <a href={links[row]}>{label}</a> : label}</th>
+                <th scope="row">{links?.[row] ? <a href={links[row]}>{label}</a> : <span>{label}</span>}</th>
                 {segments.map((eight, column) => (
                   <GroupCell key={column} measure={measure} eight={eight} />
                 ))}

@@ -56,7 +56,7 @@ export function GroupReplay({ segments, video, marked = [], caption, children, .
   const [showsHeat, setShowsHeat] = useState(true);
   const said = usePlayer(player, () => caption?.(player.time_s));
   const hasHeat = shown.sensitivity !== undefined;
-  const drawn = { ...shown, sensitivity: showsHeat ? shown.sensitivity : undefined };
+  const drawn = { ...shown, names: shortened(shown.names), sensitivity: showsHeat ? shown.sensitivity : undefined };
   const choices = (
     <>
       {video && picture !== "unplayable" && (
@@ -95,6 +95,14 @@ export function GroupReplay({ segments, video, marked = [], caption, children, .
       <Controls player={player} segments={segments} />
       {children}
     </section>
+  );
+}
+
+/** To fit over a head: the first name, and the last too where the first is shared. */
+function shortened(names: string[]): string[] {
+  const parted = names.map((name) => name.trim().split(/\s+/));
+  return parted.map(([first = "", ...rest]) =>
+    parted.filter(([other]) => other === first).length > 1 ? [first, ...rest.slice(-1)].join(" ") : first,
   );
 }
 

@@ -68,8 +68,10 @@ function Played({ payload: { synchrony }, replay, video, onSensitivity, clip, ma
     replayRow.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
   }
 
+  // The briefest comes first, since one that lasts the whole dance would hide it.
+  const byLength = findings.toSorted((a, b) => a.end_s - a.start_s - (b.end_s - b.start_s));
   const caption = (time_s: number) =>
-    (findings.find((each) => each === player.moment) ?? findings.find((each) => contains(each, time_s)))?.text;
+    (findings.find((each) => each === player.moment) ?? byLength.find((each) => contains(each, time_s)))?.text;
   const labelOf = ({ kind, dancers: who }: GroupFinding) =>
     [words.kinds[kind], ...who.map((index) => dancers[index]?.name)].join(" · ");
 

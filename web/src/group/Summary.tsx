@@ -19,7 +19,7 @@ interface Props {
 export function Opening({ synchrony, onWatch }: Props) {
   const { similarity, dancers, findings, odd_one, scored_by } = synchrony;
   const lateness_ms = dancers.flatMap((each) => each.lateness_ms ?? []);
-  const first = findings.find((each) => !odd_one || odd_one.dancers.some((dancer) => each.dancers.includes(dancer)));
+  const [first] = findings;
   return (
     <div class="opening">
       <section class="card strength">
@@ -40,7 +40,12 @@ export function Opening({ synchrony, onWatch }: Props) {
       </section>
       <section class="card fix">
         <h2 class="eyebrow">{words.opening.fix}</h2>
-        <p class="headline">{odd_one?.text ?? first?.text ?? words.opening.noFix}</p>
+        <p class="headline">{first?.text ?? words.opening.noFix}</p>
+        {odd_one && odd_one.text !== first?.text && (
+          <p class="tip">
+            <strong>{words.opening.oddOne}</strong> {odd_one.text}
+          </p>
+        )}
         {first && (
           <p>
             <button type="button" class="review-watch" onClick={() => onWatch(first)}>

@@ -20,7 +20,7 @@ export interface Cast {
   leader: number | null;
 }
 
-/** Any number of figures on one floor, which stays whole in the picture from every side. */
+/** Any number of figures on one floor, who all stay in the picture from every side. */
 export class Troupe extends Viewport {
   readonly figures: Figure[];
   /** Told where each name goes, as shares of the canvas from its top left. Null for a dancer who is unseen. */
@@ -44,9 +44,9 @@ export class Troupe extends Viewport {
     this.renderer.shadowMap.enabled = hasFloor;
 
     const [size, middle] = [this.room.getSize(new Vector3()), this.room.getCenter(this.controls.target)];
-    const radius_m = size.length() / 2;
+    const radius_m = size.length() / 2 + REACH_M;
     // From higher up where the group is deep, so that the front row does not hide the back.
-    Object.assign(this.eye, { distance_m: 3 + 2.5 * radius_m, fromAbove_rad: Math.max(1.5 - 0.06 * size.z, 1.15) });
+    Object.assign(this.eye, { distance_m: 3 + 2.5 * radius_m, fromAbove_rad: Math.max(1.42 - 0.07 * size.z, 1.15) });
     this.camera.far = this.eye.distance_m + 3 * radius_m;
     this.key.position.setLength(2 * radius_m).add(middle);
     this.key.target.position.copy(middle);
@@ -74,9 +74,9 @@ export class Troupe extends Viewport {
     const slopes = [0, 1, 2, 3, 4, 5, 6, 7].map((corner) => {
       const [x, y, z] = [1, 2, 4].map((bit) => (corner & bit ? room.max : room.min)) as [Vector3, Vector3, Vector3];
       const seen = new Vector3(x.x, y.y, z.z).applyMatrix4(camera.matrixWorldInverse);
-      return Math.max(Math.abs(seen.x) / camera.aspect, Math.abs(seen.y)) / -seen.z;
+      return Math.max((Math.abs(seen.x) + REACH_M) / camera.aspect, Math.abs(seen.y)) / -seen.z;
     });
-    camera.fov = MathUtils.radToDeg(2 * Math.atan(1.04 * Math.max(...slopes)));
+    camera.fov = MathUtils.radToDeg(2 * Math.atan(1.12 * Math.max(...slopes)));
     camera.updateProjectionMatrix();
     this.renderer.render(this.scene, camera);
     const places = this.overheads.map((each) => each?.clone().project(camera));
@@ -89,7 +89,7 @@ export class Troupe extends Viewport {
   }
 }
 
-/** Everywhere that anyone goes. */
+/** Over and under everywhere that anyone's hips go. */
 function roomOf({ tracks, start_s }: Cast, bottom_m: number): Box3 {
   const room = new Box3();
   for (const track of tracks) {
@@ -99,14 +99,13 @@ function roomOf({ tracks, start_s }: Cast, bottom_m: number): Box3 {
     }
   }
   if (room.isEmpty()) room.expandByPoint(new Vector3());
-  room.expandByScalar(REACH_M);
   [room.min.y, room.max.y] = [bottom_m, OVERHEAD_M];
   return room;
 }
 
 function floorOf(room: Box3): Mesh {
   const [size, middle] = [room.getSize(new Vector3()), room.getCenter(new Vector3())];
-  const slab = new Mesh(new BoxGeometry(size.x, 0.04, size.z), new MeshLambertMaterial({ color: FLOOR_COLOUR }));
+  const slab = new Mesh(new BoxGeometry(size.x + 2 * REACH_M, 0.04, size.z + 2 * REACH_M), new MeshLambertMaterial({ color: FLOOR_COLOUR }));
   slab.receiveShadow = true;
   slab.position.copy(middle).setY(-0.02);
   return slab;

@@ -28,6 +28,7 @@ export const groupWords = {
     apart: "Shapes are compared once lateness is taken out, so one fault never counts as two.",
     scoredBy: { sum: "All limbs count equally.", fit: "Limbs count as your studio's ratings say." },
     fix: "The first thing to fix",
+    oddOne: "The shape that stands out",
     noFix: "Nobody stands out from the group.",
     unscored: "This group could not be scored",
   },
