@@ -4,7 +4,7 @@ import { text } from "../text";
 import { groupWords as words } from "../text/group";
 import { clamped } from "./limbs";
 
-const [UNLIKE, ALIKE] = [0.65, 0.92];
+const [UNLIKE, ALIKE] = [0.68, 0.98];
 const PLAINLY_OFF_MS = 120;
 
 function tint(togetherness: number) {
@@ -30,9 +30,13 @@ function Blank({ differs }: Props) {
   );
 }
 
-export function ShapesCell({ value, differs }: Props) {
+export function ShapesCell({ value, differs, found }: Props & { found?: string }) {
   if (differs || value == null) return <Blank differs={differs} />;
-  return <td style={shapesTint(value)}>{Math.round(100 * value)}</td>;
+  return (
+    <td class={found && "group-found"} title={found} style={shapesTint(value)}>
+      {Math.round(100 * value)}
+    </td>
+  );
 }
 
 export function TimingCell({ value, differs, isSigned }: Props & { isSigned?: boolean }) {
@@ -44,7 +48,7 @@ export function TimingCell({ value, differs, isSigned }: Props & { isSigned?: bo
 export function Scale() {
   return (
     <p class="group-scale" aria-hidden="true">
-      {words.timeline.apart} <span /> {words.timeline.together}
+      {words.timeline.apart} <span /> {words.timeline.together} <i class="group-found" /> {words.timeline.found}
     </p>
   );
 }

@@ -13,6 +13,8 @@ import type { Eight, Synchrony } from "./payload";
 
 // Of a figure that faces us, in the order of the payload's points.
 const STANDING = "50,17 50,30 63,33 37,33 73,53 27,53 81,73 19,73 57,76 43,76 60,106 40,106 62,136 38,136".split(" ");
+// The heat map's colours are for one moment, and a limb is seldom off for a whole eight.
+const PEAK_OVER_MEAN = 1.4;
 const NAMED_LIMBS = 3;
 const SAMPLE_S = 0.5;
 
@@ -30,7 +32,7 @@ export function Limbs(props: Props) {
   if (!eight) return null;
   const limbs = LIMBS.map((limb, index) => {
     const difference = eight.meant_to_differ ? null : (eight.limb_differences[index] ?? null);
-    return { ...limb, warmth: difference === null ? null : warmthOf(difference) };
+    return { ...limb, warmth: difference === null ? null : warmthOf(PEAK_OVER_MEAN * difference) };
   });
   const furthest = limbs.filter(({ warmth }) => warmth).toSorted((a, b) => (b.warmth ?? 0) - (a.warmth ?? 0));
   const instead = eight.meant_to_differ ? `${words.meantToDiffer}.` : eight.not_scored;

@@ -11,7 +11,10 @@ const MEASURES = ["shapes", "timing"] as const;
 
 /** Shapes and timing each have their own rows. */
 export function Eights(props: { player: GroupPlayer; synchrony: Synchrony; children?: ComponentChildren }) {
-  const { segments, dancers, leader } = props.synchrony;
+  const { segments, dancers, leader, findings } = props.synchrony;
+  const ofShapes = findings.filter(({ kind }) => kind === "shape" || kind === "steps");
+  const foundOf = (dancer: number, [first, last]: [number, number]) =>
+    ofShapes.find(({ dancers, counts }) => dancers.includes(dancer) && counts[0] <= last && first <= counts[1])?.text;
   const followers = dancers.map(({ name }, index) => ({ name, index })).filter(({ index }) => index !== leader);
   return (
     <section class="card timeline group-eights">
@@ -41,10 +44,17 @@ export function Eights(props: { player: GroupPlayer; synchrony: Synchrony; child
               </tr>
               {followers.map(({ name, index }) => (
                 <tr key={index}>
-                  <th scope="row"><span>{name}</span></th>
-                  {segments.map(({ dancers: { [index]: own }, meant_to_differ: differs }, column) =>
+                  <th scope="row">
+                    <span>{name}</span>
+                  </th>
+                  {segments.map(({ dancers: { [index]: own }, meant_to_differ: differs, counts }, column) =>
                     measure === "shapes" ? (
-                      <ShapesCell key={column} value={own?.similarity} differs={differs} />
+                      <ShapesCell
+                        key={column}
+                        value={own?.similarity}
+                        differs={differs}
+                        found={foundOf(index, counts)}
+                      />
                     ) : (
                       <TimingCell key={column} value={own?.lateness_ms} differs={differs} isSigned />
                     ),

@@ -33,7 +33,7 @@ export function Footage({ player, names, sensitivity, dancers, video, onError }:
   }
 
   return (
-    <div class="stage group-stage group-footage">
+    <div class="stage group-stage group-footage" style={{ aspectRatio: `${width} / ${height}` }}>
       <video
         ref={element}
         src={video.source}

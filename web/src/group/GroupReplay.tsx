@@ -36,12 +36,17 @@ interface Props extends Shown {
   children?: ComponentChildren;
 }
 
-/** When the replay is replaced, as after a change of settings, the new player keeps the old one's place. */
+/** When the replay is replaced, as after a change of settings, the new player carries on from the old. */
 export function useGroupPlayer(replay: Replay): GroupPlayer {
   const last = useRef<GroupPlayer>(undefined);
   const player = useMemo(() => {
-    const made = new Player(replay);
-    if (last.current) made.seek(last.current.time_s);
+    const [made, old] = [new Player(replay), last.current];
+    if (old) {
+      made.seek(old.time_s);
+      made.setSpeed(old.speed);
+      made.setMuted(old.muted);
+      if (old.playing) made.play();
+    }
     last.current = made;
     return made;
   }, [replay]);

@@ -27,8 +27,8 @@ interface Props {
   clip?: (eight: Eight) => ComponentChildren;
   /** Below the timeline. */
   marking?: ComponentChildren;
-  /** In place of the payload's own stacked timelines. */
-  history?: ComponentChildren;
+  /** Further cards. */
+  more?: ComponentChildren;
 }
 
 export function GroupReview(props: Props) {
@@ -42,7 +42,8 @@ export function GroupReview(props: Props) {
         </section>
       )}
       {replay && <Played {...props} replay={replay} />}
-      {props.history ?? (timelines.rows.length > 1 && <Stacked timelines={timelines} />)}
+      {timelines.rows.length > 1 && <Stacked timelines={timelines} />}
+      {props.more}
       <section class="card">
         <h2>{text.details.notes}</h2>
         <ul class="notes">

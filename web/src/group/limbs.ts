@@ -42,8 +42,10 @@ export const clamped = (share: number) => Math.min(Math.max(share, 0), 1);
 /** How orange a limb is, from its difference once λ has been applied. */
 export const warmthOf = (difference: number) => clamped((difference - CALM) / (HOT - CALM));
 
+/** By way of yellow, since halfway from blue to orange is the grey of a limb that was not seen. */
 export function heatColour(warmth: number): string {
-  return `color-mix(in oklab, var(--orange) ${Math.round(100 * warmth)}%, var(--blue-light))`;
+  const end = warmth < 0.5 ? "--blue-light" : "--orange";
+  return `color-mix(in oklab, var(${end}) ${Math.round(200 * Math.abs(warmth - 0.5))}%, #ffe08a)`;
 }
 
 export function marksOf(warmths: Float32Array): Marks {

@@ -105,7 +105,10 @@ function roomOf({ tracks, start_s }: Cast, bottom_m: number): Box3 {
 
 function floorOf(room: Box3): Mesh {
   const [size, middle] = [room.getSize(new Vector3()), room.getCenter(new Vector3())];
-  const slab = new Mesh(new BoxGeometry(size.x + 2 * REACH_M, 0.04, size.z + 2 * REACH_M), new MeshLambertMaterial({ color: FLOOR_COLOUR }));
+  const slab = new Mesh(
+    new BoxGeometry(size.x + 2 * REACH_M, 0.04, size.z + 2 * REACH_M),
+    new MeshLambertMaterial({ color: FLOOR_COLOUR }),
+  );
   slab.receiveShadow = true;
   slab.position.copy(middle).setY(-0.02);
   return slab;

@@ -66,6 +66,7 @@ export const groupWords = {
   timeline: {
     heading: "Eight by eight",
     shapes: "How alike, in %",
+    found: "A moment to look at",
     timing: "In ms: + late, − early",
     spread: "First to last",
     spreadInMs: "From the earliest dancer to the latest, in ms",
@@ -100,6 +101,7 @@ export const groupWords = {
   floor: {
     heading: "Spacing and formation",
     plan: "The floor from above",
+    camera: (name: string) => `Camera: ${name}`,
     audience: "Audience",
     hint: "Each square is a metre. A ring is a dancer's usual place in these counts.",
     unseen: "Too few dancers were seen in these counts to tell their formation.",

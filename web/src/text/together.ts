@@ -114,7 +114,7 @@ export const togetherWords = {
     kept: "What will be kept",
     takes: (all: string[]) =>
       all.length
-        ? `The movement of ${names(all)}, as a take of ${all.length === 1 ? "their own" : "each one's own"}.`
+        ? `The movement of ${names(all)}, as ${all.length === 1 ? "their own take" : "one take each"}.`
         : "Nobody's movement, so far.",
     deleted: (count: number) => `Nothing of the ${count === 1 ? "person" : `${count} people`} left as nobody.`,
     picture: (number: number) => `Picture ${number}`,
@@ -138,7 +138,9 @@ export const togetherWords = {
     clip: "Download",
     avatarClip: "As avatars",
     clipName: (title: string, counts: [number, number]) => `${title}, counts ${counts.join("-")}.mp4`,
-    takes: "Each dancer's own take",
+    moves: "Moves that were found",
+    takes: "Each dancer's own review",
+    takesHint: "Against the lesson's teacher. A dancer sees only their own.",
   },
 
   differ: {

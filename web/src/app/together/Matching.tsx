@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import { floorUnder, Plan } from "../../group/Plan";
 import { togetherWords } from "../../text/together";
 import { type Api, call, Refusal } from "../api";
 import { useLoad } from "../load";
 import { Card, Choice, type Entries, Field, Form, Loaded } from "../ui";
+import { RigPlan } from "./RigPlan";
 import { LeaderChoice, loadDancers, type RehearsalProps } from "./shared";
 
 const words = togetherWords.match;
@@ -49,7 +49,7 @@ function Matches({
       <Card title={words.title} hint={words.hint}>
         {places_m.some(Boolean) && (
           <div>
-            <Plan floor={floorUnder(places_m)} places_m={places_m} />
+            <RigPlan rig_id={rehearsal.rig_id} places_m={places_m} />
             <small>{words.plan}</small>
           </div>
         )}

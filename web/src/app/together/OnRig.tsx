@@ -1,5 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import { floorUnder, Plan } from "../../group/Plan";
+import { useEffect, useState } from "preact/hooks";
 import { usePreference } from "../../preferences";
 import { usePlayer } from "../../replay/player";
 import { editWords } from "../../text/edit";
@@ -12,13 +11,10 @@ import { loadPairedRigs, usualRig } from "../dance/rig";
 import { useWakeLock } from "../dance/wakeLock";
 import { useLoad } from "../load";
 import { Choice, Loaded, Warning } from "../ui";
+import { RigPlan } from "./RigPlan";
 import type { RehearsalProps } from "./shared";
 
 const words = { ...editWords.rig, ...togetherWords.rig };
-const LEAST_FLOOR_M = [
-  [-2, -1],
-  [2, 1],
-];
 
 async function loadMusic(lesson_id: string) {
   const lesson = await call("GET /api/lessons/{lesson_id}", { lesson_id });
@@ -72,7 +68,7 @@ function Recorder({ rehearsal, onChange, rigs, music }: Props) {
         disabled={isRunning}
         onChange={(event) => chooseRig(event.currentTarget.value)}
       />
-      <LiveFloor practice={practice} />
+      <LiveFloor practice={practice} rig_id={rig_id} />
       <Warning>{problem}</Warning>
       <p class="together-status">{status}</p>
       <p class="quiet">
@@ -97,12 +93,7 @@ function statusOf({ mode, player, canRecord, rig, problem }: Practice): string {
   return `${player.heard().speed ? `${words.recording(player.time_s - player.lesson.start_s)}.` : words.placing} ${sees}`;
 }
 
-/** The floor only ever grows, so that the plan stays still. */
-function LiveFloor({ practice }: { practice: Practice }) {
+function LiveFloor({ practice, rig_id }: { practice: Practice; rig_id: string }) {
   usePlayer(practice, () => practice.pose);
-  const places_m = practice.rig?.places_m ?? [];
-  const corners_m = useRef(LEAST_FLOOR_M);
-  const all_m = [...corners_m.current, ...places_m];
-  corners_m.current = [Math.min, Math.max].map((end) => [0, 1].map((axis) => end(...all_m.map((at) => at[axis] ?? 0))));
-  return <Plan floor={floorUnder(corners_m.current)} places_m={places_m} />;
+  return <RigPlan key={rig_id} rig_id={rig_id} places_m={practice.rig?.places_m ?? []} />;
 }

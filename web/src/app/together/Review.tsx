@@ -8,7 +8,8 @@ import { togetherWords } from "../../text/together";
 import { type Api, call, download, explain } from "../api";
 import { SaveButton } from "../classes/pieces";
 import { useLoad } from "../load";
-import { type Entries, Field, Form, Loaded, Waiting, Warning } from "../ui";
+import { FoundMoves } from "../moves/FoundMoves";
+import { Card, type Entries, Field, Form, Loaded, Waiting, Warning } from "../ui";
 import { loadReplay, type RehearsalProps } from "./shared";
 
 const words = togetherWords.review;
@@ -53,7 +54,12 @@ export function Review({ rehearsal, onChange }: RehearsalProps) {
             marking={
               <Differing ranges={rehearsal.differing} onChange={(ranges) => change({ differing: { ranges } })} />
             }
-            history={lesson_id && <History key={changes} rehearsal={rehearsal} />}
+            more={
+              <>
+                {lesson_id && <History key={changes} rehearsal={rehearsal} />}
+                <OwnTakes rehearsal={rehearsal} />
+              </>
+            }
           />
         </>
       )}
@@ -101,6 +107,32 @@ function Differing({ ranges, onChange }: { ranges: Range[]; onChange: (ranges: R
         <Field label={said.to} name="last" type="number" min={1} max={4000} />
       </Form>
     </details>
+  );
+}
+
+function OwnTakes({ rehearsal: { dancers, lesson_id } }: Pick<RehearsalProps, "rehearsal">) {
+  const hasMoves = useLoad(() => call("GET /api/moves")).value?.moves.length;
+  return (
+    <>
+      {hasMoves ? (
+        <Card title={words.moves}>
+          {dancers.map((each) => (
+            <FoundMoves key={each.take_id} {...each} />
+          ))}
+        </Card>
+      ) : null}
+      {lesson_id && (
+        <Card title={words.takes} hint={words.takesHint}>
+          <div class="buttons">
+            {dancers.map(({ take_id, name }) => (
+              <a key={take_id} class="button" href={`#/takes/${take_id}`}>
+                {name}
+              </a>
+            ))}
+          </div>
+        </Card>
+      )}
+    </>
   );
 }
 
