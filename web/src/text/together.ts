@@ -42,6 +42,7 @@ export const togetherWords = {
   tabs: { label: "This rehearsal", review: "Review", rate: "Rate", settings: "Settings", couple: "As a couple" },
   leader: "Leader",
   leaderHint: "Without one, each dancer is compared with the group.",
+  leaderOfTwoHint: "With a leader, the two and their guardians can see their review as a couple.",
   noLeader: "Nobody",
   teacherLeads: "The lesson's teacher",
 

@@ -1,10 +1,11 @@
-"""The demo's group: two synthetic rehearsals of four dancers, sent as motion files."""
+"""The demo's synthetic rehearsals: a couple's, and two of a group of four, sent as motion files."""
 
 import asyncio
 from collections.abc import Sequence
 
 from eightcount.demo import faults
 from eightcount.demo.routine import count_grid, teacher_motion
+from eightcount.demo.salsa import Style, salsa_couple
 from eightcount.motion.files.npz import npz_bytes
 from eightcount.motion.motion import Motion
 from eightcount_api.v1 import rehearsals_pb2 as pb
@@ -21,19 +22,28 @@ _FAULTS_LEFT = {"Demo: first run-through": 1.0, "Demo: second run-through": 0.55
 
 async def add_rehearsals(peers: Peers, blobs: Blobs, owner: Caller, dancer_ids: Sequence[str], lesson: Lesson) -> None:
     rehearsals = peers.stub(RehearsalServiceStub, owner)
-    matches = [pb.TrackMatch(track=track, dancer_id=dancer_id) for track, dancer_id in enumerate(dancer_ids, 1)]
-    for title, left in _FAULTS_LEFT.items():
-        request = pb.CreateRehearsalRequest(source=pb.REHEARSAL_SOURCE_FILES, title=title, lesson_id=lesson.lesson_id)
-        rehearsal_id = (await rehearsals.CreateRehearsal(request)).rehearsal_id
-        for number, motion in enumerate(_group(left), 1):
+
+    async def add(details: pb.CreateRehearsalRequest, motions: Sequence[Motion], leader_id: str = "") -> None:
+        details.source = pb.REHEARSAL_SOURCE_FILES
+        rehearsal_id, matches = (await rehearsals.CreateRehearsal(details)).rehearsal_id, []
+        for number, (motion, dancer_id) in enumerate(zip(motions, dancer_ids, strict=False), 1):
             slot = await rehearsals.UploadRehearsalFile(pb.RehearsalUpload(rehearsal_id=rehearsal_id, number=number))
             await blobs.put(slot.key, npz_bytes(motion))
+            matches.append(pb.TrackMatch(track=number, dancer_id=dancer_id))
         submission = pb.SubmitRehearsalRequest(rehearsal_id=rehearsal_id, file_names=["demo.npz"] * len(matches))
         rehearsal = await rehearsals.SubmitRehearsal(submission)
         while rehearsal.state == pb.REHEARSAL_STATE_TRACKING:
             await asyncio.sleep(0.05)
             rehearsal = await rehearsals.GetRehearsal(pb.RehearsalRequest(rehearsal_id=rehearsal_id))
-        await rehearsals.MatchRehearsal(pb.MatchRehearsalRequest(rehearsal_id=rehearsal_id, matches=matches))
+        matching = pb.MatchRehearsalRequest(rehearsal_id=rehearsal_id, matches=matches, leader_id=leader_id)
+        await rehearsals.MatchRehearsal(matching)
+
+    leader, follower, _ = salsa_couple(
+        Style(uneven_s=0.02), Style(late_s=(0.11, 0.04, 0.11, 0.04), uneven_s=0.02), eights=8
+    )
+    await add(pb.CreateRehearsalRequest(title="Demo: salsa basics", bpm=160), [leader, follower], dancer_ids[0])
+    for title, left in _FAULTS_LEFT.items():
+        await add(pb.CreateRehearsalRequest(title=title, lesson_id=lesson.lesson_id), _group(left))
 
 
 def _group(left: float) -> list[Motion]:

@@ -36,7 +36,7 @@ export function RehearsalPage({ rehearsal_id, part }: { rehearsal_id: string; pa
           [`${page}/rate`, words.tabs.rate],
           [`${page}/settings`, words.tabs.settings],
         ];
-        if (rehearsal.dancers.length === 2 && !rehearsal.teacher_leads)
+        if (rehearsal.dancers.length === 2 && rehearsal.source !== "takes")
           tabs.splice(1, 0, [`#/couples/${rehearsal_id}`, words.tabs.couple]);
         return (
           <Page title={words.titleOf(rehearsal)} lead={words.describe(rehearsal)} back={BACK}>

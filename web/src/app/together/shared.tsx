@@ -46,7 +46,7 @@ export function LeaderChoice({ dancers, isApart, leader_id = "" }: LeaderProps) 
   return (
     <Choice
       label={words.leader}
-      hint={isApart ? undefined : words.leaderHint}
+      hint={isApart ? undefined : dancers.length === 2 ? words.leaderOfTwoHint : words.leaderHint}
       name="leader"
       options={[["", isApart ? words.teacherLeads : words.noLeader], ...dancers]}
       value={dancers.some(([id]) => id === chosen_id) ? chosen_id : ""}
