@@ -231,6 +231,7 @@ def test_the_report_colours_the_limb_that_is_off_and_a_larger_sensitivity_calms_
     problems = []
 
     def orange_columns():
+        page.evaluate("new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))")
         picture = cv2.imdecode(np.frombuffer(page.locator("canvas").screenshot(), np.uint8), cv2.IMREAD_COLOR)
         blue, green, red = picture.astype(int).transpose(2, 0, 1)
         return np.nonzero((red - blue > 110) & (green > 100))[1] / picture.shape[1]
@@ -242,12 +243,12 @@ def test_the_report_colours_the_limb_that_is_off_and_a_larger_sensitivity_calms_
         page.goto(path.as_uri())
         told(page, f"{NAME}'s left arm")
         expect(page.locator(".group-names span").last).to_be_visible()
+        page.get_by_role("slider", name="Position").press("PageUp")
         standard = orange_columns()
         assert len(standard) > 100
         assert standard.min() > 0.5
         page.get_by_role("slider", name="Sensitivity").press("End")
         told(page, "3.00")
-        page.evaluate("new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))")
         assert len(orange_columns()) < len(standard) / 4
         check_fit(page)
     assert problems == []

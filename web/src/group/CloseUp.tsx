@@ -14,7 +14,7 @@ import type { Eight, Synchrony } from "./payload";
 // Of a figure that faces us, in the order of the payload's points.
 const STANDING = "50,17 50,30 63,33 37,33 73,53 27,53 81,73 19,73 57,76 43,76 60,106 40,106 62,136 38,136".split(" ");
 // The heat map's colours are for one moment, and a limb is seldom off for a whole eight.
-const PEAK_OVER_MEAN = 1.4;
+const PEAK_OVER_MEAN = 1.2;
 const NAMED_LIMBS = 3;
 const SAMPLE_S = 0.5;
 

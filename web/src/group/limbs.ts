@@ -34,8 +34,8 @@ export const LIMBS = Object.entries(ENDS_AND_BONES).map(([name, [from, to, bones
   bones,
 }));
 
-// Two dancers who look alike still differ by the first, and a limb is plainly elsewhere by the second.
-const [CALM, HOT] = [0.15, 0.5];
+// As in the clips: at the standard sensitivity, about 10° and 45°.
+const [CALM, HOT] = [0.11, 0.42];
 
 export const clamped = (share: number) => Math.min(Math.max(share, 0), 1);
 
