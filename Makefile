@@ -75,7 +75,7 @@ wheel: install-dev
 
 # Needs the real test data; see docs/benchmarks.md.
 bench: install-dev
-	for name in pose score_speed scoring encoders fitting live_scores advice views beats music_offsets calibration \
+	for name in pose features scoring encoders fitting live_scores advice views beats music_offsets calibration \
 		capture aniposelib live avatar_sync headset recording_clock lesson_making pages roster; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 constraints:
