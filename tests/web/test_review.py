@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.avatar.models import glb, mannequin
+from tests.servers import wait_until
 from tests.web.accessibility import check_accessible
 from tests.web.steps import arrive, check_fit, press, told
 
@@ -21,8 +22,12 @@ def figure_pixels(page):
 
 def test_a_dancer_reviews_a_take_hides_the_numbers_and_goes_on_to_practise(demo, visit):
     page = visit(demo.dancer_link)
-    takes = page.evaluate("fetch('/api/takes').then((reply) => reply.json())")["takes"]
-    take = next(each for each in takes if each["whole"])
+
+    def takes():
+        return page.evaluate("fetch('/api/takes').then((reply) => reply.json())")["takes"]
+
+    wait_until(lambda: all(each["state"] == "reviewed" for each in takes()), "the demo's reviews")
+    take = next(each for each in takes() if each["whole"])
     page.goto(f"{demo.url}/#/takes/{take['take_id']}")
     headings = page.locator(".opening h2")
     expect(headings).to_have_text([re.compile("What (went well|got better)"), re.compile("One thing|What next")])

@@ -120,6 +120,7 @@ export const togetherWords = {
     deleted: (count: number) => `Nothing of the ${count === 1 ? "person" : `${count} people`} left as nobody.`,
     picture: (number: number) => `Picture ${number}`,
     keepVideo: "Keep the video: nobody else is in the picture",
+    keepVideoHint: "Watch it first. Someone at the back or in a mirror may not have been found.",
     videoKept: (days: number) => `The video, for ${several(days, "day")}, or until a dancer withdraws consent.`,
     videoGoes: (why: string) => `Not the video, ${why}. The review and its clips will show avatars.`,
     why: {

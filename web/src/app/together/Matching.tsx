@@ -81,6 +81,7 @@ function Matches({
           {source === "video" && !barrier && (
             <Field
               label={words.keepVideo}
+              hint={words.keepVideoHint}
               type="checkbox"
               checked={keepsVideo}
               onChange={(event) => setKeepsVideo(event.currentTarget.checked)}
