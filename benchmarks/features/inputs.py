@@ -67,13 +67,15 @@ def _routine() -> Motion:
 
 
 def _loop(video: Path, path: Path, times: int) -> None:
-    with av.open(video) as source, av.open(path, "w") as target:
-        streams = {stream: target.add_stream_from_template(stream) for stream in source.streams}
+    with av.open(video) as source:
+        stamps_s = [packet.dts * packet.time_base for packet in source.demux() if packet.dts is not None]
+    with av.open(video) as first, av.open(path, "w") as target:
+        streams = [target.add_stream_from_template(stream) for stream in first.streams]
         for round_ in range(times):
-            source.seek(0)
-            for packet in source.demux():
-                if packet.dts is not None:
-                    later = int(round_ * (source.duration / av.time_base + 0.1) / packet.time_base)
-                    packet.pts, packet.dts = packet.pts + later, packet.dts + later
-                    packet.stream = streams[packet.stream]
-                    target.mux(packet)
+            with av.open(video) as source:
+                for packet in source.demux():
+                    if packet.dts is not None:
+                        later = int(round_ * (max(stamps_s) - min(stamps_s) + 0.1) / packet.time_base)
+                        packet.pts, packet.dts = packet.pts + later, packet.dts + later
+                        packet.stream = streams[packet.stream.index]
+                        target.mux(packet)

@@ -152,7 +152,9 @@ def _stopwatch(system: System) -> Callable[[], Cost]:
 
     def stop() -> Cost:
         wall_s, spent_s = time.monotonic() - began_s, system.cpu_s() - cpu_s
-        return Cost(wall_s, spent_s.total(), system.peak_memory_mb()[max(spent_s, key=spent_s.__getitem__, default="up")])
+        return Cost(
+            wall_s, spent_s.total(), system.peak_memory_mb()[max(spent_s, key=spent_s.__getitem__, default="up")]
+        )
 
     return stop
 
