@@ -56,6 +56,14 @@ def test_an_onlooker_and_a_reflection_are_left_out_and_a_latecomer_is_not(tmp_pa
             assert (np.abs(picture[..., ::-1] - 0.9 * np.array(look.shirt)).max(axis=2) < 30).mean() > 0.02
 
 
+def test_a_dancer_whose_back_is_another_colour_stays_one_person(tmp_path):
+    times_s = times(3)
+    turned = (times_s > 1) & (times_s < 2)
+    front, back = (placed(dancing(times_s), np.where(away, np.nan, 0)) for away in (turned, ~turned))
+    group = film(tmp_path, (front, YELLOW), (back, BLUE))
+    assert ([each.seen_share for each in group.people], group.bystanders) == ([1], 0)
+
+
 def test_an_empty_room_has_nobody(tmp_path):
     group = film(tmp_path, (placed(dancing(times(0.4)), np.nan), RED))
     assert (group.people, group.bystanders) == ((), 0)

@@ -46,11 +46,11 @@ class FilmedGroup:
     people: tuple[Person, ...]  # left to right, as first seen
     still_jpeg: bytes
     size_px: tuple[int, int]
-    bystanders: int  # seen, and not among the people
+    bystanders: int  # seen, and not among the people; whoever stays mostly hidden is missed
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Watched:
+class _Watched:
     sightings: list[Sighting]
     times_s: FloatArray  # of every frame
     size_px: tuple[int, int]
@@ -58,10 +58,10 @@ class Watched:
 
 def track_group(path: Path, *, every_frame: bool = False, progress: Progress = ignore_progress) -> FilmedGroup:
     """Someone hidden is unseen for that long. Reflections, and people who stand by or pass through, are left out."""
-    return group_of(path, watch(path, every_frame=every_frame, progress=progress))
+    return _group_of(path, _watch(path, every_frame, progress))
 
 
-def watch(path: Path, *, every_frame: bool = False, progress: Progress = ignore_progress) -> Watched:
+def _watch(path: Path, every_frame: bool, progress: Progress) -> _Watched:
     crowd, pace = Crowd(PersonDetector(), LandmarkNetwork()), Pace()
     sightings, times_s, skipped = [], [], None
     with open_video(path) as video:
@@ -72,10 +72,10 @@ def watch(path: Path, *, every_frame: bool = False, progress: Progress = ignore_
                 sightings += crowd.see(frame)
                 skipped = None
                 progress(frame.time_s, video.media.duration_s)
-    return Watched(sightings + (crowd.see(skipped) if skipped else []), np.array(times_s), frame.size_px)
+    return _Watched(sightings + (crowd.see(skipped) if skipped else []), np.array(times_s), frame.size_px)
 
 
-def group_of(path: Path, watched: Watched) -> FilmedGroup:
+def _group_of(path: Path, watched: _Watched) -> FilmedGroup:
     trails, bystanders = dancers_among(roll_call(watched.sightings), MAX_DANCERS)
     trails.sort(key=_opening_x_px)
     clearest = _clearest(trails)

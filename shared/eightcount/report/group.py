@@ -1,6 +1,7 @@
 """Everything a group's screen shows, as JSON and as one page. web/src/group/payload.ts states the same shape."""
 
 import base64
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -42,7 +43,7 @@ def group_replay(
     times_s = frames_s(start_s, end_s)
     stagings = [stage_in_place(figure.motion, start_s, end_s) for figure in figures]
 
-    def series(figure: Figure, values: FloatArray | None, step: float, least: float | None = None) -> str | None:
+    def series(figure: Figure, values: FloatArray | None, step: float, least: float = -math.inf) -> str | None:
         if values is None:
             return None
         return packed(resample(figure.motion.times_s, values, times_s, max_gap_s=MAX_GAP_S).clip(least) / step)

@@ -27,6 +27,9 @@ _PER_DOUBLING = 30.0
 _PER_STRAY = 6.0
 _MAX_COST = 1.3 * ALIKE
 _SHORT_PIECE_COST = 8.0
+# Someone who turns round, or whose light changes, goes on in the same place under another look.
+_HANDOVER_S = 0.5
+_ANOTHER_LOOK_COST = 0.85 * ALIKE
 
 
 def roll_call(sightings: Iterable[Sighting]) -> list[Trail]:
@@ -128,12 +131,13 @@ class _Person:
 
     def cost(self, other: "_Person") -> float:
         """Lower is likelier to be one person. Infinite if they were seen at once."""
-        if (clothes := self.look.difference(other.look)) > _MAX_COST:
-            return math.inf
         ours = set(self.pieces)
         seams = [(a.last, b.first) for a, b in pairwise(self._with(other)) if (a in ours) != (b in ours)]
         if any(later.time_s <= earlier.time_s for earlier, later in seams):
             return math.inf
+        clothes = self.look.difference(other.look)
+        if all(later.time_s - earlier.time_s < _HANDOVER_S for earlier, later in seams):
+            clothes = min(clothes, _ANOTHER_LOOK_COST)
         # Long pieces go first: their looks are surer, and a glimpse joined wrongly would keep them apart.
         doubt = _SHORT_PIECE_COST / math.sqrt(min(self.sightings, other.sightings))
         return clothes + doubt + float(np.mean([earlier.cost(later) for earlier, later in seams]))

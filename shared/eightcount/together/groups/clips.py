@@ -142,7 +142,7 @@ def _drawn(points_m: FloatArray, colours: FloatArray) -> Iterator[ByteArray]:
 
 def _paint(picture: ByteArray, points_px: FloatArray, colours: FloatArray, *, solid: bool) -> None:
     """One dancer's (14, 2) points. A `solid` figure has a trunk and a head."""
-    seen = np.isfinite(points_px).all(axis=1)
+    seen = np.asarray(np.isfinite(points_px).all(axis=1))
     if seen.sum() < 2:
         return
     size_px = np.linalg.norm(points_px[_NECK] - points_px[_HIP]) if seen[[_NECK, _HIP]].all() else 0

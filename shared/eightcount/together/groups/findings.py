@@ -54,7 +54,8 @@ class Teller:
         timing = [each for dancer in dancers for each in self._timing(dancer)]
         weighed = sorted([*shapes, *timing, *self._spacing(segments)], key=lambda each: -each[0])
         _, odd = max(shapes or timing, key=lambda each: each[0], default=(0, None))
-        return tuple(each for _, each in weighed[:MAX_FINDINGS]), odd and OddOne(odd.dancers, odd.body_part, odd.text)
+        findings = tuple(each for _, each in weighed[:MAX_FINDINGS])
+        return findings, OddOne(odd.dancers, odd.body_part, odd.text) if odd else None
 
     def _others(self, dancer: int) -> str:
         if self._leader is not None and self._leader != dancer:

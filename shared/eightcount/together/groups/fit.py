@@ -78,8 +78,10 @@ class Fit:
             if not np.isfinite([*weights, *support.ravel(), intercept := float(stored["intercept"])]).all():
                 raise ValueError
             counted = int(stored["ratings"]), int(stored["rehearsals"])
-            model = tuple(map(tuple, support.tolist())), tuple(weights.tolist()), intercept
-            return cls(*counted, stored["used"] is True, errors[0], errors[1], *model)
+            vectors = tuple(tuple(each) for each in support.tolist())
+            return cls(
+                *counted, stored["used"] is True, errors[0], errors[1], vectors, tuple(weights.tolist()), intercept
+            )
         except (KeyError, TypeError, ValueError, OverflowError):
             raise BadInputError(source, "it is not a synchrony fit", "Fit the ratings again") from None
 

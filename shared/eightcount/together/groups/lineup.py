@@ -51,7 +51,7 @@ class Lineup:
 
     @property
     def same_dance(self) -> BoolArray:
-        return self.certainty == 1
+        return np.asarray(self.certainty == 1)
 
 
 def on_one_clock(dancers: Sequence[Dancer], grid: CountGrid, leader: int | None) -> list[Placed]:

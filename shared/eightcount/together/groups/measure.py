@@ -41,7 +41,7 @@ def measure_synchrony(dancers: Sequence[Dancer], grid: CountGrid | None, options
     """With no grid, a count is half a second. What cannot be measured is None, with the reason."""
     options = options or Options()
     company = Company.of(dancers, grid, options)
-    tally = company.lineup and Tally(company.lineup, company.leader, options.sensitivity)
+    tally = Tally(company.lineup, company.leader, options.sensitivity) if company.lineup else None
     everyone = range(len(dancers))
     results = tuple(_result(company, tally, index) for index in everyone)
     blank = Synchrony(results, options.leader, options.sensitivity, round(grid.bpm, 1) if grid else None)

@@ -72,4 +72,4 @@ def _standing_m(figure: Figure, times_s: FloatArray) -> FloatArray:
     feet_m, shoulders_m = np.fmin.reduce(heights_m[:, Joint.L_ANKLE :], axis=1), heights_m[:, Joint.L_SHOULDER]
     floor_m = feet_m if np.isfinite(feet_m).any() else shoulders_m - _SHOULDER_HEIGHT_M
     level_m = np.nanpercentile(floor_m, 25) if np.isfinite(floor_m).any() else 0
-    return points_of(resample_motion(figure.motion, times_s).joints_m - (0, level_m, 0))
+    return points_of(resample_motion(figure.motion, times_s).joints_m - np.array([0, level_m, 0]))

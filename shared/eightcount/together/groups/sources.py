@@ -53,15 +53,15 @@ def read_group(
     names = [path.stem for path in paths]
     if len(set(names)) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
-    offsets = [(0.0,), *([(each,) for each in offsets_s] or [tuple(music_offsets_s(first, each)) for each in others])]
+    offsets = [[0.0], *([[each] for each in offsets_s] or [music_offsets_s(first, each) for each in others])]
     videos = tuple(path if _is_video(path) else None for path in paths)
     dancers = [
         Dancer(
             name,
             each.motion,
-            offset,
+            tuple(offset),
             each.keypoints2d,
-            video and _size_px(video),
+            _size_px(video) if video else None,
             by_music=not offsets_s and each is not first,
         )
         for name, each, offset, video in zip(names, (first, *others), offsets, videos, strict=True)
