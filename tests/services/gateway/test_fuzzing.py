@@ -20,6 +20,7 @@ from eightcount_gateway.openapi import document
 from eightcount_service.identity import Caller
 from tests.services.cast import new_lesson, new_studio
 from tests.services.gateway.world import COUNT_S, new_world
+from tests.services.rehearsals.troupe import Troupe, danced
 
 EXAMPLES = int(os.environ.get("EIGHTCOUNT_FUZZ_EXAMPLES", "3"))
 CHECKS = [
@@ -65,6 +66,8 @@ async def real_ids(world):
     dancer_id, guardian_id = world.cast.classmate.member_id, world.cast.guardian.member_id
     ids = {"rig_id": rig.id, "lesson_id": lesson_id, "take_id": take_id, "guardian_id": guardian_id}
     ids |= {"member_id": dancer_id, "dancer_id": dancer_id, "studio_id": (await new_studio(world.stack)).studio_id}
+    troupe = Troupe(world.stack, world.cast)
+    ids["rehearsal_id"] = (await troupe.match(await troupe.from_files([danced(0), danced(1)]))).rehearsal_id
     for name, path, body in [
         ("tip", "/api/tips", {"criterion": "timing", "text": "Listen for the bass."}),
         ("export_id", "/api/exports", {}),

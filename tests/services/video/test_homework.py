@@ -81,11 +81,11 @@ async def test_a_take_that_cannot_be_tracked_fails_in_plain_words(stack, cast, m
     assert take.failure.startswith("Your video: it is not a video or sound file")
 
     monkeypatch.setattr(consumer, "RETRY_S", 0.01)
-    monkeypatch.setattr(homework, "_motion_and_offsets", lambda *_: 1 / 0)
+    monkeypatch.setattr(homework, "_tracked", lambda *_: 1 / 0)
     take = (await captured(stack, cast, await hand_in(stack, cast.child, lesson.lesson_id, b"video"))).take
     assert take.failure.startswith("Your video could not be tracked.")
 
-    monkeypatch.setattr(homework, "_motion_and_offsets", lambda *_: (b"a motion", []))
+    monkeypatch.setattr(homework, "_tracked", lambda *_: (b"a motion", b"", []))
     parked = stack.stub(ParkedServiceStub, OPERATOR, "video")
 
     async def replayed():

@@ -136,7 +136,7 @@ async def test_a_job_that_keeps_failing_is_parked_and_can_be_published_again(sta
 
     monkeypatch.setattr(consumer, "RETRY_S", 0)
     with monkeypatch.context() as broken:
-        broken.setattr(homework, "_motion_and_offsets", lambda *_: tries.append("tried") or 1 / 0)
+        broken.setattr(homework, "_tracked", lambda *_: tries.append("tried") or 1 / 0)
         broken.setattr(homework.HomeworkJob, "give_up", leave_the_take_as_it_is)
         take = await hand_in(stack, cast.child, lesson.lesson_id, b"my essay")
 
