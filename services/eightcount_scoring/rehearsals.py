@@ -95,7 +95,7 @@ class Rehearsals:
             if work.rehearsal.state != pb.REHEARSAL_STATE_READY:
                 raise NotNowError(work.rehearsal.failure or "This rehearsal has no dancers yet. Match them first.")
             if len(work.takes) + work.rehearsal.teacher_leads < MIN_DANCERS:
-                raise NotNowError("Only one dancer is left in this rehearsal, since the others' takes were deleted.")
+                raise NotNowError("Only one dancer is left, since the others' takes were deleted. Record it again.")
             if not any(map(_awaits_review, work.takes)):
                 for each in work.takes:
                     each.take.review = _placing_only(each.take.review)
