@@ -44,10 +44,9 @@ class Clips:
 
 
 def _encoded(path: Path, work: pb.ClipWork, video: Path | None, sound: Path | None) -> bytes:
+    from eightcount.music.audio import PLAYBACK_RATE, read_audio
     from eightcount.together.groups.clips import write_clip
     from eightcount.together.groups.scene import ClipScene
-
-    from eightcount.music.audio import PLAYBACK_RATE, read_audio
 
     music = read_audio(sound, PLAYBACK_RATE) if sound else None
     write_clip(path, ClipScene.from_bytes(work.scene), music=music, video=video, video_start_s=work.video_start_s)

@@ -7,7 +7,6 @@ from typing import Any
 
 from eightcount.together.groups.scene import clip_scene
 from eightcount.together.groups.synchrony import COUNTS_PER_SEGMENT, Synchrony
-
 from eightcount_api.errors import InvalidError, NotFoundError, NotNowError
 from eightcount_api.v1 import synchrony_pb2 as pb
 from eightcount_api.v1.rehearsals_pb2 import ListRehearsalsRequest, Rehearsal, RehearsalRequest
@@ -70,9 +69,8 @@ class Synchronies(Fits):
 
 
 def _payload(analysis: Analysis, sound: Path | None) -> str:
-    from eightcount.report.group import group_payload
-
     from eightcount.music.audio import read_audio
+    from eightcount.report.group import group_payload
 
     rehearsed, music = analysis.rehearsed, read_audio(sound) if sound else None
     payload = group_payload(analysis.synchrony, music=music, title=rehearsed.rehearsal.title)
