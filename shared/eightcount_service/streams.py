@@ -42,7 +42,11 @@ async def add_stream(link: Link, name: str, replicas: int) -> None:
         try:
             await link.client.jetstream().stream_info(name)
         except js_errors.NotFoundError:
-            await link.client.jetstream().add_stream(config)
+            try:
+                await link.client.jetstream().add_stream(config)
+            except js_errors.APIError:
+                # When two replicas add it at once, NATS may tell one that its subjects overlap another stream's.
+                await link.client.jetstream().stream_info(name)
 
 
 async def wipe_message(link: Link, stream: str, sequence: int) -> None:
