@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,16 +16,17 @@ from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of, frames_o
 from eightcount.scoring.comparison import Comparison, compare
 from eightcount.scoring.counts import CountRanges, Counts
 from eightcount.scoring.review import AlignedBy
+from eightcount.scoring.stretches import stretches
 from eightcount.scoring.tolerances import IN_3D, ONE_CAMERA, Tolerances
 from eightcount.together.groups.inputs import Dancer
 from eightcount.vectors import nearest_rotation
 
-# Everyone is timed against this many dancers, so that one who is hidden or lost takes nobody's timing with them.
+# Everyone is timed against up to this many dancers, so that one who is hidden or lost takes nobody's timing with them.
 _ANCHORS = 3
 _MIN_TIMED_COUNTS = 2
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Placed:
     """A dancer on the counts' clock: its time is their own times `speed`, less `offset_s`."""
 
@@ -33,6 +35,10 @@ class Placed:
     aligned_by: AlignedBy
     speed: float = 1.0
     certainty: float = 1.0  # as `Lineup`'s, given how many offsets were tried
+
+    @cached_property
+    def body(self) -> Body:
+        return body_of(self.motion)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,7 +70,7 @@ def on_one_clock(dancers: Sequence[Dancer], grid: CountGrid, leader: int | None)
             return base
         if len(dancer.offsets_s) == 1:
             return _placed(dancer, dancer.offsets_s[0])
-        body = body_of(base.motion)
+        body = base.body
         if not len(counts := Counts.over(body, grid)):
             return _placed(dancer, (*dancer.offsets_s, 0.0)[0])
         found = compare(body, base.motion.fps, dancer.motion, counts, dancer.offsets_s)
@@ -94,11 +100,15 @@ def line_up(placed: Sequence[Placed], grid: CountGrid, leader: int | None, free:
     if len(frames) < MIN_DURATION_S * FPS:
         return None
     by_view = sorted(range(len(motions)), key=lambda each: (each != leader, -round(_view(motions[each]), 1)))
-    anchors = {each: body_of(motions[each], frames) for each in by_view[: _ANCHORS if len(motions) > 2 else 1]}
+    anchors = {by_view[0]: body_of(motions[by_view[0]], frames)}
     counts = replace(Counts.over(anchors[by_view[0]], grid), freestyle=free)
     if not len(counts):
         return None
-    timings = [_Timing.against(anchor, body, placed, counts) for anchor, body in anchors.items()]
+    timings = [_Timing.against(by_view[0], anchors[by_view[0]], placed, counts)]
+    if len(motions) > 2 and timings[0].has_doubts:
+        for anchor in by_view[1:_ANCHORS]:
+            anchors[anchor] = body_of(motions[anchor], frames)
+            timings.append(_Timing.against(anchor, anchors[anchor], placed, counts))
     if leader is None:
         timings.sort(key=lambda timing: -round(timing.merit, 1))
     main = timings[0]
@@ -119,7 +129,7 @@ def line_up(placed: Sequence[Placed], grid: CountGrid, leader: int | None, free:
     return Lineup(
         counts,
         frames,
-        _in_one_view(motions, main),
+        _in_one_view([each.body for each in placed], main),
         main.mirrored,
         np.max([timing.certainty for timing in timings], axis=0),
         lateness_s,
@@ -151,13 +161,22 @@ class _Timing:
         for index, each in enumerate(placed):
             if index != anchor:
                 found = compare(body, placed[anchor].motion.fps, each.motion, counts, [0.0])
-                timing._add(index, body, found, min(each.certainty, placed[anchor].certainty, _certainty(found)))
+                timing._add(
+                    index, body, each.body, found, min(each.certainty, placed[anchor].certainty, _certainty(found))
+                )
         timing.certainty[anchor] = timing.certainty.max()
         timing.lateness_s[np.isfinite(timing.lateness_s).any(axis=1), anchor] = 0
         return timing
 
-    def _add(self, index: int, anchor: Body, found: Comparison, certainty: float) -> None:
-        alignment, body = found.alignment, body_of(found.student)
+    @property
+    def has_doubts(self) -> bool:
+        """Whether the anchor may be the one who is hidden, lost or mirrored."""
+        untimed = ~np.isin(self.states, (State.DANCED, State.FREESTYLE)).all(axis=1)
+        lasting = any(len(rows) > _MIN_TIMED_COUNTS for rows in stretches(untimed))
+        return lasting or bool(self.mirrored.any() or self.certainty.min() < 1)
+
+    def _add(self, index: int, anchor: Body, body: Body, found: Comparison, certainty: float) -> None:
+        alignment = found.alignment
         self.states[:, index], self.certainty[index] = found.attendance.states, certainty
         shift = round(alignment.on_time_shift)
         # Between two different dances, the best shift and side are luck, and would flatter the likeness.
@@ -195,12 +214,12 @@ def _bridged(values: FloatArray) -> FloatArray:
     return result
 
 
-def _in_one_view(motions: Sequence[Motion], main: _Timing) -> list[Body]:
+def _in_one_view(bodies: Sequence[Body], main: _Timing) -> list[Body]:
     """One camera guesses depth, so all are turned to the middle of the cameras' views, and depth is played down."""
-    filmed = [motion.single_view for motion in motions]
+    filmed = [body.single_view for body in bodies]
     view = nearest_rotation(main.rotations[filmed].sum(axis=0)).T if any(filmed) else np.eye(3)
     depth_weight = SINGLE_VIEW_DEPTH_WEIGHT if any(filmed) else 1.0
     return [
         (body.mirrored() if mirrored else body).turned(view @ rotation, depth_weight)
-        for body, mirrored, rotation in zip(map(body_of, motions), main.mirrored, main.rotations, strict=True)
+        for body, mirrored, rotation in zip(bodies, main.mirrored, main.rotations, strict=True)
     ]
