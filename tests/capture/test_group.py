@@ -7,7 +7,10 @@ import pytest
 from eightcount.capture.group import track_group
 from eightcount.demo.render import render
 from eightcount.motion.skeleton import LEFT_RIGHT_SWAP
-from eightcount.vision.pose import BODY_JOINTS
+from eightcount.vision.appearance import Appearance
+from eightcount.vision.pose import BODY_JOINTS, Pose
+from eightcount.vision.roll_call import roll_call
+from eightcount.vision.room import Sighting
 from tests.capture.test_video_people import BLUE, CAMERA, FPS, GREEN, RED, YELLOW, dancing, placed, standing, times
 from tests.vision.films import QUICK, write_video
 
@@ -62,6 +65,19 @@ def test_a_dancer_whose_back_is_another_colour_stays_one_person(tmp_path):
     front, back = (placed(dancing(times_s), np.where(away, np.nan, 0)) for away in (turned, ~turned))
     group = film(tmp_path, (front, YELLOW), (back, BLUE))
     assert ([each.seen_share for each in group.people], group.bystanders) == ([1], 0)
+
+
+def test_tracks_that_change_bodies_without_a_gap_are_put_right_by_slight_differences_in_clothes():
+    """Each track turns back at the meeting, while the people walk on."""
+    sightings = []
+    for at_s in times(4):
+        for track, side in enumerate((-1, 1)):
+            x_px, person = 300 + side * 40 * abs(at_s - 2), track ^ (at_s > 2)
+            axis_px = np.array([(x_px, 200), (x_px, 100)])
+            pose = Pose(at_s, np.zeros((33, 2)), np.ones(33), np.zeros((33, 3)), axis_px, 1.0)
+            sightings.append(Sighting(track, pose, Appearance(np.full((5, 3), 3.0 * person)), 1.0))
+    ends_px = sorted([round(trail[end].pose.region.x_px) for end in (0, -1)] for trail in roll_call(sightings))
+    assert ends_px == [[220, 377], [380, 223]]
 
 
 def test_an_empty_room_has_nobody(tmp_path):

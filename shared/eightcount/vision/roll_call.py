@@ -8,22 +8,27 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, groupby, pairwise
+from itertools import chain, combinations, groupby, pairwise
 
 import numpy as np
 
 from eightcount.vision.appearance import ALIKE, Appearance
 from eightcount.vision.room import Sighting
-from eightcount.vision.trails import Trail, around, look_of, time_s
+from eightcount.vision.trails import Trail, around, arrivals, look_of, time_s
 
 _GAP_S = 0.25
-_MEETING_SIDES = 0.24
+_MEETING_SIDES = 0.13
+_VANISHING_SIDES = 0.3
+_NEAR_S = 0.15
+_HIDING_S = 2.5
+_MIN_SURE = 5
 _STRETCH_S = 30.0
 _MAX_REMEMBERED = 32
 _HEADING_S = 0.6
 _COASTING_S = 0.8  # how long someone hidden is expected to keep going
 # Costs are in the units of `Appearance.difference`.
 _PER_DOUBLING = 30.0
+_POSTURE_DOUBLINGS = 0.12  # a body's region grows and shrinks this much with its pose
 _PER_STRAY = 6.0
 _MAX_COST = 1.3 * ALIKE
 _SHORT_PIECE_COST = 8.0
@@ -34,11 +39,14 @@ _ANOTHER_LOOK_COST = 0.85 * ALIKE
 
 def roll_call(sightings: Iterable[Sighting]) -> list[Trail]:
     """Each person's trail, the longest first. Sightings come in order of time."""
-    pieces = sorted(_pieces(list(sightings)), key=lambda piece: time_s(piece[0]))
+    pieces = sorted(_pieces(list(sightings)), key=lambda piece: time_s(piece[0][0]))
     people: list[_Person] = []
     # Joining takes the square of the pieces, so a long video is done a stretch at a time.
-    for _, stretch in groupby(pieces, key=lambda piece: time_s(piece[0]) // _STRETCH_S):
-        people[:_MAX_REMEMBERED] = _joined(people[:_MAX_REMEMBERED] + _joined(map(_Person.of, stretch)))
+    for _, group in groupby(pieces, key=lambda piece: time_s(piece[0][0]) // _STRETCH_S):
+        stretch = [(_Person.of(trail), sure) for trail, sure in group]
+        # A piece from within a meeting may change bodies halfway, so it must not decide who came out of it.
+        known = _joined(people[:_MAX_REMEMBERED] + _joined(person for person, sure in stretch if sure))
+        people[:_MAX_REMEMBERED] = _joined(known + [person for person, sure in stretch if not sure])
         people.sort(key=lambda person: -person.sightings)
     return [[each for piece in person.pieces for each in piece.trail] for person in people]
 
@@ -60,26 +68,31 @@ def _joined(parts: Iterable["_Person"]) -> list["_Person"]:
     return list(people.values())
 
 
-def _pieces(sightings: list[Sighting]) -> Iterator[Trail]:
-    """Tracks, cut at their gaps and wherever another vanishes into them or appears out of them."""
-    tracks, by_time = defaultdict(list), defaultdict(list)
+def _pieces(sightings: list[Sighting]) -> Iterator[tuple[Trail, bool]]:
+    """Tracks, cut at their gaps and round their meetings, and whether each piece is surely of one body."""
+    tracks = defaultdict(list)
     for each in sightings:
         tracks[each.person].append(each)
-        by_time[time_s(each)].append(each)
-    cuts_s: dict[int, set[float]] = defaultdict(set)
-    following = dict(pairwise(by_time))
-    for person, track in tracks.items():
-        gaps = [(before, after) for before, after in pairwise(track) if time_s(after) - time_s(before) > _GAP_S]
-        ends = [(before, following.get(time_s(before), 0.0)) for before in (*(gap[0] for gap in gaps), track[-1])]
-        starts = [(after, time_s(after)) for after in (track[0], *(gap[1] for gap in gaps))]
-        cuts_s[person].update(cut_s for _, cut_s in starts)
-        for end, cut_s in (*ends, *starts):
-            for other in by_time[time_s(end)]:
-                if other.pose.region.sides_from(end.pose.region) < _MEETING_SIDES:
-                    cuts_s[other.person].add(cut_s)
-    for person, track in tracks.items():
-        edges = np.unique([0, *np.searchsorted(list(map(time_s, track)), list(cuts_s[person])), len(track)])
-        yield from (track[start:stop] for start, stop in pairwise(edges))
+    meeting: set[Sighting] = set()
+    for _, at_once in groupby(sightings, key=time_s):
+        meeting.update(chain.from_iterable(pair for pair in combinations(at_once, 2) if _apart(*pair) < _MEETING_SIDES))
+    # Someone who vanishes into another, or appears out of them, has met them too.
+    for track in tracks.values():
+        for end in (*arrivals(track), *arrivals(track[::-1])):
+            if sightings[0].pose.time_s < time_s(end) < sightings[-1].pose.time_s:
+                near = (each for each in around(sightings, end, _NEAR_S) if each.person != end.person)
+                meeting.update(each for each in near if _apart(each, end) < _VANISHING_SIDES)
+    for track in tracks.values():
+        gaps = np.flatnonzero(np.diff(list(map(time_s, track))) > _GAP_S) + 1
+        for start, stop in pairwise([0, *gaps, len(track)]):
+            runs = [(list(run), met) for met, run in groupby(track[start:stop], key=meeting.__contains__)]
+            for index, (run, met) in enumerate(runs):
+                between_meetings = 0 < index < len(runs) - 1 and time_s(run[-1]) - time_s(run[0]) < _HIDING_S
+                yield run, not (met or between_meetings) and len(run) >= _MIN_SURE
+
+
+def _apart(first: Sighting, second: Sighting) -> float:
+    return first.pose.region.sides_from(second.pose.region)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +117,7 @@ class _End:
         heading_px = (self.velocity + later.velocity).real / 2 * min(gap_s, _COASTING_S)
         stray_px = later.at_px - self.at_px - heading_px
         reach_px = (0.06 + 0.2 * gap_s) * (self.side_px + later.side_px) / 2
-        doublings = abs(math.log2(later.side_px / self.side_px))
+        doublings = max(abs(math.log2(later.side_px / self.side_px)) - _POSTURE_DOUBLINGS, 0)
         return _PER_STRAY * abs(stray_px) / reach_px + _PER_DOUBLING * doublings / (1 + gap_s / 3) + min(gap_s, 2)
 
 
@@ -135,7 +148,9 @@ class _Person:
         seams = [(a.last, b.first) for a, b in pairwise(self._with(other)) if (a in ours) != (b in ours)]
         if any(later.time_s <= earlier.time_s for earlier, later in seams):
             return math.inf
-        clothes = self.look.difference(other.look)
+        # Over many sightings, even a small difference between two people in black is telling.
+        difference = self.look.difference(other.look)
+        clothes = max(difference, math.sqrt(ALIKE * difference))
         if all(later.time_s - earlier.time_s < _HANDOVER_S for earlier, later in seams):
             clothes = min(clothes, _ANOTHER_LOOK_COST)
         # Long pieces go first: their looks are surer, and a glimpse joined wrongly would keep them apart.
