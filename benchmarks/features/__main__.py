@@ -1,4 +1,4 @@
-"""Times every feature through the command line, REST, the WebSocket and the browser, at its usual size and ten times that.
+"""Times every feature through the command line, REST, the WebSocket and the browser, at two sizes.
 
 The larger videos are real ones looped, and the motions are synthetic. Exits 1 if anything grows faster than its input.
 """
