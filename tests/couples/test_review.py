@@ -69,6 +69,11 @@ def test_it_names_who_is_early_or_late_on_which_count():
     ]
 
 
+def test_a_follower_who_stands_still_is_not_faultless():
+    leader, follower, _ = salsa_couple(follower=Style(step_m=0))
+    assert texts(review(leader, follower, bpm=160)) == ["The follower usually leaves out the step on 1, 3, 5 and 7."]
+
+
 def test_using_the_pause_is_no_fault_but_stepping_anywhere_is():
     leader, follower, grid = salsa_couple(Style(late_s=(-0.1, 0.1, -0.1, 0.1)), Style(uneven_s=0.25), eights=16)
     steps = review(leader, follower, grid=grid)["steps"]

@@ -13,7 +13,7 @@ from tests.web.steps import arrive, press, told
 from tests.web.studio_steps import PASSWORD
 
 BEGINNER, ADVANCED = Style(uneven_s=0.06, step_m=0.36), Style(uneven_s=0.01, step_m=0.22)
-LATE_ON_1 = Style(late_s=(0.15, 0.04, 0.04, 0.04), step_m=0.22)
+LATE_ON_1 = Style(late_s=(0.15, 0.04, 0.04, 0.04), step_m=0.36)
 PAIR = "<b>Child 8a and <b>Child 8b"
 
 
@@ -36,7 +36,7 @@ def guardian(demo):
 def couples(demo, guardian):
     """Seven have a level, the eighth is a beginner still to be labelled, and the last do not allow training."""
     owner, (guardian_id, family) = demo.owner, guardian
-    styles = [(ADVANCED, ADVANCED), (BEGINNER, BEGINNER)] * 4 + [(Style(step_m=0.22), LATE_ON_1)]
+    styles = [(ADVANCED, ADVANCED), (BEGINNER, BEGINNER)] * 4 + [(Style(step_m=0.36), LATE_ON_1)]
     ids = []
     for number, pair in enumerate(styles):
         ids.append(sent(owner.post("/api/rehearsals", json={"source": "files", "bpm": 160}))["rehearsal_id"])
@@ -79,7 +79,7 @@ def test_a_teacher_reads_a_review_labels_and_trains_and_then_a_family_sees_a_lev
     expect(page.get_by_role("heading", name="Level", exact=True)).to_have_count(0)
     press(page, "All 27 features")
     expect(page.locator(".couple-eights tbody tr")).to_have_count(27)
-    expect(page.get_by_role("row", name="follower's left foot travels").get_by_role("cell").nth(1)).to_have_text("0.44")
+    expect(page.get_by_role("row", name="follower's left foot travels").get_by_role("cell").nth(1)).to_have_text("0.72")
     check_accessible(page)
 
     page.go_back()
@@ -97,6 +97,6 @@ def test_a_teacher_reads_a_review_labels_and_trains_and_then_a_family_sees_a_lev
     family = opened(visit, demo, guardian[1], "family")
     press(family, "Dances with a partner")
     press(family, PAIR)
-    told(family, "most like the studio's advanced couples in basics")
+    told(family, "most like the studio's beginner couples in basics")
     expect(family.get_by_text("Your label")).to_have_count(0)
     check_accessible(family)

@@ -77,6 +77,7 @@ def _paragraphs(result: dict[str, Any]) -> list[str]:
 
     if result["not_scored"]:
         return [wrapped([f"Not scored. {result['not_scored']}"])]
+    is_judged = any(step["verdict"] for steps in result["steps"].values() for step in steps)
     findings = [
         f"{number}. {each['text']} (Watch from {each['start_s']:.1f} s.)"
         for number, each in enumerate(result["findings"], 1)
@@ -84,7 +85,7 @@ def _paragraphs(result: dict[str, Any]) -> list[str]:
     return [
         wrapped([result["summary"], f"Eights measured: {len(result['windows'])}, at {result['bpm']:g} bpm."]),
         _steps(result["steps"]),
-        wrapped(["To work on:", *findings], "   ") if findings else "No fault stood out.",
+        wrapped(["To work on:", *findings], "   ") if findings else "No fault stood out." * is_judged,
         wrapped([result["level"]["text"]]) if "level" in result else "",
         wrapped(result["notes"]),
     ]
@@ -92,7 +93,9 @@ def _paragraphs(result: dict[str, Any]) -> list[str]:
 
 def _steps(steps: dict[str, list[dict[str, Any]]]) -> str:
     def cell(step: dict[str, Any]) -> str:
-        return f"{step['verdict'].replace('_', ' ')} ({step['lateness_ms']:+} ms)" if step["verdict"] else "not judged"
+        if step["verdict"] in (None, "missed"):
+            return step["verdict"] or "not judged"
+        return f"{step['verdict'].replace('_', ' ')} ({step['lateness_ms']:+} ms)"
 
     rows = [["Step on", *(str(step["count"]) for step in steps["leader"])]]
     rows += [[role.capitalize(), *map(cell, own)] for role, own in steps.items()]

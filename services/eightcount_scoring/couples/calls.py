@@ -133,6 +133,8 @@ class Couples:
         return await self._rehearsals.load(caller.studio_id, rehearsal_id)
 
     async def _described(self, rehearsals: Sequence[Rehearsal], caller: Caller) -> list[pb.Couple]:
+        if not rehearsals:
+            return []
         allowing = await self._store.check_consents(caller.studio_id)
         labels = await self._store.labels(caller.studio_id, [each.rehearsal_id for each in rehearsals])
         couples = []

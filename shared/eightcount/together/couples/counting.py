@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.filters import fft_size
 from eightcount.music.grid import CountGrid
-from eightcount.together.couples.partner import RATE_HZ, Partner, between_samples
+from eightcount.together.couples.partner import RATE_HZ, Partner
+from eightcount.together.couples.peaks import between_samples, blurred, local_peaks
 from eightcount.together.couples.steps import PEAK_COUNTS, lateness_s
 
 _PER_COUNT = 16
@@ -111,7 +110,7 @@ class _Pattern:
         totals = np.bincount(places, self._balance_m_s[inside], 8 * _PER_COUNT)
         mean_m_s = totals / np.maximum(np.bincount(places, minlength=8 * _PER_COUNT), 1)
         # A step takes time. Single instants would fit a third of the tempo just as well.
-        mean_m_s = gaussian_filter1d(mean_m_s, _STEP_COUNTS * _PER_COUNT, mode="wrap")
+        mean_m_s = blurred(mean_m_s, _STEP_COUNTS * _PER_COUNT, circular=True)
         at_peaks = np.array([np.roll(mean_m_s, (1 - count) * _PER_COUNT) for count in PEAK_COUNTS])
         return np.asarray((at_peaks[:2].sum(axis=0) - at_peaks[2:].sum(axis=0)) / (4 * self._usual_m_s))
 
@@ -123,7 +122,7 @@ class _Pattern:
         bins = np.arange(int(_STEP_BPM[1] / bpm_per_bin) + 2)
         # The pattern repeats once an eight, and its six steps change feet three times as often.
         strength = spectrum[bins] + spectrum[3 * bins]
-        peaks, _ = find_peaks(strength)
+        peaks = local_peaks(strength)
         peaks = peaks[peaks * bpm_per_bin >= _STEP_BPM[0]]
         strongest = peaks[np.argsort(-strength[peaks])[:_TEMPO_CANDIDATES]]
         grids = [self.steady(round(bpm, 2)) for bpm in between_samples(strength, strongest) * bpm_per_bin]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from eightcount.arrays import FloatArray
+from eightcount.arrays import BoolArray, FloatArray
 from eightcount.music.grid import CountGrid
 from eightcount.together.couples.partner import RATE_HZ, ROLES, SIDES, Partner
 from eightcount.together.couples.steps import SEEN_COUNTS, STEP_COUNTS, correlation, lateness_s, peak_beats_s
@@ -53,7 +53,7 @@ class Window:
     reasons: dict[str, str]  # for each of those
     lateness_s: FloatArray  # (leader and follower, the steps on 1, 3, 5 and 7), signed
     correlations: list[float]  # signed, for each foot
-    missed_steps: int  # of the eight, where the foot was seen
+    missed: BoolArray  # as `lateness_s`: the foot was seen, and made no step
 
     @property
     def place(self) -> dict[str, Any]:
@@ -109,14 +109,14 @@ class _Eight:
         self._reasons: dict[str, str] = {}
 
     def measure(self, late_s: FloatArray) -> Window:
-        missed_steps = self._timing(late_s)
+        missed = self._timing(late_s)
         correlations = [self._correlation(half, name) for half, name in enumerate(_CORRELATED)]
         for role, partner in zip(ROLES, self._partners, strict=True):
             self._style(role, partner)
         start_s, end_s = self._time_s(1), self._time_s(9)
         self._features["bpm"] = 8 * 60 / (end_s - start_s)
         first_count = 8 * self._eight + 1
-        return Window(first_count, start_s, end_s, self._features, self._reasons, late_s, correlations, missed_steps)
+        return Window(first_count, start_s, end_s, self._features, self._reasons, late_s, correlations, missed)
 
     def _time_s(self, count: float) -> float:
         return self._grid.time_s(8 * self._eight + count)
@@ -126,10 +126,10 @@ class _Eight:
         if np.isnan(value):
             self._reasons[name] = otherwise
 
-    def _timing(self, late_s: FloatArray) -> int:
+    def _timing(self, late_s: FloatArray) -> BoolArray:
         beats_s = peak_beats_s(self._grid, range(self._eight, self._eight + 1))[0]
         around_s = (1 + SEEN_COUNTS) * 60 / self._grid.bpm
-        missed = 0
+        missed = np.zeros(late_s.shape, bool)
         for step, (count, beat_s) in enumerate(zip(STEP_COUNTS, beats_s, strict=True)):
             reasons = []
             for role, partner, own_s in zip(ROLES, self._partners, late_s[:, step], strict=True):
@@ -138,7 +138,7 @@ class _Eight:
                     reason = f"The step on {count} is not all in the recording."
                 elif partner.saw(foot, beat_s - around_s, beat_s + around_s):
                     reason = f"The {role}'s {SIDES[foot]} foot made no step near {count}."
-                    missed += bool(np.isnan(own_s))
+                    missed[ROLES.index(role), step] = np.isnan(own_s)
                 else:
                     reason = _unseen(role, foot, "foot")
                 self._put(f"{role}_rhythm_error_{count}_ms", 1000 * abs(own_s), reason)

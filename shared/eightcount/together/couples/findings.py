@@ -30,7 +30,7 @@ class Habit:
 
     role: str
     count: int
-    verdict: str | None  # early, late, uneven or on_time; None where it cannot be judged
+    verdict: str | None  # early, late, uneven, missed or on_time; None where it cannot be judged
     lateness_s: float  # the median, or NaN
     spread_s: float  # the median distance from that
     steps: int
@@ -62,6 +62,7 @@ def find_habits(windows: Sequence[Window], counting: Counting) -> list[Habit]:
     usual_s = seen_median(all_s)
     spread_s = seen_median(np.abs(all_s - usual_s))
     steps = np.isfinite(all_s).sum(axis=0)
+    missed = np.sum([window.missed for window in windows], axis=0)
     same_side = (all_s * usual_s > 0).sum(axis=0) >= _HABIT_SHARE * steps
     # Skilled dancers use the pause: the foot leaves early for 1 and 5, and late for 3 and 7.
     stretch_s = np.clip(np.nansum(usual_s * _STRETCH, axis=1, keepdims=True) / 4, 0, _MOST_STRETCH_COUNTS * beat_s)
@@ -70,7 +71,9 @@ def find_habits(windows: Sequence[Window], counting: Counting) -> list[Habit]:
 
     habits = []
     for at in np.ndindex(usual_s.shape):
-        if steps[at] < _MIN_STEPS or not counting.can_judge_timing:
+        if counting.can_judge_timing and missed[at] >= max(_MIN_STEPS, steps[at]):
+            verdict = "missed"
+        elif steps[at] < _MIN_STEPS or not counting.can_judge_timing:
             verdict = None
         elif is_off[at] and same_side[at]:
             verdict = "late" if usual_s[at] > 0 else "early"
@@ -109,6 +112,9 @@ def find_faults(
 def _steps(windows: Sequence[Window], habits: Sequence[Habit]) -> Iterator[tuple[float, Finding]]:
     """One finding for each dancer and verdict, with its size."""
     for dancer, role in enumerate(ROLES):
+        if counts := [habit.count for habit in habits if habit.role == role and habit.verdict == "missed"]:
+            most = max(windows, key=lambda window: window.missed[dancer].sum())
+            yield np.inf, Finding("missed", role, wording.missed(role, counts), most)
         for verdict, sign in (("early", -1), ("late", 1), ("uneven", 0)):
             if own := [habit for habit in habits if habit.role == role and habit.verdict == verdict]:
                 counts = [habit.count for habit in own]

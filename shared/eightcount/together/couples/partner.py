@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.filters import low_pass
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample
 from eightcount.motion.skeleton import Joint
+from eightcount.together.couples.peaks import between_samples, blurred, clear_peaks
 
 ROLES = ("leader", "follower")
 SIDES = ("left", "right")
@@ -67,17 +66,11 @@ class Partner:
 
     def peaks_s(self, foot: int, beat_s: float) -> FloatArray:
         """When the foot is fastest in each of its steps."""
-        speeds_m_s = gaussian_filter1d(np.nan_to_num(self.speeds_m_s), _BLUR_COUNTS * beat_s * RATE_HZ, axis=0)
-        slowest_m_s = max(_SLOWEST_STEP_M_S, _SLOWEST_STEP_SHARE * float(np.percentile(speeds_m_s, 95)))
-        apart = _STEPS_APART_COUNTS * beat_s * RATE_HZ
-        peaks, _ = find_peaks(speeds_m_s[:, foot], prominence=slowest_m_s, distance=apart, wlen=round(4 * apart))
-        return self.times_s[0] + between_samples(speeds_m_s[:, foot], peaks) / RATE_HZ
-
-
-def between_samples(values: FloatArray, peaks: np.ndarray) -> FloatArray:
-    """The top of the parabola through each peak and its two neighbours, as a fractional index."""
-    before, at, after = (values[peaks + step] for step in (-1, 0, 1))
-    return np.asarray(peaks + (after - before) / np.maximum(2 * (2 * at - before - after), 1e-12))
+        both_m_s = np.nan_to_num(self.speeds_m_s)
+        slowest_m_s = max(_SLOWEST_STEP_M_S, _SLOWEST_STEP_SHARE * float(np.percentile(both_m_s, 95)))
+        speeds_m_s = blurred(both_m_s[:, foot], _BLUR_COUNTS * beat_s * RATE_HZ)
+        peaks = clear_peaks(speeds_m_s, round(_STEPS_APART_COUNTS * beat_s * RATE_HZ), slowest_m_s)
+        return np.asarray(self.times_s[0] + between_samples(speeds_m_s, peaks) / RATE_HZ)
 
 
 def _without_jumps(times_s: FloatArray, joints_m: FloatArray) -> FloatArray:

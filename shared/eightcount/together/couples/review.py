@@ -81,6 +81,8 @@ def review_couple(
     habits = find_habits(windows, counting)
     findings = find_faults(windows, habits, counting, tracking, same_foot=following.first_foot == _LEFT)
     notes = wording.counting_notes(counting)
+    if counting.can_judge_timing and not any(habit.verdict for habit in habits):
+        notes.append(wording.TOO_FEW_STEPS)
     if unseen := _without_feet(leading, following):
         notes.insert(0, unseen)
     if any(each.filming and (each.filming.is_far or each.filming.is_dark) for each in (leader, follower)):
@@ -92,7 +94,7 @@ def review_couple(
 
 def _danced(windows: list[Window]) -> list[Window]:
     """Without the eights in which the couple waits to start, or has finished."""
-    danced = [at for at, window in enumerate(windows) if window.missed_steps < _MISSED_WHILE_STANDING]
+    danced = [at for at, window in enumerate(windows) if window.missed.sum() < _MISSED_WHILE_STANDING]
     return windows[danced[0] : danced[-1] + 1] if danced else windows
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.music.grid import CountGrid
-from eightcount.together.couples.partner import RATE_HZ, Partner, between_samples
+from eightcount.together.couples.partner import RATE_HZ, Partner
+from eightcount.together.couples.peaks import between_samples
 
 STEP_COUNTS = (1, 3, 5, 7)
 # A foot that lands on a count is fastest on the one before it. Count 0 is the 8 of the eight before.

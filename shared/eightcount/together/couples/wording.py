@@ -9,6 +9,7 @@ from eightcount.together.couples.counting import Counting, Source
 TOO_SHORT = "There is no whole eight counts to measure. Record at least two eights."
 NOT_TOGETHER = "The two were not recorded at the same time. Use two recordings on one clock."
 NO_TEMPO = "The steps show no steady basic step, so the tempo could not be found. Give the tempo or the music."
+TOO_FEW_STEPS = "It takes three eights with their steps in view to call anyone early or late."
 NO_STEPS = "Neither dancer took a step."
 ONE_CAMERA = (
     "One camera sees little of a step towards it or away from it, so distances are rough. "
@@ -49,9 +50,17 @@ def lag(lag_s: float) -> str:
     return f"The follower is {-1000 * lag_s:.0f} ms ahead of the leader. Wait for the lead."
 
 
-def steps(role: str, verdict: str, counts: Sequence[int], amount_s: float) -> str:
+def _listed(counts: Sequence[int]) -> str:
     *others, last = counts
-    which = f"{', '.join(map(str, others))} and {last}" if others else last
+    return f"{', '.join(map(str, others))} and {last}" if others else str(last)
+
+
+def missed(role: str, counts: Sequence[int]) -> str:
+    return f"The {role} usually leaves out the step on {_listed(counts)}."
+
+
+def steps(role: str, verdict: str, counts: Sequence[int], amount_s: float) -> str:
+    which = _listed(counts)
     if verdict == "uneven":
         return f"The {role} is early in some eights and late in others on {which}, by about {1000 * amount_s:.0f} ms."
     return f"The {role} steps {verdict} on {which}, by about {1000 * amount_s:.0f} ms."

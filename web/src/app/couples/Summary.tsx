@@ -1,6 +1,7 @@
 import { clamped } from "../../group/limbs";
 import { Icon } from "../../Icon";
 import type { Span } from "../../payload";
+import { text } from "../../text";
 import { coupleWords } from "../../text/couples";
 import { groupWords } from "../../text/group";
 import type { CoupleResult, Step } from "./payload";
@@ -12,6 +13,7 @@ const BAR_MS = 200;
 export function Opening({ result, onWatch }: { result: CoupleResult; onWatch: (span: Span) => void }) {
   const { tracking, follower_lag_ms: lag_ms, summary } = result;
   const [first] = result.findings;
+  const isJudged = [...result.steps.leader, ...result.steps.follower].some((step) => step.verdict);
   return (
     <div class="opening">
       <section class="card strength">
@@ -32,7 +34,7 @@ export function Opening({ result, onWatch }: { result: CoupleResult; onWatch: (s
       </section>
       <section class="card fix">
         <h2 class="eyebrow">{words.fix}</h2>
-        <p class="headline">{first?.text ?? words.noFix}</p>
+        <p class="headline">{first?.text ?? (isJudged ? words.noFix : words.unjudged)}</p>
         {first && (
           <p>
             <button type="button" class="review-watch" onClick={() => onWatch(first)}>
@@ -73,9 +75,9 @@ function Tile({ count, verdict, lateness_ms }: Step) {
     <li class={verdict ? (verdict === "on_time" ? "middle" : "low") : undefined}>
       <small>{words.count(count)}</small>
       <strong>{verdict ? words.verdicts[verdict] : words.notJudged}</strong>
-      {verdict && lateness_ms !== null && (
+      {verdict && verdict !== "missed" && lateness_ms !== null && (
         <>
-          <small>{words.signed(lateness_ms)} ms</small>
+          <small>{text.timeline.signed(lateness_ms)} ms</small>
           <span class="group-bar">
             <span style={{ left: `${100 * clamped(0.5 + lateness_ms / BAR_MS / 2)}%` }} />
           </span>

@@ -7,7 +7,7 @@ export type Role = "leader" | "follower";
 
 export interface Step {
   count: number;
-  verdict: "early" | "late" | "uneven" | "on_time" | null;
+  verdict: "early" | "late" | "uneven" | "missed" | "on_time" | null;
   lateness_ms: number | null;
 }
 
