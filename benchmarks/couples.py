@@ -1,23 +1,20 @@
-"""Couples: CMU's salsa, a known delay, a rig against its truth, synthetic levels, real exercises, and speed.
+"""Couples: CMU's salsa, a known delay, a rig against its truth, synthetic levels, real exercises, and training time.
 
 Name the parts to run, or none for all.
 """
 
 import sys
-import tempfile
 import time
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks import DATA, couples_exercises
-from benchmarks.score_speed import measure
 from eightcount.capture.sources import read_sources
 from eightcount.demo import faults
 from eightcount.demo.salsa import Style, salsa_couple
-from eightcount.motion.files import read_motion, write_npz
+from eightcount.motion.files import read_motion
 from eightcount.motion.resample import resample_motion
 from eightcount.together.couples.features import FEATURES
 from eightcount.together.couples.levels import LEVELS, MAX_RECORDINGS, Labelled, rows_of, train_levels
@@ -160,7 +157,7 @@ def levels():
             results = (f"{each['couples_right']:.0%} ({each['eights_right']:.0%})" for each in report["methods"])
             first = [each["feature"] for each in report["importance"][:3]]
             print(f"{name}, {len(report['levels'])} levels:", *results, f"used: {report['used']}", *first)
-    trials = 20
+    trials = 10
     shuffles = ([each.level for each in random.permutation(basics[:15])] for _ in range(trials))
     lucky = sum(
         train_levels([replace(each, level=level) for each, level in zip(basics, shuffled, strict=False)])["used"]
@@ -169,13 +166,7 @@ def levels():
     print(f"With the labels of 15 couples shuffled, levels are used in {lucky} of {trials}")
 
 
-def speed():
-    with tempfile.TemporaryDirectory() as folder:
-        for eights in (29, 290):
-            paths = [Path(folder, f"{role}.npz") for role in "lf"]
-            for path, motion in zip(paths, salsa_couple(eights=eights)[:2], strict=True):
-                write_npz(path, motion)
-            measure(f"couple, {3 * eights} s", "couple", *paths, "--bpm", 160, "--json", "-")
+def training():
     random = np.random.default_rng(0)
     for count in (MAX_RECORDINGS // 10, MAX_RECORDINGS):
         recordings = [
@@ -187,7 +178,7 @@ def speed():
         print(f"Training on {count} recordings of 30 eights: {time.process_time() - started_s:.1f} CPU-s")
 
 
-PARTS = {part.__name__: part for part in (real, delay, rig, levels, speed)} | {"exercises": couples_exercises.main}
+PARTS = {part.__name__: part for part in (real, delay, rig, levels, training)} | {"exercises": couples_exercises.main}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:

@@ -48,7 +48,8 @@ export const coupleWords = {
     unjudged: "The steps could not be judged. The notes below say why.",
     noFix: "No fault stood out.",
     steps: "Steps on 1, 3, 5 and 7",
-    stepsHint: (bpm: number | null) => `Over the whole dance, at ${Math.round(bpm ?? 0)} bpm. Minus is early. Leaving a little early for 1 and 5, and late for 3 and 7, is normal.`,
+    stepsHint: (bpm: number | null) =>
+      `Over the whole dance, at ${Math.round(bpm ?? 0)} bpm. Minus is early. Leaving a little early for 1 and 5, and late for 3 and 7, is normal.`,
     count: (count: number) => `On ${count}`,
     verdicts: { early: "Early", late: "Late", uneven: "Uneven", missed: "Left out", on_time: "On time" },
     notJudged: "Not judged",
@@ -79,7 +80,8 @@ export const coupleWords = {
     yours: "Your label",
     taken: (level: keyof typeof levels) => `Called ${level}`,
     importance: "What tells the levels apart",
-    importanceHint: "Points of accuracy lost when a feature is shuffled. Those that can stand in for each other lose little.",
+    importanceHint:
+      "Points of accuracy lost when a feature is shuffled. Those that can stand in for each other lose little.",
     noImportance: "No one feature matters by itself: each can stand in for another.",
   },
 };

@@ -16,7 +16,8 @@ SIDES = ("left", "right")
 RATE_HZ = 100
 
 _JOINTS = [Joint.L_ANKLE, Joint.R_ANKLE, Joint.L_WRIST, Joint.R_WRIST, Joint.L_HIP, Joint.R_HIP]
-_CUTOFF_HZ = 6
+# A step has little above this. A rig's errors, where partners hide each other's feet, have much.
+_CUTOFF_HZ = 4
 # A longer gap can hide the peak of a step.
 _MAX_GAP_S = 0.15
 # A joint that goes this far and this fast from one frame to the next was mistaken for another.
