@@ -36,8 +36,8 @@ class Couples:
         dancer_id = request.dancer_id or ("" if caller.teaches else (*caller.child_ids, caller.member_id)[0])
         if not caller.may_see(caller.studio_id, dancer_id):
             raise NotFoundError("There is no such dancer.")
-        paging = {"page_size": request.page_size, "page_token": request.page_token}
-        wanted = rehearsals_pb2.ListRehearsalsRequest(couples=True, dancer_id=dancer_id, **paging)
+        wanted = rehearsals_pb2.ListRehearsalsRequest(couples=True, dancer_id=dancer_id)
+        wanted.page_size, wanted.page_token = request.page_size, request.page_token
         page = await self._progress(caller).ListRehearsals(wanted)
         shown = [each for each in page.rehearsals if _is_couple(each) and _may_see(caller, each)]
         return pb.CouplePage(couples=await self._described(shown, caller), next_page_token=page.next_page_token)
@@ -165,5 +165,7 @@ def _may_see(caller: Caller, rehearsal: Rehearsal) -> bool:
 def _label(row: CoupleLabelRow | None, caller: Caller) -> pb.CoupleLabel:
     if row is None:
         return pb.CoupleLabel(sequence=pb.COUPLE_SEQUENCE_BASICS)
-    level = f"COUPLE_LEVEL_{row.level.upper()}" if row.level and caller.teaches else None
-    return pb.CoupleLabel(sequence=f"COUPLE_SEQUENCE_{row.sequence.upper()}", level=level)
+    label = pb.CoupleLabel(sequence=pb.CoupleSequence.ValueType(1 + SEQUENCES.index(row.sequence)))
+    if row.level and caller.teaches:
+        label.level = pb.CoupleLevel.ValueType(1 + LEVELS.index(row.level))
+    return label

@@ -42,7 +42,7 @@ def fit(method: str, features: FloatArray, classes: IntArray) -> Any:
 
 
 def _inverse_square(distances: FloatArray) -> FloatArray:
-    return 1 / np.maximum(distances, 1e-6) ** 2
+    return np.asarray(1 / np.maximum(distances, 1e-6) ** 2)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

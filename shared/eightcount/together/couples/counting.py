@@ -108,7 +108,7 @@ class _Pattern:
         inside = np.isfinite(counts)
         places = np.round((counts[inside] - grid.first_count) * _PER_COUNT).astype(int) % (8 * _PER_COUNT)
         totals = np.bincount(places, self._balance_m_s[inside], 8 * _PER_COUNT)
-        mean_m_s = totals / np.maximum(np.bincount(places, minlength=8 * _PER_COUNT), 1)
+        mean_m_s: FloatArray = totals / np.maximum(np.bincount(places, minlength=8 * _PER_COUNT), 1)
         # A step takes time. Single instants would fit a third of the tempo just as well.
         mean_m_s = blurred(mean_m_s, _STEP_COUNTS * _PER_COUNT, circular=True)
         at_peaks = np.array([np.roll(mean_m_s, (1 - count) * _PER_COUNT) for count in PEAK_COUNTS])

@@ -79,7 +79,8 @@ def find_habits(windows: Sequence[Window], counting: Counting) -> list[Habit]:
             verdict = "late" if usual_s[at] > 0 else "early"
         else:
             verdict = "uneven" if spread_s[at] > _UNEVEN_COUNTS * beat_s else "on_time"
-        habits.append(Habit(ROLES[at[0]], STEP_COUNTS[at[1]], verdict, usual_s[at], spread_s[at], int(steps[at])))
+        amounts = float(usual_s[at]), float(spread_s[at]), int(steps[at])
+        habits.append(Habit(ROLES[at[0]], STEP_COUNTS[at[1]], verdict, *amounts))
     return habits
 
 

@@ -138,7 +138,7 @@ class LevelModel:
         if len(rows := rows_of(review)) < _MIN_EIGHTS:
             return no_level("Too few eights could be measured on the counts to give a level.")
         votes = np.bincount(self._classifier.predict(rows), minlength=len(self.levels))
-        level = self.levels[votes.argmax()]
+        level = self.levels[int(votes.argmax())]
         text = f"In {votes.max()} of {len(rows)} eights, the couple is most like the studio's {level} couples"
         eights = dict(zip(self.levels, votes.tolist(), strict=True))
         return {"level": level, "eights": eights, "text": f"{text} in {sequence}."}

@@ -50,10 +50,10 @@ def lateness_s(partner: Partner, grid: CountGrid, eights: range, expected_s: Flo
             found_s[:, columns] = np.where(taken | (off_s > _REACH_COUNTS * beat_s), np.nan, nearest_s)
     for (row, step), peak_s in np.ndenumerate(found_s):
         # A gap between the peak and its count could hide a nearer one.
-        first_s, last_s = sorted((peak_s, wanted_s[row, step]))
+        first_s, last_s = sorted((float(peak_s), float(wanted_s[row, step])))
         if not partner.saw(partner.feet[step // 2], first_s - SEEN_COUNTS * beat_s, last_s + SEEN_COUNTS * beat_s):
             found_s[row, step] = np.nan
-    return found_s - beats_s
+    return np.asarray(found_s - beats_s)
 
 
 def correlation(one: FloatArray, other: FloatArray) -> float:
