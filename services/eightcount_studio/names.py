@@ -40,6 +40,7 @@ class Names:
                 for member in await consent.described(session, rows):
                     named = names.members[member.member_id]
                     named.may_be_recorded = member.consent.recording
+                    named.allows_training = member.consent.training and not member.removed
                     allows = member.consent.recording and member.consent.keeping_video and not member.removed
                     named.may_keep_video = allows and bool(studio and studio.video_days)
         return names

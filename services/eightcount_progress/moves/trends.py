@@ -16,7 +16,7 @@ from eightcount_progress.classes.change import change_in
 from eightcount_progress.tables.takes import ReviewRow, TakeRow
 from eightcount_service.identity import Caller
 
-_MOST_TAKES = 200
+_MOST_TAKES = 100
 
 _Found = Mapping[tuple[str, int], pb.FoundMoves]
 

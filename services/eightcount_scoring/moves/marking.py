@@ -64,7 +64,7 @@ class Marking(Servicer):
 
     async def mark_take_example(self, request: pb.TakeExampleRequest, caller: Caller) -> pb.MoveExample:
         work = await self.dances.take_for(caller, request.take_id)
-        if work.take.dancer_id not in await self.repertoires.allowing_training(caller.studio_id):
+        if not await self.repertoires.allowing_training(caller.studio_id, [work.take.dancer_id]):
             raise NotNowError("This dancer's consent does not allow training. Mark the move in a lesson instead.")
         if work.take.partial:
             raise NotNowError("Part of this take has not come from the rig yet. Mark it once it has.")

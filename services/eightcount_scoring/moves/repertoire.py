@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
+from eightcount_api.v1.names_pb2 import NamesRequest
+from eightcount_api.v1.names_pb2_grpc import NameServiceStub
 from eightcount_scoring.tables.moves import ExampleRow, MoveRow
 from eightcount_service.consumer import Delivery
 from eightcount_service.identity import Caller
@@ -34,16 +34,17 @@ class Repertoires:
             query = select(ExampleRow).filter_by(studio_id=studio_id).order_by(ExampleRow.marked_at)
             examples = (await session.scalars(query)).all()
             names = await names_of_moves(session, studio_id)
-        if any(each.take_id for each in examples):
-            allowed_ids = await self.allowing_training(studio_id)
+        if dancer_ids := {each.dancer_id for each in examples if each.take_id}:
+            allowed_ids = await self.allowing_training(studio_id, dancer_ids)
             withdrawn = {each.example_id for each in examples if each.take_id and each.dancer_id not in allowed_ids}
             await self.drop(studio_id, withdrawn)
             examples = [each for each in examples if each.example_id not in withdrawn]
         return Repertoire(studio_id, tuple(each.example_id for each in examples), tuple(examples), names)
 
-    async def allowing_training(self, studio_id: str) -> set[str]:
-        members = self._peers.stub(MemberServiceStub, Caller.service(studio_id))
-        return set((await members.ListTrainingConsents(Empty())).member_ids)
+    async def allowing_training(self, studio_id: str, member_ids: Collection[str]) -> set[str]:
+        asked = NamesRequest(member_ids=member_ids, with_consent=True)
+        names = await self._peers.stub(NameServiceStub, Caller.service(studio_id)).GetNames(asked)
+        return {member_id for member_id, member in names.members.items() if member.allows_training}
 
     async def drop(self, studio_id: str, example_ids: Collection[str]) -> None:
         if example_ids:

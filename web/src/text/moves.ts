@@ -78,7 +78,7 @@ export const moveWords = {
 
   mark: {
     title: "Mark an example",
-    lessonHint: "Mark the move once through, from its first count to its last.",
+    lessonHint: "Mark the move once through, from its first count to its last. Four or eight counts work best.",
     takeHint: "Mark the move once through. It is used only while this dancer's consent allows training.",
     name: "Move's name",
     counts: ["First count", "Last count"],
