@@ -46,6 +46,7 @@ def test_a_workbook_reads_like_the_same_table_as_text():
         (lambda: workbook((0, 0, "name"))[:900], "damaged"),
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(500), "old Excel file"),
         (lambda: b"name\n" * 20_001, "20,000 rows"),
+        (lambda: b"name" + b"," * 100_000 + b"\nx" * 19_000, "1,000,000 cells"),
         (lambda: zipped({"xl/workbook.xml": '<?xml version="1.0" encoding="x"?><sheetData/>'}), "damaged"),
         (lambda: "name\nZoë".encode("cp1252"), "not UTF-8 text. Save it as an Excel workbook .* or as CSV UTF-8"),
     ],

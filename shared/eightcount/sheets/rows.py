@@ -9,6 +9,7 @@ from pathlib import Path
 
 from eightcount.errors import BadInputError
 from eightcount.sheets.grids import MAX_BYTES, Line, read_grids
+from eightcount.sheets.workbook import MAX_CELLS
 
 _NO_VALUE = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"}
 _YES = {"1", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "vero", "ja", "oui"}
@@ -94,12 +95,15 @@ def _rows(source: str, header: list[str], lines: Iterator[Line]) -> list[dict[st
     for index, name in enumerate(header):
         if key_of(name) and columns.setdefault(key_of(name), index) != index:
             raise BadInputError(source, f"two columns are called `{name}`", "Rename or delete one")
-    rows = []
+    rows: list[dict[str, Cell]] = []
+    last_named = max(columns.values())
     for number, cells in lines:
+        if len(rows) * len(header) >= MAX_CELLS:
+            raise BadInputError(source, f"it is over the limit of {MAX_CELLS:,} cells", "Delete the unused columns")
         place = f"{source}, line {number}"
         if cells == header or (cells[0].startswith("#") and not any(cells[1:])):
             continue
-        if any(cells[max(columns.values()) + 1 :]):
+        if any(cells[last_named + 1 :]):
             remedy = "Name every column, and put quotes round a cell with a comma in it, such as a decimal comma"
             raise BadInputError(place, "it has more cells than the header has names", remedy)
         cells += [""] * (len(header) - len(cells))
