@@ -87,18 +87,20 @@ def _tracked(
     """The student's sound, which may hold their voice, is not kept."""
     from eightcount.capture.sources import Recording, read_sources
     from eightcount.coaching.coach import music_offsets_s
+    from eightcount.coaching.viewpoint import facing_like
     from eightcount.motion.files.npz import npz_bytes, read_npz
     from eightcount.moves.filming import describe_video
     from eightcount.music.audio import read_audio
 
     [student] = read_sources([video], add_progress=lambda _: progress)
+    motion = student.motion
     descriptors, offsets_s = b"", []
     if lesson_motion:
         teacher = Recording(read_npz(lesson_motion), read_audio(lesson_sound) if lesson_sound else None)
-        offsets_s = music_offsets_s(teacher, student)
+        motion, offsets_s = facing_like(teacher.motion, motion), music_offsets_s(teacher, student)
     elif not student.motion.seen.any():
         raise BadInputError(video, "nobody is in view", "Film your whole body, from head to feet, in good light")
     if describes and student.keypoints2d is not None:
         [footage] = describe_video(video, student.motion.times_s, [student.keypoints2d], student.audio, progress)
-        descriptors = footage.to_bytes()
-    return _Tracked(npz_bytes(student.motion), descriptors, offsets_s)
+        descriptors = (footage if motion is student.motion else footage.mirrored()).to_bytes()
+    return _Tracked(npz_bytes(motion), descriptors, offsets_s)

@@ -1,3 +1,6 @@
+import shutil
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,8 +9,11 @@ from benchmarks import capture_shelf
 from eightcount.capture.folder import capture_folder
 from eightcount.demo.figure import LOOKS
 from eightcount.errors import BadInputError
+from eightcount.film import write_film
+from eightcount.rig.camera_files import write_rig
+from eightcount.rig.cameras import Rig
 from eightcount.vision.pose import BODY_JOINTS
-from tests.capture.studio import film_folder
+from tests.capture.studio import film_folder, pictures
 from tests.rig.stage import dancer, error_mm, make_rig, reflected
 
 
@@ -26,6 +32,36 @@ def test_one_dancer_comes_out_on_true_time_however_the_cameras_lag(tmp_path, lag
 def test_an_empty_room_has_no_dancers(tmp_path):
     nobody = [(lambda times_s: np.full((len(times_s), 33, 3), np.nan), LOOKS[0])]
     assert capture_folder(film_folder(tmp_path, make_rig(), nobody, 0.5, state_lags=False)).dancers == []
+
+
+@pytest.fixture(scope="module")
+def filmed(tmp_path_factory):
+    return film_folder(tmp_path_factory.mktemp("filmed"), make_rig(), [(dancer(start_s=2), LOOKS[0])], 5)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [("knocked", "cam1 has moved"), ("swapped", "have changed places"), ("covered", "cam1 does not change")],
+)
+def test_a_camera_that_spoils_the_take_is_named(filmed, tmp_path, fault, words):
+    folder, (first, second) = shutil.copytree(filmed, tmp_path / "take"), make_rig().cameras
+    if fault == "knocked":
+        write_rig(Rig((first, second.nudged(tilt_rad=np.radians(5)))), folder / "cameras.json")
+    elif fault == "swapped":
+        write_rig(Rig((replace(first, name=second.name), replace(second, name=first.name))), folder / "cameras.json")
+    else:
+        write_film(folder / "cam1.mp4", [np.zeros((second.lens.height_px, second.lens.width_px, 3), np.uint8)] * 30, 30)
+    with pytest.raises(BadInputError, match=words):
+        capture_folder(folder)
+
+
+def test_a_camera_that_freezes_leaves_a_gap_and_no_twisted_body(filmed, tmp_path):
+    folder, times_s = shutil.copytree(filmed, tmp_path / "take"), np.arange(75) / 30
+    stuck_s = np.where((times_s > 0.7) & (times_s < 1.7), 0.7, times_s)
+    write_film(folder / "cam1.mp4", pictures(make_rig().cameras[1], [(dancer(start_s=2), LOOKS[0])], stuck_s), 30)
+    (motion,) = capture_folder(folder).dancers
+    assert not motion.between(1.1, 1.6).seen.any()
+    assert motion.between(2.1, 2.4).seen[:, BODY_JOINTS].mean() > 0.9
 
 
 def test_a_damaged_video_is_refused_by_name(tmp_path):

@@ -8,7 +8,7 @@ from eightcount.errors import BadInputError
 from eightcount.vision.decode import open_video
 from eightcount_edge.cameras import feed
 from eightcount_edge.cameras.bank import CameraBank
-from eightcount_edge.cameras.picture import shows_nothing, thumbnail
+from eightcount_edge.cameras.picture import shows_nothing
 from tests.edge.stand_ins import ScriptedCamera, filming, frame_of, repeating, room, take_until, with_noise
 
 pytestmark = pytest.mark.usefixtures("impatient")
@@ -104,8 +104,8 @@ def test_a_covered_lens_is_called_that_and_not_frozen(script):
 def test_a_finger_shows_nothing_but_a_dim_room_does_not():
     rows, columns = np.mgrid[:180, :320]
     glow = np.exp(-((rows - 60) ** 2 + (columns - 100) ** 2) / 120**2)[..., None] * (220, 60, 30)
-    assert shows_nothing(thumbnail(frame_of(with_noise(glow, 0, levels=6))))
-    assert not shows_nothing(thumbnail(frame_of(with_noise(room() * 0.25, 0))))
+    assert shows_nothing(frame_of(with_noise(glow, 0, levels=6)).thumbnail())
+    assert not shows_nothing(frame_of(with_noise(room() * 0.25, 0)).thumbnail())
 
 
 def test_no_real_room_is_taken_for_a_covered_lens(data):
@@ -114,7 +114,7 @@ def test_no_real_room_is_taken_for_a_covered_lens(data):
     for path in paths:
         with open_video(path) as video:
             frame = next(video.frames_from(video.media.duration_s / 2))
-        assert not shows_nothing(thumbnail(frame)), path
+        assert not shows_nothing(frame.thumbnail()), path
 
 
 def test_a_frame_whose_time_does_not_advance_is_dropped_and_counted():

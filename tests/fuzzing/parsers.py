@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import date
 from functools import cache
+from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
@@ -23,12 +24,18 @@ from eightcount.evaluation.table import read_table
 from eightcount.export import motion_bytes
 from eightcount.motion.files import read_motion
 from eightcount.motion.files.npz import npz_bytes
+from eightcount.moves.examples import Dance, Example
+from eightcount.moves.finding import find_moves
+from eightcount.moves.recogniser import Recogniser, learn_moves
 from eightcount.music.labels import labels_text, read_labels
 from eightcount.rig.calibration.headset import read_headset_path
 from eightcount.rig.camera_files import read_rig, rig_json, write_rig
 from eightcount.rig.cameras import Rig
 from eightcount.scoring.take import score_take
 from eightcount.spreadsheet import xlsx_bytes
+from eightcount.together.couples.level_files import read_levels
+from eightcount.together.groups.files import read_fit
+from eightcount.together.groups.limbs import LIMBS
 from eightcount_api.conversions import pack_joints, timeline_of
 from eightcount_api.errors import RefusalError
 from eightcount_api.v1.bus_pb2 import Chunk
@@ -187,6 +194,21 @@ def finish(_):
     return as_json({"type": "finish", "id": 1, "take_id": ID, "marks": marks, "end_s": 5})
 
 
+def stored(file, read):
+    return Parser(
+        file, lambda _: max((Path(__file__).parents[1] / "stored" / "sets").glob(f"*/{file}")).read_bytes(), read
+    )
+
+
+def synchrony_fit(path):
+    if (fit := read_fit(path)).used:
+        as_json([fit.similarity(np.full(len(LIMBS), 0.3)), fit.text])
+
+
+def moves(path):
+    assert find_moves(Recogniser.from_bytes(path.read_bytes()), Dance(MOTION))
+
+
 def csv_of(rows):
     return "\n".join(",".join(f'"{cell}"' for cell in row) for row in rows).encode()
 
@@ -215,5 +237,8 @@ PARSERS = [
     Parser("chunk", chunk, assembled),
     spooled("0000.chunk"),
     spooled("opened.json"),
+    stored("synchrony-fit.json", synchrony_fit),
+    stored("couple-levels.json", lambda path: read_levels(path, "basics")),
+    Parser("moves.npz", lambda _: learn_moves([Example("Step", Dance(MOTION), 2.5, 3.5)]).to_bytes(), moves),
     Parser("socket", finish, socket, (ValidationError, RefusalError)),
 ]

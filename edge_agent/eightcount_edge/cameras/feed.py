@@ -13,7 +13,7 @@ from eightcount.arrays import ByteArray
 from eightcount.errors import BadInputError
 from eightcount.vision.frame import Frame
 from eightcount_api.faults import DARK
-from eightcount_edge.cameras.picture import brightness, shows_nothing, thumbnail
+from eightcount_edge.cameras.picture import brightness, shows_nothing
 from eightcount_edge.cameras.source import OPENING_S, SILENT_S, CameraSource
 
 RETRY_S = 1.0
@@ -121,7 +121,7 @@ class Feed:
             for frame in frames:
                 if not self._is_wanted():
                     return
-                now_s, grey = time.monotonic(), thumbnail(frame)
+                now_s, grey = time.monotonic(), frame.thumbnail()
                 # The reader's own time limit comes first, because it releases the device.
                 self._deadline_s = now_s + 1.5 * SILENT_S
                 if now_s - looked_s > _LOOK_EVERY_S:

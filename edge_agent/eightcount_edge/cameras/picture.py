@@ -1,20 +1,12 @@
-"""What a small copy of a frame says about the camera and the light."""
+"""What a frame's thumbnail says about the camera and the light."""
 
 import cv2
 import numpy as np
 
 from eightcount.arrays import ByteArray
-from eightcount.vision.frame import Frame
 
-_THUMBNAIL_PX = (128, 72)
 # Of 255, between neighbouring patches. Sensor noise and the glow through a finger stay well below it.
 _FAINTEST_EDGE = 6
-
-
-def thumbnail(frame: Frame) -> ByteArray:
-    """Grey samples rather than averages, so that a live sensor's noise makes every one different."""
-    scale = np.divide(frame.size_px, _THUMBNAIL_PX)
-    return np.asarray(cv2.cvtColor(frame.warp(np.diag([*scale, 1]), _THUMBNAIL_PX), cv2.COLOR_RGB2GRAY), np.uint8)
 
 
 def shows_nothing(grey: ByteArray) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from eightcount.capture.filmed_take import FilmedTake
+from eightcount.capture.folder_faults import CameraFaults
 from eightcount.capture.rig_loop import RigLoop
 from eightcount.capture.turns import Turns
 from eightcount.capture.video import track_dancers
@@ -32,6 +33,7 @@ from eightcount.vision.track import PoseTrack
 _NEARLY_IN_STEP_S = 0.2
 _BACKGROUND = 0.3  # of the largest body's size in the pictures
 _WELL_FOLLOWED = 0.8
+_FOLLOWED_AT_ALL = 0.3
 # Telling dancers apart, and left from right, relies on where each joint is expected. A larger correction redoes it.
 _IN_STEP_S = 0.03
 _AS_GOOD = 0.8
@@ -50,8 +52,10 @@ def capture_folder(
 ) -> FolderCapture:
     """A camera's lag is estimated where `cameras.json` states none."""
     source = open_folder(folder)
-    take = _in_step(_Filming(source.videos, every_frame, pose, progress), source.rig)
+    filming = _Filming(source.videos, every_frame, pose, progress)
+    take = _in_step(filming, source.rig)
     dancers = take.dancers(may_drift=any(camera.lag_s is None for camera in source.rig.cameras))
+    filming.faults[-1].check(folder, followed=bool(dancers) and take.followed_share >= _FOLLOWED_AT_ALL)
     return FolderCapture(
         dancers, {video: lag_s or 0.0 for video, lag_s in zip(source.videos, take.lags_s, strict=True)}
     )
@@ -83,6 +87,7 @@ class _Filming:
         self._pose = pose
         self._progress = progress
         self._done_s = 0.0  # in earlier passes
+        self.faults: list[CameraFaults] = []  # of each pass
 
     def follow(self, rig: Rig) -> FilmedTake:
         take = FilmedTake(rig, [[] for _ in rig.cameras])
@@ -96,8 +101,10 @@ class _Filming:
                 for video, camera, times_s in zip(videos, rig.cameras, take.frame_times_s, strict=True)
             ]
             is_due = partial(_is_due, loop.roster, Turns())
-            for frames in _rounds(streams):
-                take.keep(loop.step(frames, is_due))
+            self.faults.append(faults := CameraFaults(rig))
+            for frames in _rounds(streams, faults):
+                take.keep(sightings := loop.step(frames, is_due))
+                faults.step(loop, sightings)
                 self._progress(self._done_s + min(max(loop.time_s, 0), total_s), self._done_s + total_s)
         self._done_s += total_s
         self._progress(self._done_s, self._done_s)
@@ -140,10 +147,12 @@ def _ahead(pool: ThreadPoolExecutor, items: Iterator[_Shot]) -> Iterator[_Shot]:
         yield item
 
 
-def _rounds(streams: Sequence[Iterator[_Shot]]) -> Iterator[dict[str, Frame]]:
-    """The frames in order of true time, as many at once as come from different cameras."""
+def _rounds(streams: Sequence[Iterator[_Shot]], faults: CameraFaults) -> Iterator[dict[str, Frame]]:
+    """The frames in order of true time, as many at once as come from different cameras. A frozen one gives none."""
     frames: dict[str, Frame] = {}
-    for _, name, frame in heapq.merge(*streams, key=lambda item: item[0]):
+    for true_s, name, frame in heapq.merge(*streams, key=lambda item: item[0]):
+        if faults.is_frozen(name, frame, true_s):
+            continue
         if name in frames:
             yield frames
             frames = {}

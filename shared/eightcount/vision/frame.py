@@ -19,7 +19,7 @@ _PLANAR_8_BIT = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj4
 # The share of red and blue in luma, by FFmpeg's AVColorSpace. As in FFmpeg, anything else is BT.601.
 _LUMA_SHARES = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
 _BT601 = 6
-_BRIGHTNESS_PX = 64
+_THUMBNAIL_PX = (128, 72)
 _BT601_SHARES = (0.299, 0.114)
 
 
@@ -73,10 +73,16 @@ class Frame:
         """The whole upright picture, (height, width, 3)."""
         return self.warp(np.eye(3), self.size_px)
 
+    def thumbnail(self) -> ByteArray:
+        """Grey samples rather than averages, so that a live sensor's noise makes every one different."""
+        return np.asarray(cv2.cvtColor(self._sampled(), cv2.COLOR_RGB2GRAY), np.uint8)
+
     def brightness(self) -> float:
         """From 0 to 1, of the brightest two-hundredth, so that a lit dancer on a black stage is bright."""
-        picture = self.warp(np.diag([*np.divide(self.size_px, _BRIGHTNESS_PX), 1]), (_BRIGHTNESS_PX, _BRIGHTNESS_PX))
-        return float(np.percentile(picture.max(axis=-1), 99.5)) / 255
+        return float(np.percentile(self._sampled().max(axis=-1), 99.5)) / 255
+
+    def _sampled(self) -> ByteArray:
+        return self.warp(np.diag([*np.divide(self.size_px, _THUMBNAIL_PX), 1]), _THUMBNAIL_PX)
 
     @cached_property
     def _yuv(self) -> av.VideoFrame:
