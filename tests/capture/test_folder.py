@@ -36,7 +36,7 @@ def test_an_empty_room_has_no_dancers(tmp_path):
 
 @pytest.fixture(scope="module")
 def filmed(tmp_path_factory):
-    return film_folder(tmp_path_factory.mktemp("filmed"), make_rig(), [(dancer(start_s=2), LOOKS[0])], 5)
+    return film_folder(tmp_path_factory.mktemp("filmed"), make_rig(), [(dancer(start_s=2), LOOKS[0])], 6.5)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_camera_that_spoils_the_take_is_named(filmed, tmp_path, fault, words):
 
 def test_a_camera_that_freezes_leaves_a_gap_and_no_twisted_body(filmed, tmp_path):
     folder, times_s = shutil.copytree(filmed, tmp_path / "take"), np.arange(75) / 30
-    stuck_s = np.where((times_s > 0.7) & (times_s < 1.7), 0.7, times_s)
+    stuck_s = np.where((times_s > 0.7) & (times_s < 1.7), 0.7 + 1e-6 * times_s, times_s)
     write_film(folder / "cam1.mp4", pictures(make_rig().cameras[1], [(dancer(start_s=2), LOOKS[0])], stuck_s), 30)
     (motion,) = capture_folder(folder).dancers
     assert not motion.between(1.1, 1.6).seen.any()

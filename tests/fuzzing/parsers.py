@@ -24,9 +24,6 @@ from eightcount.evaluation.table import read_table
 from eightcount.export import motion_bytes
 from eightcount.motion.files import read_motion
 from eightcount.motion.files.npz import npz_bytes
-from eightcount.moves.examples import Dance, Example
-from eightcount.moves.finding import find_moves
-from eightcount.moves.recogniser import Recogniser, learn_moves
 from eightcount.music.labels import labels_text, read_labels
 from eightcount.rig.calibration.headset import read_headset_path
 from eightcount.rig.camera_files import read_rig, rig_json, write_rig
@@ -205,10 +202,6 @@ def synchrony_fit(path):
         as_json([fit.similarity(np.full(len(LIMBS), 0.3)), fit.text])
 
 
-def moves(path):
-    assert find_moves(Recogniser.from_bytes(path.read_bytes()), Dance(MOTION))
-
-
 def csv_of(rows):
     return "\n".join(",".join(f'"{cell}"' for cell in row) for row in rows).encode()
 
@@ -239,6 +232,5 @@ PARSERS = [
     spooled("opened.json"),
     stored("synchrony-fit.json", synchrony_fit),
     stored("couple-levels.json", lambda path: read_levels(path, "basics")),
-    Parser("moves.npz", lambda _: learn_moves([Example("Step", Dance(MOTION), 2.5, 3.5)]).to_bytes(), moves),
     Parser("socket", finish, socket, (ValidationError, RefusalError)),
 ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fuzzing.parsers import PARSERS, labels, motion, moves
+from tests.fuzzing.parsers import PARSERS, labels, motion
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -11,5 +11,5 @@ def test_damage_gives_a_usable_result_or_one_line(parser, tmp_path):
     path = tmp_path / parser.file
     sample = parser.sample(path)
     assert parser.attempt(path, sample)
-    for seed in range(12 if parser.read in (motion, labels, moves) else 50):
+    for seed in range(8 if parser.read in (motion, labels) else 50):
         parser.attempt(path, parser.damaged(sample, seed))

@@ -17,6 +17,8 @@ from tests.services.isolation.world import CALLS, Studio, World
 from tests.services.stack import Stack
 from tests.stored.files import SECRET
 
+# Their answers depend on neither the date nor the scorer. Other reads only have to work, or to have expired.
+TIMELESS = {"GetMember", "GetLesson", "GetTake", "GetNotes", "GetCalibration", "GetRatingScheme", "ListClasses"}
 # Calls that leave a row or a blob, and take nothing away.
 _ADDING = re.compile(r"Add|Assign|Label|Match|Rate|Save(Mark|Rehearsal)|ScoreAs|SetRating|UseAvatar")
 
@@ -42,7 +44,9 @@ async def write_system(target, scratch):
         answers = [answer for each in requests if (answer := await _answer(studio, *each))]
         await _settled(world)
         await make_backup(stack.settings, 30)
-        shutil.copytree(stack.settings.folder / "blobs", kept / "data" / "blobs")
+        shutil.copytree(
+            stack.settings.folder / "blobs", kept / "data" / "blobs", ignore=shutil.ignore_patterns("exports")
+        )
         (databases := kept / "data" / "databases").mkdir()
         for path in (stack.settings.folder / "databases").glob("*.sqlite"):
             with closing(sqlite3.connect(path)) as database:
@@ -62,7 +66,8 @@ async def _answer(studio, call, request):
         with suppress(RefusalError):
             reply = await studio.world.stack.peers.call(call, request, who.caller)
             caller = {"role": who.caller.role, "studio_id": who.caller.studio_id, "member_id": who.caller.member_id}
-            return {"call": call.name, "by": caller, "request": MessageToDict(request), "reply": MessageToDict(reply)}
+            said = MessageToDict(reply) if call.name in TIMELESS else None
+            return {"call": call.name, "by": caller, "request": MessageToDict(request), "reply": said}
     return None
 
 

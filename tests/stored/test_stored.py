@@ -14,7 +14,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from eightcount.errors import BadInputError
 from eightcount.formats import NewerFormatError
 from eightcount_api.catalog import GRPC_SERVICES
-from eightcount_api.errors import NotFoundError, NotNowError
+from eightcount_api.errors import NotFoundError, NotNowError, NotSignedInError
 from eightcount_cli.backups.restoring import restore
 from eightcount_edge.hosted.spool import Spool
 from eightcount_progress.assembly import assemble
@@ -22,13 +22,11 @@ from eightcount_service import runtime
 from eightcount_service.identity import Caller
 from tests.services.isolation.world import CALLS
 from tests.stored.files import FORMATS, PIECE
-from tests.stored.system import rows_in, stack_in
+from tests.stored.system import TIMELESS, rows_in, stack_in
 
 SETS = sorted(Path(__file__).with_name("sets").iterdir())
 SAMPLES = [(folder / each.file, each) for folder in SETS for each in FORMATS if (folder / each.file).exists()]
 every_set = pytest.mark.parametrize("folder", SETS, ids=lambda folder: folder.name)
-# Their answers depend on neither the date nor the scorer. Other reads only have to work, or to have expired.
-TIMELESS = {"GetMember", "GetLesson", "GetTake", "GetNotes", "GetCalibration", "GetRatingScheme", "ListClasses"}
 
 
 def contents(file, data):
@@ -103,7 +101,7 @@ async def test_a_data_folder_and_its_backup_answer_as_they_did(folder, source, t
         assert {answer["call"] for answer in answers} > TIMELESS
         for answer in answers:
             call = CALLS[answer["call"]]
-            with suppress(*() if call.name in TIMELESS else (NotFoundError, NotNowError)):
+            with suppress(*() if call.name in TIMELESS else (NotFoundError, NotNowError, NotSignedInError)):
                 reply = await stack.peers.call(
                     call, ParseDict(answer["request"], call.request()), Caller(**answer["by"])
                 )

@@ -30,7 +30,7 @@ class CameraFaults:
         self._names = rig.names
         self._watch = CameraWatch(rig)
         self._alerts: Counter[CameraAlert] = Counter()
-        self._steps = 0
+        self._frames: Counter[str] = Counter()
         self._sightings: Counter[str] = Counter()
         self._latest: dict[str, ByteArray] = {}
         self._changed_s: dict[str, float] = {}
@@ -44,6 +44,7 @@ class CameraFaults:
         self._latest[camera] = grey
         others_s = max((at_s for name, at_s in self._changed_s.items() if name != camera), default=-math.inf)
         frozen = others_s - self._changed_s[camera] > _FROZEN_S and true_s - others_s < _FROZEN_S
+        self._frames[camera] += 1
         self._frozen[camera] += frozen
         return frozen
 
@@ -52,17 +53,16 @@ class CameraFaults:
         self._watch.step(loop, {})
         self._alerts.update(self._watch.alerts)
         self._sightings.update(sighting.camera.name for sighting in sightings)
-        self._steps += 1
 
     def check(self, folder: Path, *, followed: bool) -> None:
         """A rough calibration can look like a knock, so that is blamed only if no dancer could be `followed`."""
-        for alert, steps in self._alerts.most_common():
-            if not followed or (alert.kind == "swapped" and steps > self._steps / 4):
+        for alert, _ in self._alerts.most_common():
+            if not followed or (alert.kind == "swapped" and alert in self._watch.alerts):
                 cause, _, remedy = alert.message.rstrip(".").rpartition(". ")
                 raise BadInputError(folder, cause[0].lower() + cause[1:], remedy)
         if followed:
             return
-        if stuck := [name for name in self._names if self._frozen[name] > self._steps / 2]:
+        if stuck := [name for name in self._names if self._frozen[name] > self._frames[name] / 2]:
             cause = f"the picture of {' and '.join(stuck)} does not change"
             raise BadInputError(folder, cause, "Uncover its lens or restart it, and film again")
         blind = [name for name in self._names if not self._sightings[name]]
