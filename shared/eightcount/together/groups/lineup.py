@@ -172,7 +172,7 @@ class _Timing:
     def has_doubts(self) -> bool:
         """Whether the anchor may be the one who is hidden, lost or mirrored."""
         untimed = ~np.isin(self.states, (State.DANCED, State.FREESTYLE)).all(axis=1)
-        lasting = any(len(rows) > _MIN_TIMED_COUNTS for rows in stretches(untimed))
+        lasting = any(len(rows) > _MIN_TIMED_COUNTS for rows in stretches(np.asarray(untimed)))
         return lasting or bool(self.mirrored.any() or self.certainty.min() < 1)
 
     def _add(self, index: int, anchor: Body, body: Body, found: Comparison, certainty: float) -> None:
