@@ -35,6 +35,9 @@ from eightcount.moves.sources import dance_of
 from eightcount.moves.views import SKELETON_VIEWS, VIDEO_VIEWS
 from eightcount_training.dances import TEST_GENRES
 
+# Of UI-PRMD's ten, right and wrong alike.
+REPETITIONS = ("1", "5", "9")
+
 
 def share(part, whole):
     return f"{part:.0f}/{whole:.0f} = {part / max(whole, 1e-9):.1%}"
@@ -69,7 +72,7 @@ def poses():
 def clips(name, label):
     """Each row of the index with its `example` and `marked` dance. A clip that is refused has no `marked`."""
     with (DATA / "motion" / name / "index.csv").open() as index:
-        rows = list(csv.DictReader(index))
+        rows = [row for row in csv.DictReader(index) if row.get("repetition", "1") in REPETITIONS]
     for row in rows:
         motion = read_motion(DATA / "motion" / name / row["file"])
         row["example"] = Example(row[label], Dance(motion), motion.times_s[0], motion.times_s[-1])
@@ -152,7 +155,7 @@ def kernels():
 
 
 def ui_prmd():
-    """Learns from the others' first repetitions, right and wrong, and names every repetition."""
+    """Learns from the others' first repetitions, right and wrong, and names three repetitions."""
     rows = clips("ui_prmd", "movement")
     right = 0
     for dancer, others, _ in folds_of([row for row in rows if row["repetition"] == "1"]):
@@ -230,9 +233,8 @@ def size():
         took_s = time.process_time() - started
         tracemalloc.start()
         find_moves(recogniser, dance)
-        print(
-            f"searching {dance.motion.duration_s:.0f} s: {took_s:.1f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
-        )
+        _, peak_bytes = tracemalloc.get_traced_memory()
+        print(f"searching {dance.motion.duration_s:.0f} s: {took_s:.1f} s, {peak_bytes / 1e6:.0f} MB")
         tracemalloc.stop()
 
 

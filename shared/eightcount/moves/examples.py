@@ -43,9 +43,11 @@ def check_example(example: Example, source: str = "The example") -> None:
     times_s = example.dance.motion.times_s
     if example.name.strip().casefold() in ("", UNKNOWN):
         raise BadInputError(source, f"a move cannot be nameless or called {UNKNOWN}", "Give it another name")
+    if example.end_s < example.start_s:
+        raise BadInputError(source, "it ends before it starts", "Correct its start and end")
     if not MIN_EXAMPLE_S - 1e-6 <= (duration_s := example.end_s - example.start_s) <= MAX_EXAMPLE_S:
         remedy = f"Mark from {MIN_EXAMPLE_S:g} to {MAX_EXAMPLE_S:g} seconds"
-        raise BadInputError(source, f"it lasts {duration_s:.1f} s", remedy)
+        raise BadInputError(source, f"it lasts {duration_s:.2f} s", remedy)
     if example.start_s < times_s[0] - _SLACK_S or example.end_s > times_s[-1] + _SLACK_S:
         cause = f"it lies outside the recording, which runs from {times_s[0]:.1f} to {times_s[-1]:.1f} s"
         raise BadInputError(source, cause, "Correct its start and end")

@@ -22,6 +22,7 @@ from eightcount.scoring.stretches import stretches
 # Neighbours may share this much of each end, since one move runs into the next.
 _SHARED = 0.15
 _MIN_GAP_ROWS = RATE_HZ // 3
+_SHARE_OF_BEST = 0.4
 _BATCH = 256
 # A fit under this is not worth judging. It falls with the square root of the example's length.
 _LIKENESS_OF_ONE_SECOND = 0.3
@@ -37,7 +38,7 @@ def find_moves(
     else:
         sides = traces_of(dance, networks)
         edges_s = np.concatenate([[start_s], sides[0].times_s[1:], [end_s]]).round(3).tolist()
-        chosen = _best_set(_named_stretches(recogniser, sides))
+        chosen = _best_set(_worthy(list(_named_stretches(recogniser, sides))))
         spans = list(_spans(recogniser.names, chosen, sides[0].seen, edges_s))
     return [replace(span, counts=_counts(span, grid)) for span in spans] if grid else spans
 
@@ -48,6 +49,12 @@ def _named_stretches(recogniser: Recogniser, sides: Sides) -> Iterator[Verdict]:
     for first in range(0, len(proposed), _BATCH):
         batch = proposed[first : first + _BATCH]
         yield from (each for each in recogniser.judge(batch, views_of(sides, batch), fits) if each.evidence > 0)
+
+
+def _worthy(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """A dancer repeats a move much alike, so a far weaker find than their best of it is other steps in their style."""
+    best = {each.label: each.evidence for each in sorted(verdicts, key=lambda each: each.evidence)}
+    return [each for each in verdicts if each.evidence >= _SHARE_OF_BEST * best[each.label]]
 
 
 def _proposals(recogniser: Recogniser, fits: Sequence[Fits], seen: BoolArray) -> Iterator[tuple[int, int]]:

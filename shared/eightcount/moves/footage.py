@@ -33,7 +33,7 @@ class Footage:
 
     def retimed(self, times_s: FloatArray) -> "Footage":
         """The same rows on another clock. Those whose new time is NaN are dropped."""
-        arrays = self._arrays() | {"times_s": times_s}
+        arrays: dict[str, np.ndarray] = self._arrays() | {"times_s": times_s}
         return Footage(**{name: each[np.isfinite(times_s)] for name, each in arrays.items()})
 
     def mirrored(self) -> "Footage":

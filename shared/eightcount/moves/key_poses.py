@@ -52,7 +52,8 @@ def key_poses(motion: Motion, footage: Footage | None = None, audio: Audio | Non
     times_s = (body.first_frame + np.arange(len(body))) / FPS
     speeds = np.sqrt(seen_mean(squared(body.velocity)))
     # The entropy of a flow image grows with the logarithm of speed, so this is on much the same scale.
-    activity, energy = np.log2(2 + speeds / _STILL_M_PER_S), np.ones(len(body))
+    activity = np.log2(2 + speeds / _STILL_M_PER_S)
+    energy: FloatArray = np.ones(len(body))
     if footage is not None and len(footage.times_s) > 1:
         # A camera's noise has entropy too, so it is counted from the stillest moments.
         entropy = footage.entropy - np.percentile(footage.entropy, _STILLEST_PERCENT)

@@ -18,7 +18,7 @@ from eightcount.moves.views import SKELETON_VIEWS, VIDEO_VIEWS, Views, closeness
 from eightcount.scoring.learned.networks import NETWORKS_VERSION, Networks
 
 # Raise the format whenever the same examples would find other spans.
-_ARCHIVE = Archive("moves", 3, "Learn the moves again from their examples")
+_ARCHIVE = Archive("moves", 4, "Learn the moves again from their examples")
 RECOGNISER_VERSION = f"moves-{_ARCHIVE.format}+networks-{NETWORKS_VERSION}"
 REST = -1  # the label of dancing that is none of the moves
 # Other dancing seldom resembles an example more than this. A short one, or half a body, fits more easily.
@@ -26,8 +26,7 @@ CHANCE, CHANCE_OF_ONE_SECOND, CHANCE_OF_HIDDEN_BONES = 0.405, 0.06, 0.15
 # The machines' decisions, which run from about -1 to 1, beside the resemblance.
 DECISION_WEIGHT = 0.25
 OUTVOTED_WEIGHT = 0.05
-# Where a teacher has named both sides of a move, each keeps its own name.
-MIRROR_HANDICAP = 0.04
+MIRROR_HANDICAP, _CLEAR_LIKENESS = 0.04, 0.5
 _COUNTER_EXAMPLES = 60
 
 
@@ -65,16 +64,20 @@ class Recogniser:
         return [fit_examples(self.steps, side) for side in sides]
 
     def judge(self, stretches: Sequence[slice], views: Views, fits: Sequence[Fits]) -> list[Verdict]:
-        likeness = np.array([[each.over(rows) for rows in stretches] for each in fits])
+        likeness = np.array([[side.over(rows) for rows in stretches] for side in fits])
         mirrored = likeness[1] > likeness[0] + MIRROR_HANDICAP
         close, close_to_rest = np.split(closeness(views, self.samples), [len(self.steps)], axis=1)
         resemblance = (likeness.max(axis=0) + close) / 2 - self._chance
         decisions, labels = self._decisions(views), self.labels[: len(self.steps)]
         best = (resemblance - MIRROR_HANDICAP * mirrored + DECISION_WEIGHT * decisions[:, labels]).argmax(axis=1)
-        chosen, label = (np.arange(len(best)), best), labels[best]
+        # Where both sides of a move have names, the machines cannot tell them apart, and the side decides.
+        each, as_danced = np.arange(len(best)), likeness[0].argmax(axis=1)
+        fits_as_well = likeness[0].max(axis=1) > np.maximum(likeness[1, each, best] - MIRROR_HANDICAP, _CLEAR_LIKENESS)
+        best = np.where(mirrored[each, best] & fits_as_well, as_danced, best)
+        chosen, label = (each, best), labels[best]
         # It may be like a move, and still more like other dancing that the teacher left unmarked.
         nearer_rest = close_to_rest.max(axis=1, initial=0) - close[chosen]
-        outvoted = decisions[:, REST] - decisions[chosen[0], label] - 1
+        outvoted = decisions[:, REST] - decisions[each, label] - 1
         evidence = resemblance[chosen] - nearer_rest.clip(0) - OUTVOTED_WEIGHT * outvoted.clip(0)
         return list(map(Verdict, stretches, label.tolist(), mirrored[chosen].tolist(), evidence.tolist()))
 
@@ -93,7 +96,7 @@ class Recogniser:
         if (video := self.classifiers.get("video")) and filmed.any():
             # A move with few filmed examples leans on the others.
             shares = np.array([np.isin(self.examples_of(label), video.used).mean() for label in video.classes])
-            cells = np.ix_(filmed, video.classes)
+            cells = np.flatnonzero(filmed)[:, None], video.classes
             decisions[cells] += shares * (video.decide(views, self.samples)[filmed] - decisions[cells])
         return decisions
 
@@ -122,7 +125,14 @@ class Recogniser:
                 for kind in ("skeleton", "video")
                 if f"{kind}.views" in arrays
             }
-            return cls(tuple(arrays["names"].tolist()), steps, samples, arrays["labels"], classifiers)
+            recogniser = cls(tuple(arrays["names"].tolist()), steps, samples, arrays["labels"], classifiers)
+            # Parts that do not fit one another fail here, and not half-way through a search.
+            recogniser._decisions({name: each[:, :1] for name, each in samples.items()})
+            if set(recogniser.labels[: len(steps)].tolist()) != set(range(len(recogniser.names))):
+                raise ValueError("every move needs an example")
+            if (recogniser.labels[len(steps) :] != REST).any() or not all(each.is_whole for each in steps):
+                raise ValueError("every example needs its steps")
+            return recogniser
 
 
 def learn_moves(examples: Sequence[Example], networks: Networks | None = None) -> Recogniser:

@@ -1,5 +1,6 @@
 """Files as dances, and a spreadsheet of marks as examples."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from eightcount.limits import MAX_DURATION_S
 from eightcount.moves.examples import Dance, Example, check_example
 from eightcount.moves.marks import check_counts
 from eightcount.progress import Progress, ignore_progress
-from eightcount.sheets.rows import Cell, key_of, read_sheet
+from eightcount.sheets.rows import Cell, read_sheet
 
 AddProgress = Callable[[str], Progress]
 
@@ -63,16 +64,25 @@ def _marks(path: Path, rows: Sequence[dict[str, Cell]], by_dancer: bool) -> list
             row["file"].path(path.parent),
             spellings.setdefault(row["move"].filled().word, row["move"].text),
             row["dancer"].filled().word if by_dancer else "",
-            _time_s(row, "start"),
-            _time_s(row, "end"),
+            *_times_s(row),
         )
         for row in rows
     ]
 
 
-def _time_s(row: dict[str, Cell], column: str) -> float | None:
-    cell = row.get(key_of(f"{column}_s")) or row.get(column)
-    return cell.number(0, MAX_DURATION_S + 1, "Write it in seconds, or leave the cell empty") if cell else None
+def _times_s(row: dict[str, Cell]) -> tuple[float | None, float | None]:
+    cells = {re.sub(r"\(?s(ec(onds)?)?\)?$", "", key): cell for key, cell in row.items()}
+    if ("start" in cells) != ("end" in cells):
+        raise BadInputError(row["move"].place, "only one end of it has a column", "Name them start_s and end_s")
+    return (_seconds(cells["start"]), _seconds(cells["end"])) if "start" in cells else (None, None)
+
+
+def _seconds(cell: Cell) -> float | None:
+    """Also from minutes and seconds, as a video player shows them."""
+    remedy = "Write it in seconds, such as 75.5 or 1:15.5"
+    if clock := re.fullmatch(r"(?:0?0:)?([0-9]{1,2}):([0-5][0-9](?:[.,][0-9]+)?)", cell.word):
+        return 60 * int(clock[1]) + float(clock[2].replace(",", "."))
+    return cell.number(0, MAX_DURATION_S + 1, remedy)
 
 
 def _example(mark: _Mark, dance: Dance) -> Example:

@@ -35,6 +35,11 @@ class Steps:
     def __len__(self) -> int:
         return len(self.directions)
 
+    @property
+    def is_whole(self) -> bool:
+        shapes = (len(self), len(Bone), 3), (len(self), 2 * len(Bone), 3)
+        return (self.directions.shape, self.movement.shape) == shapes and bool(np.isfinite(self.directions).any())
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Trace(Steps):
