@@ -73,4 +73,4 @@ def test_train_without_its_extra_says_what_to_install(tmp_path, capsys, monkeypa
     find_spec = importlib.util.find_spec
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if name == "torch" else find_spec(name))
     assert main(["train", str(tmp_path)]) == 2
-    assert capsys.readouterr().err == "eightcount: train: it needs torch. Install eightcount[train].\n"
+    assert capsys.readouterr().err == "eightcount: train: it needs torch. Install Eightcount with its `train` extra.\n"

@@ -23,7 +23,7 @@ def register(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if missing := [name for name in _EXTRA if not importlib.util.find_spec(name)]:
-        raise BadInputError("train", f"it needs {', '.join(missing)}", "Install eightcount[train]")
+        raise BadInputError("train", f"it needs {', '.join(missing)}", "Install Eightcount with its `train` extra")
     from eightcount_training.dances import read_split
 
     split, folder = read_split(arguments.data), arguments.output
