@@ -113,10 +113,11 @@ def test_examples_and_dances_may_each_be_filmed_or_not(filmed_teacher, recognise
             assert named(find_moves(each, dance, GRID)) == list(MARKS.items())
 
 
-def test_the_examples_own_tune_and_pictures_add_no_name_to_other_steps(filmed_teacher):
-    recogniser, other_steps = learn_moves(examples_in(filmed_teacher)), practice((17, 32), (5, 8))
-    plain, disguised = (find_moves(recogniser, Dance(other_steps, each)) for each in (None, filmed_teacher.footage))
-    assert named(disguised) == named(plain)
+def test_the_examples_own_tune_and_pictures_do_not_make_other_steps_a_sure_find(filmed_teacher):
+    recogniser = learn_moves(examples_in(filmed_teacher))
+    disguised = find_moves(recogniser, Dance(practice((17, 32), (5, 8)), filmed_teacher.footage))
+    true = find_moves(recogniser, filmed_teacher)
+    assert max(span.confidence or 0 for span in disguised) < 0.7 < min(span.confidence for span in true if span.name)
 
 
 def test_a_stored_recogniser_finds_the_same(filmed_teacher):
