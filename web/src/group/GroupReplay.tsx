@@ -59,9 +59,14 @@ export function GroupReplay({ segments, video, marked = [], caption, children, .
   const dancers = useDancers(player.replay);
   const [picture, setPicture] = useState<"video" | "figures" | "unplayable">("video");
   const [showsHeat, setShowsHeat] = useState(true);
+  const [showsNames, setShowsNames] = useState(true);
   const said = usePlayer(player, () => caption?.(player.time_s));
   const hasHeat = shown.sensitivity !== undefined;
-  const drawn = { ...shown, names: shortened(shown.names), sensitivity: showsHeat ? shown.sensitivity : undefined };
+  const drawn = {
+    ...shown,
+    names: showsNames ? shortened(shown.names) : [],
+    sensitivity: showsHeat ? shown.sensitivity : undefined,
+  };
   const choices = (
     <>
       {video && picture !== "unplayable" && (
@@ -73,13 +78,8 @@ export function GroupReplay({ segments, video, marked = [], caption, children, .
           ))}
         </fieldset>
       )}
-      {hasHeat && (
-        <fieldset>
-          <button type="button" aria-pressed={showsHeat} onClick={() => setShowsHeat(!showsHeat)}>
-            {words.heat}
-          </button>
-        </fieldset>
-      )}
+      {hasHeat && <Switch label={words.heat} isOn={showsHeat} onChange={setShowsHeat} />}
+      <Switch label={words.names} isOn={showsNames} onChange={setShowsNames} />
     </>
   );
   const hint = picture === "unplayable" ? words.unplayable : hasHeat && showsHeat ? words.heatHint : words.hint;
@@ -100,6 +100,16 @@ export function GroupReplay({ segments, video, marked = [], caption, children, .
       <Controls player={player} segments={segments} />
       {children}
     </section>
+  );
+}
+
+function Switch({ label, isOn, onChange }: { label: string; isOn: boolean; onChange: (isOn: boolean) => void }) {
+  return (
+    <fieldset>
+      <button type="button" aria-pressed={isOn} onClick={() => onChange(!isOn)}>
+        {label}
+      </button>
+    </fieldset>
   );
 }
 
@@ -140,7 +150,7 @@ function Figures({ player, names, leader = null, sensitivity, dancers, choices }
     };
     draw();
     return player.subscribe(draw);
-  }, [stage, player, sensitivity]);
+  }, [stage, player, sensitivity, names.length]);
 
   return (
     <>

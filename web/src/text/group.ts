@@ -47,6 +47,7 @@ export const groupWords = {
     picture: "Picture",
     pictures: { video: "Video", figures: "Avatars" },
     heat: "Heat map",
+    names: "Names",
     hint: "Anything the cameras did not see is left out.",
     heatHint: "An orange limb is somewhere else than the others'. A blue one is with them.",
     unplayable: "This browser could not play the video, so here are the avatars. Reload the page to try again.",
