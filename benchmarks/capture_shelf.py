@@ -16,7 +16,8 @@ from eightcount.rig.camera_files import read_rig
 from eightcount.rig.cameras import Camera
 from eightcount.rig.matching import hips_m
 from eightcount.rig.replay import replay
-from eightcount.rig.sighting import Sighting, length
+from eightcount.rig.sighting import Sighting
+from eightcount.vectors import length
 from eightcount.vision.appearance import Appearance
 from eightcount.vision.pose import BODY_JOINTS, Pose
 

@@ -5,9 +5,17 @@ import numpy as np
 from eightcount.arrays import FloatArray
 
 
+def dot(first: FloatArray, second: FloatArray) -> FloatArray:
+    return np.asarray(np.einsum("...i,...i->...", first, second))
+
+
 def squared(vectors: FloatArray) -> FloatArray:
     """Squared lengths."""
-    return np.asarray(np.einsum("...i,...i->...", vectors, vectors))
+    return dot(vectors, vectors)
+
+
+def length(vectors: FloatArray) -> FloatArray:
+    return np.asarray(np.sqrt(dot(vectors, vectors)))
 
 
 def unit(vectors: FloatArray) -> FloatArray:

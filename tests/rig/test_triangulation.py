@@ -9,8 +9,8 @@ from eightcount.motion.filters import low_pass
 from eightcount.motion.skeleton import Joint
 from eightcount.rig.denoise import denoised
 from eightcount.rig.lags import estimate_lags, measure_drift
-from eightcount.rig.sighting import length
 from eightcount.rig.triangulation import triangulate
+from eightcount.vectors import length
 from tests.rig.stage import bystander, dancer, error_mm, make_rig, view
 
 TIMES_S = np.arange(15, 105) / 30

@@ -8,7 +8,7 @@ from eightcount.arrays import FloatArray
 from eightcount.motion.skeleton import Joint
 from eightcount.rig.claims import has_one_hand_up
 from eightcount.rig.matching import trunk_m
-from eightcount.rig.sighting import length
+from eightcount.vectors import length
 
 HOLD_S = 0.5
 _UNSEEN_S = 1.0

@@ -9,7 +9,7 @@ import numpy as np
 from eightcount.arrays import ByteArray, FloatArray
 from eightcount.rig.alerts import CameraAlert
 from eightcount.rig.cameras import Camera
-from eightcount.rig.sighting import length
+from eightcount.vectors import length
 from eightcount.vision.frame import Frame
 
 _LONG_SIDE_PX = 400

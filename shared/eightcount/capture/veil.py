@@ -10,7 +10,7 @@ from eightcount.arrays import BoolArray, ByteArray, FloatArray
 from eightcount.motion.skeleton import JOINT_COUNT, Joint
 from eightcount.rig.cameras import Camera
 from eightcount.rig.matching import hips_m, trunk_m
-from eightcount.rig.sighting import dot, length
+from eightcount.vectors import dot, length
 from eightcount.vision.frame import Frame
 from eightcount.vision.pose import Region
 

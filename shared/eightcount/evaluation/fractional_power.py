@@ -13,7 +13,7 @@ from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.outline import angle_score, area_score
 from eightcount.scoring.review import Review
 from eightcount.scoring.shape import between_deg
-from eightcount.vectors import squared
+from eightcount.vectors import length
 
 POWERS = np.array([0.25, 0.5, 0.75, 1])
 MAX_FEATURES = 10
@@ -35,8 +35,8 @@ def joint_differences(teacher: Motion, student: Motion, review: Review) -> Float
     theirs = _sampled(student.mirrored() if review.mirrored else student, theirs_s)
     gaps_m = ours[0] - theirs[0]
     per_frame = (
-        np.sqrt(squared(gaps_m)),
-        np.sqrt(squared(np.gradient(gaps_m, axis=0))) * _RATE_HZ,
+        length(gaps_m),
+        length(np.gradient(gaps_m, axis=0)) * _RATE_HZ,
         between_deg(ours[1], theirs[1]),
     )
     outline = [100 - score(ours[2], theirs[2]) for score in (area_score, angle_score)]

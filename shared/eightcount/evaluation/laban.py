@@ -9,7 +9,7 @@ from eightcount.motion.skeleton import Joint
 from eightcount.scoring.body import FPS, body_of
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.shape import between_deg
-from eightcount.vectors import squared
+from eightcount.vectors import length, squared
 
 _ENDS = [Joint.L_WRIST, Joint.R_WRIST, Joint.L_ANKLE, Joint.R_ANKLE]
 _HIPS = [Joint.L_HIP, Joint.R_HIP]
@@ -22,7 +22,7 @@ def laban_features(motion: Motion) -> FloatArray:
     points_m = np.concatenate([joints_m[:, _HIPS].mean(axis=1, keepdims=True), joints_m[:, _ENDS]], axis=1)
     velocity = np.gradient(points_m, axis=0) * FPS
     weight = squared(velocity)
-    time = np.sqrt(squared(np.gradient(velocity, axis=0) * FPS))
+    time = length(np.gradient(velocity, axis=0) * FPS)
 
     # A skeleton with one point for the head has no gaze, and the chest stands in for it.
     has_ears = motion.seen[:, Joint.L_EAR].any()

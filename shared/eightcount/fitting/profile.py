@@ -13,7 +13,7 @@ from eightcount.motion.skeleton import Joint
 from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, MIN_DURATION_S, Body, Bone, body_of
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.shape import between_deg
-from eightcount.vectors import squared, unit
+from eightcount.vectors import length, unit
 
 _STEP = FPS // 15
 _PERCENTILES = (5, 25, 50, 75, 95)
@@ -65,7 +65,7 @@ def standard_joints_m(motion: Motion) -> FloatArray:
     """(frames, 33, 3) on the frames of `body_of`, smoothed, for a trunk of standard length. NaN without a trunk."""
     frames = np.arange(np.ceil(motion.times_s[0] * FPS - 1e-6), np.floor(motion.times_s[-1] * FPS + 1e-6) + 1)
     joints_m = low_pass(resample(motion.times_s, motion.joints_m, frames / FPS, max_gap_s=MAX_GAP_S), FPS, CUTOFF_HZ)
-    trunk_m = seen_mean(np.sqrt(squared(joints_m[:, _PAIRS[0]].mean(axis=1) - joints_m[:, _PAIRS[1]].mean(axis=1))))
+    trunk_m = seen_mean(length(joints_m[:, _PAIRS[0]].mean(axis=1) - joints_m[:, _PAIRS[1]].mean(axis=1)))
     return np.asarray(joints_m * LENGTHS_M[Bone.SPINE] / (trunk_m + 1e-9))
 
 
@@ -107,7 +107,7 @@ def _signals(body: Body) -> FloatArray:
             unit(bones_m[:, _ONE_SIDE]).reshape(len(bones_m), -1),
             np.radians(between_deg(bones_m[:, _HINGES[:, 0]], bones_m[:, _HINGES[:, 1]])),
             points_m[:, [0, 2], 1].reshape(len(bones_m), -1),
-            *(np.sqrt(squared(gap_m)) for gap_m in gaps_m),
+            *(length(gap_m) for gap_m in gaps_m),
         ]
     )
 

@@ -8,7 +8,7 @@ from eightcount.music.audio import Audio
 from eightcount.music.spectrogram import padded_span
 from eightcount.scoring.body import FPS, Body
 from eightcount.scoring.counts import seen_mean
-from eightcount.vectors import squared
+from eightcount.vectors import length
 
 PEAKS_PER_S = 90
 
@@ -28,7 +28,7 @@ def movement_peaks(body: Body, start_s: float, end_s: float) -> bytes:
 
 def speed_of(body: Body) -> FloatArray:
     """(frames,) the mean over the body, NaN where unseen."""
-    return seen_mean(np.sqrt(squared(body.velocity)))
+    return seen_mean(length(body.velocity))
 
 
 def _steps_s(start_s: float, end_s: float) -> FloatArray:

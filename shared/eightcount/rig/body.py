@@ -13,8 +13,9 @@ from eightcount.rig.cameras import Camera
 from eightcount.rig.live_filter import LiveFilter
 from eightcount.rig.matching import Match, clothes_cost, hips_m, trunk_m, typical_gap_m, typical_miss_m
 from eightcount.rig.sides import Exchange, Sides
-from eightcount.rig.sighting import Sighting, length
+from eightcount.rig.sighting import Sighting
 from eightcount.rig.triangulation import joint_confidence
+from eightcount.vectors import length
 from eightcount.vision.appearance import ALIKE, Appearance
 from eightcount.vision.follower import Follower
 from eightcount.vision.pose import Region

@@ -4,7 +4,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.skeleton import Joint
-from eightcount.rig.sighting import dot, length
+from eightcount.vectors import dot, length
 
 # From the trunk outwards. The trunk itself bends and twists, so it has no fixed length.
 _BONES = [

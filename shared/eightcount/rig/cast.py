@@ -7,7 +7,7 @@ import numpy as np
 from eightcount.motion.motion import Motion
 from eightcount.rig.cameras import Rig
 from eightcount.rig.roster import MAX_DANCERS
-from eightcount.rig.sighting import length
+from eightcount.vectors import length
 from eightcount.vision.frame import inside
 from eightcount.vision.pose import BODY_JOINTS
 

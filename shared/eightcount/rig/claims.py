@@ -15,7 +15,7 @@ from eightcount.motion.skeleton import Joint
 from eightcount.rig.body import Body
 from eightcount.rig.matching import hips_m
 from eightcount.rig.roster import MAX_DANCERS
-from eightcount.rig.sighting import length
+from eightcount.vectors import length
 from eightcount.vision.appearance import ALIKE, Appearance
 
 HOLD_S = 1.5

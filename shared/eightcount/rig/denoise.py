@@ -5,7 +5,7 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.filters import low_pass
-from eightcount.rig.sighting import dot
+from eightcount.vectors import dot
 
 # Sway and travel lie below this, and always pass.
 _SMOOTH_HZ = 3.0

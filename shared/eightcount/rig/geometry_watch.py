@@ -18,7 +18,8 @@ from eightcount.rig.alerts import CameraAlert
 from eightcount.rig.cameras import Camera, Rig
 from eightcount.rig.matching import clothes_cost
 from eightcount.rig.rays import nearest_point
-from eightcount.rig.sighting import Sighting, dot, gaps_m, length, misses_m
+from eightcount.rig.sighting import Sighting, gaps_m, misses_m
+from eightcount.vectors import dot, length
 from eightcount.vision.pose import BODY_JOINTS, SEEN
 
 _WINDOW = 9  # samples

@@ -11,7 +11,8 @@ import numpy as np
 
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.motion.skeleton import JOINT_COUNT, Joint
-from eightcount.rig.sighting import Sighting, dot
+from eightcount.rig.sighting import Sighting
+from eightcount.vectors import dot
 
 TORSO = [Joint.L_SHOULDER, Joint.R_SHOULDER, Joint.L_HIP, Joint.R_HIP]
 

@@ -9,7 +9,8 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.motion.skeleton import Joint
 from eightcount.rig.rays import nearest_point
-from eightcount.rig.sighting import Sighting, dot, gaps_m, length, misses_m
+from eightcount.rig.sighting import Sighting, gaps_m, misses_m
+from eightcount.vectors import dot, length
 from eightcount.vision.appearance import ALIKE, Appearance
 from eightcount.vision.pose import BODY_JOINTS, SEEN
 

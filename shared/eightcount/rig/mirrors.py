@@ -11,7 +11,7 @@ from eightcount.arrays import FloatArray
 from eightcount.motion.skeleton import LEFT_RIGHT_SWAP
 from eightcount.rig.body import Body
 from eightcount.rig.cameras import Rig
-from eightcount.rig.sighting import length
+from eightcount.vectors import length
 from eightcount.vision.pose import BODY_JOINTS
 
 _SAMPLE_S = 0.1

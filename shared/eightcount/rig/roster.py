@@ -11,7 +11,8 @@ from eightcount.rig.cameras import Rig
 from eightcount.rig.matching import Match, hips_m, match_people
 from eightcount.rig.mirrors import Mirrors
 from eightcount.rig.sides import Exchange
-from eightcount.rig.sighting import Sighting, length
+from eightcount.rig.sighting import Sighting
+from eightcount.vectors import length
 
 MAX_DANCERS = 4
 # Bystanders and reflections are followed too, so that they are known for what they are.

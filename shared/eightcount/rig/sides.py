@@ -8,7 +8,8 @@ import numpy as np
 from eightcount.arrays import BoolArray, FloatArray, IntArray
 from eightcount.motion.skeleton import JOINT_COUNT, LEFT_RIGHT_SWAP, Joint
 from eightcount.rig.matching import trunk_m
-from eightcount.rig.sighting import Sighting, gaps_m, length, misses_m
+from eightcount.rig.sighting import Sighting, gaps_m, misses_m
+from eightcount.vectors import length
 
 _JOINTS = np.arange(JOINT_COUNT)
 _BOTH_WAYS = np.stack([_JOINTS, LEFT_RIGHT_SWAP])

@@ -8,6 +8,7 @@ import numpy as np
 from eightcount.arrays import FloatArray, IntArray
 from eightcount.motion.skeleton import LEFT_RIGHT_SWAP
 from eightcount.rig.cameras import Camera
+from eightcount.vectors import dot
 from eightcount.vision.appearance import Appearance
 from eightcount.vision.pose import Pose
 
@@ -46,11 +47,3 @@ def gaps_m(baseline_m: FloatArray, rays: FloatArray, other_rays: FloatArray) -> 
     normals = np.cross(rays, other_rays)
     # Rays along the baseline are nearly parallel, and where they pass says little.
     return np.asarray(normals @ baseline_m / np.sqrt(np.maximum(dot(normals, normals), 0.01)))
-
-
-def dot(first: FloatArray, second: FloatArray) -> FloatArray:
-    return np.asarray(np.einsum("...i,...i", first, second))
-
-
-def length(vectors: FloatArray) -> FloatArray:
-    return np.asarray(np.sqrt(dot(vectors, vectors)))

@@ -13,7 +13,8 @@ from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.rig.bones import with_steady_bones
 from eightcount.rig.denoise import denoised
 from eightcount.rig.rays import nearest_point
-from eightcount.rig.sighting import length, misses_m
+from eightcount.rig.sighting import misses_m
+from eightcount.vectors import length
 from eightcount.vision.pose import SEEN
 
 # A limb behind the body is still placed well by the network, and counts if another camera sees it outright.

@@ -8,7 +8,7 @@ from eightcount.motion.unseen import or_zero
 from eightcount.scoring.body import CUTOFF_HZ, FPS, LENGTHS_M, Body, Bone
 from eightcount.scoring.pair import Pair
 from eightcount.scoring.smoothing import smooth
-from eightcount.vectors import squared, unit
+from eightcount.vectors import length, squared, unit
 
 # Slower than this, a lean is choreography.
 SWAY_FROM_HZ = 1.2
@@ -59,6 +59,6 @@ def _overhang_m(body: Body) -> FloatArray:
     lifted_m = LIFTED_M if body.depth_weight == 1 else LIFTED_IN_ONE_VIEW_M
     supported = np.interp(left_above_m, lifted_m, (0, 1)), np.interp(-left_above_m, lifted_m, (1, 0))
     along = np.sum((centre_m * floor - left_m) * stance_m, axis=-1) / (squared(stance_m) + 1e-9)
-    overhang_m = np.sqrt(squared(left_m + np.clip(along, *supported)[:, None] * stance_m - centre_m * floor))
+    overhang_m = length(left_m + np.clip(along, *supported)[:, None] * stance_m - centre_m * floor)
     upright = bones_m[:, Bone.SPINE, 1] - feet_m[..., 1].min(axis=1) > UPRIGHT_M
     return np.asarray(overhang_m * upright)

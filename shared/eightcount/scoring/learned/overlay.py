@@ -13,7 +13,7 @@ from eightcount.scoring.body import LIMBS, PARTS, Bone
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.learned.segments import SEGMENT_FRAMES, TeacherSegments
 from eightcount.scoring.pair import Pair
-from eightcount.vectors import squared, unit
+from eightcount.vectors import length, squared, unit
 
 BAND_EDGES_HZ = (0, 0.9, 1.6, 2.6, 5)
 SPEED_PERCENTILES = (10, 30, 50, 70, 85, 95)
@@ -92,10 +92,10 @@ class Overlay:
         apart = unit(self.bones_m[1]) - unit(self.bones_m[0])
         limbs = [PARTS[limb] for limb in LIMBS]
         per_bone = (
-            seen_mean(np.sqrt(squared(apart)), axis=1),
-            seen_mean(np.sqrt(squared(apart[..., :2])), axis=1),
-            np.fmin.reduce(np.sqrt(squared(apart[:, ::6])), axis=1),
-            np.sqrt(squared(seen_mean(apart[..., :2], axis=1))),
+            seen_mean(length(apart), axis=1),
+            seen_mean(length(apart[..., :2]), axis=1),
+            np.fmin.reduce(length(apart[:, ::6]), axis=1),
+            length(seen_mean(apart[..., :2], axis=1)),
         )
         per_limb = (np.nan_to_num(each[:, limbs].mean(axis=2)).reshape(-1, 2, 2) for each in per_bone)
         return [2 * np.sort(each, axis=2) for each in per_limb]
