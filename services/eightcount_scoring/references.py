@@ -16,7 +16,7 @@ from eightcount_service.runtime import Runtime
 # A minute of lesson takes about 6 MB.
 _KEPT_LESSONS = 64
 # A version never changes. This is only so that an erased teacher leaves memory too.
-_KEPT_S = 600
+KEPT_S = 600
 
 
 class References:
@@ -24,7 +24,7 @@ class References:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._cached = alru_cache(_KEPT_LESSONS, ttl=_KEPT_S)(self._load)
+        self._cached = alru_cache(_KEPT_LESSONS, ttl=KEPT_S)(self._load)
         runtime.exits.push_async_callback(self._cached.cache_close)
 
     async def of(self, studio_id: str, take: Take) -> Reference:

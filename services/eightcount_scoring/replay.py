@@ -3,12 +3,12 @@
 import asyncio
 import json
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
 from typing import Any
 
+from async_lru import alru_cache
 from google.protobuf.empty_pb2 import Empty
 
 from eightcount.motion.files.npz import motion_from_npz_bytes
@@ -27,11 +27,13 @@ from eightcount_api.v1.progress_pb2_grpc import ProgressServiceStub, TakeService
 from eightcount_api.v1.scoring_pb2 import LessonStage, Replay
 from eightcount_scoring.history import history_of
 from eightcount_scoring.moves.told import moves_in_lesson_of, told_by_move
-from eightcount_scoring.references import References
+from eightcount_scoring.references import KEPT_S, References
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 
 _AT_ONCE = 2
+# A minute takes half a megabyte.
+_KEPT_TUNES = 32
 _Payload = Callable[..., dict[str, Any]]
 
 
@@ -39,6 +41,9 @@ class Replays:
     def __init__(self, runtime: Runtime, references: References) -> None:
         self._peers, self._blobs, self._references = runtime.peers, runtime.blobs, references
         self._turns = asyncio.Semaphore(_AT_ONCE)
+        # Encoding the music is most of a replay's work, and every take of a lesson has the same.
+        self._music = alru_cache(_KEPT_TUNES, ttl=KEPT_S)(self._encode_music)
+        runtime.exits.push_async_callback(self._music.cache_close)
 
     async def get_replay(self, request: progress_pb2.TakeRequest, caller: Caller) -> Replay:
         from eightcount.report.payload import review_payload
@@ -49,11 +54,10 @@ class Replays:
         review = replace(review_of(take.review), advice=await self._advice(request, caller))
         history = await history_of(take, self._peers.stub(ProgressServiceStub, caller))
         found = await moves_in_lesson_of(take, self._peers.stub(MoveServiceStub, service))
+        names = {"teacher_name": material.lesson.title, "student_name": dancer.name}
 
-        plain = partial(review_payload, teacher_name=material.lesson.title, student_name=dancer.name, history=history)
-
-        def payload(*shown: Any, music: Any) -> dict[str, Any]:
-            return told_by_move(plain(*shown, music=music), review, found)
+        def payload(*shown: Any) -> dict[str, Any]:
+            return told_by_move(review_payload(*shown, **names, history=history, music=None), review, found)
 
         return await self._replay(take, review, material, service, payload)
 
@@ -89,11 +93,19 @@ class Replays:
         request = progress_pb2.TakeRequest(take_id=take.take_id)
         work = await self._peers.stub(TakeWorkServiceStub, service).GetTakeWork(request)
         teacher = (await self._references.of(service.studio_id, take)).teacher
-        async with self._turns, AsyncExitStack() as files:
-            key = material.sound_key
-            sound = await files.enter_async_context(self._blobs.local_copy(key)) if key else None
+        async with self._turns:
             motion = await self._blobs.get(work.motion_key)
-            return Replay(payload=await asyncio.to_thread(_as_json, payload, review, teacher, work, motion, sound))
+            shown = await asyncio.to_thread(lambda: payload(review, teacher, _student(review, work, motion)))
+            if (replay := shown["replay"]) and material.sound_key:
+                replay["music"] = await self._music(material.sound_key, replay["start_s"], replay["end_s"])
+        return Replay(payload=json.dumps(shown))
+
+    async def _encode_music(self, key: str, start_s: float, end_s: float) -> dict[str, str]:
+        from eightcount.music.audio import read_music
+        from eightcount.report.payload import packed_music
+
+        async with self._blobs.local_copy(key) as path:
+            return await asyncio.to_thread(lambda: packed_music(read_music(path), start_s, end_s))
 
     async def _advice(self, request: progress_pb2.TakeRequest, caller: Caller) -> Advice | None:
         with suppress(NotFoundError, UnavailableError):
@@ -117,14 +129,10 @@ def _sample_stage() -> LessonStage:
     return LessonStage(**teacher_payload(teacher_motion(), grid.time_s(1), grid.time_s(COUNTS + 1)))
 
 
-def _as_json(
-    payload: _Payload, review: Review, teacher: Motion, work: progress_pb2.TakeWork, motion: bytes, sound: Path | None
-) -> str:
-    from eightcount.music.audio import read_audio
-
+def _student(review: Review, work: progress_pb2.TakeWork, motion: bytes) -> Motion:
     student = motion_from_npz_bytes(motion)
     if work.take.source == progress_pb2.TAKE_SOURCE_RIG or work.timeline.marks:
         # The replay multiplies the student's times by the review's speed.
         student = timeline_of(work.timeline).in_music_time(student)
-        student = replace(student, times_s=student.times_s / review.speed)
-    return json.dumps(payload(review, teacher, student, music=read_audio(sound) if sound else None))
+        return replace(student, times_s=student.times_s / review.speed)
+    return student

@@ -47,10 +47,10 @@ def review_payload(
     }
 
 
-def blind_payload(review: Review, teacher: Motion, student: Motion, *, music: Audio | None) -> dict[str, Any]:
-    """For a teacher who rates the take: nothing of the scores, the findings or the dancer's name."""
+def blind_payload(review: Review, teacher: Motion, student: Motion) -> dict[str, Any]:
+    """For a teacher who rates the take: nothing of the scores, the findings or the dancer's name. It has no music."""
     segments = [{"counts": each.counts, "start_s": each.start_s, "end_s": each.end_s} for each in review.segments]
-    replay = _replay(replace(review, findings=()), teacher, student, music)
+    replay = _replay(replace(review, findings=()), teacher, student, music=None)
     return {
         "replay": replay,
         "segments": segments,
