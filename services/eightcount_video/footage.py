@@ -21,6 +21,7 @@ from eightcount.music.audio import Audio, read_audio
 from eightcount.progress import Progress
 from eightcount.vision.decode import open_video
 from eightcount.vision.playable import write_playable
+from eightcount.vision.track import PoseTrack
 from eightcount_api.v1 import lessons_pb2 as pb
 from eightcount_video.sources import LessonSources, Viewpoint
 
@@ -110,23 +111,28 @@ def capture(clips: list[Clip], sources: LessonSources, check_running: Progress) 
         try:
             if at := sources.chosen:
                 place = Place(at.time_s - packing[0].result(), at.x, at.y, at.side, at.turn_rad)
-                tracked, later_s = main.playable, main.start_s
-                track = track_chosen(tracked, place, progress_of(0))
+                track, later_s = track_chosen(main.playable, place, progress_of(0)), main.start_s
             else:
-                tracked, later_s = main.path, -main.ahead_s
-                track = track_dancer(tracked, progress=progress_of(0))
-            sound = main.audio and main.audio.starting_at(later_s + main.ahead_s)
-            keypoints2d = np.dstack([track.keypoints_px, track.confidence])
-            [footage] = describe_video(tracked, track.times_s, [keypoints2d], sound, check_running)
+                track, later_s = track_dancer(main.path, progress=progress_of(0)), -main.ahead_s
             for job in packing:
                 job.result()
         finally:
             failed.set()
+    footage = _described(main, track, later_s, check_running)
     sources.step, sources.share = pb.PREPARATION_STEP_COUNTING, _COUNTING_FROM
     motion = as_saved(motion_from_view(track))
     motion = _facing_the_audience(replace(motion, times_s=motion.times_s + later_s), main)
-    footage = footage.retimed(footage.times_s + later_s)
     return motion, footage.mirrored() if main.viewpoint == pb.VIEWPOINT_BACK else footage
+
+
+def _described(clip: Clip, track: PoseTrack, later_s: float, check_running: Progress) -> Footage:
+    """In music time, which is `later_s` after the track's. The playable copy costs far less to decode again."""
+    with open_video(clip.playable) as video:
+        keypoints_px = track.keypoints_px * video.stream.width / track.width_px
+    times_s, dancer = track.times_s + later_s - clip.start_s, np.dstack([keypoints_px, track.confidence])
+    sound = clip.audio and clip.audio.starting_at(clip.start_s + clip.ahead_s)
+    [footage] = describe_video(clip.playable, times_s, [dancer], sound, check_running)
+    return footage.retimed(footage.times_s + clip.start_s)
 
 
 def _facing_the_audience(motion: Motion, clip: Clip) -> Motion:
