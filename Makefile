@@ -73,10 +73,12 @@ images: install-dev nats
 wheel: install-dev
 	$(BIN)/python -m build --wheel
 
-# Needs the real test data; see docs/benchmarks.md.
-bench: install-dev
-	for name in pose features scoring encoders fitting live_scores advice views beats music_offsets calibration \
-		capture aniposelib live avatar_sync headset recording_clock lesson_making pages roster; do $(BIN)/python -m benchmarks.$$name || exit; done
+# Needs the real test data; see docs/benchmarks.md. BENCH=features runs one.
+BENCH ?= features pose scoring views encoders unfamiliar fairness limits fitting live_scores advice groups rehearsals couples \
+	moves beats music_offsets calibration calibration_bias capture aniposelib live avatar_sync headset recording_clock \
+	lesson_making pages roster
+bench: install-dev nats
+	for name in $(BENCH); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 constraints:
 	$(PYTHON) -m venv --clear .venv-lock
