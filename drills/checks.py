@@ -12,8 +12,8 @@ from drills.dancers import Danced
 from drills.drill import KILLED_RIG, Drill
 from drills.rig import TRUE_LATENESS_MS
 from eightcount.arrays import FloatArray
-from eightcount.capture.trail import TAKE_FPS
 from eightcount.motion.files.npz import motion_from_npz_bytes
+from eightcount.motion.motion import TAKE_FPS
 from eightcount_api import subjects
 from eightcount_api.catalog import GRPC_SERVICES, SERVICES
 from eightcount_api.link import Link

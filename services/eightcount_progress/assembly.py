@@ -8,10 +8,9 @@ from heapq import nlargest
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.capture.trail import TAKE_FPS
 from eightcount.limits import MAX_CLOCK_S, MAX_DURATION_S
 from eightcount.motion.files.npz import npz_bytes
-from eightcount.motion.motion import Motion
+from eightcount.motion.motion import TAKE_FPS, Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.timing.clock import to_shared_times
 from eightcount_api.conversions import motion_of, round_trips_of

@@ -13,10 +13,10 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.avatar.live import LiveFigures
-from eightcount.capture.trail import TAKE_FPS, Cuts
+from eightcount.capture.trail import Cuts
 from eightcount.demo import faults
 from eightcount.demo.routine import BEAT_S, DURATION_S, count_grid, routine_at
-from eightcount.motion.motion import Motion
+from eightcount.motion.motion import TAKE_FPS, Motion
 from eightcount.rig.cameras import Rig
 from eightcount_api.conversions import pack_joints
 from eightcount_api.errors import NotNowError

@@ -10,10 +10,10 @@ import numpy as np
 from eightcount.arrays import FloatArray
 from eightcount.capture.camera_watch import CameraWatch
 from eightcount.capture.rig_loop import RigLoop
-from eightcount.capture.trail import TAKE_FPS, Trail, even_times
+from eightcount.capture.trail import Trail, even_times
 from eightcount.capture.turns import Turns
 from eightcount.limits import MAX_DURATION_S
-from eightcount.motion.motion import Motion
+from eightcount.motion.motion import TAKE_FPS, Motion
 from eightcount.rig.alerts import CameraAlert
 from eightcount.rig.body import Body
 from eightcount.rig.cameras import Rig

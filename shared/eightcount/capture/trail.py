@@ -10,14 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from eightcount.arrays import FloatArray
-from eightcount.motion.motion import Motion
+from eightcount.motion.motion import TAKE_FPS, Motion
 from eightcount.motion.skeleton import JOINT_COUNT
 from eightcount.rig.cameras import Rig
 from eightcount.rig.sides import Exchange
 from eightcount.rig.sighting import Sighting
 from eightcount.rig.triangulation import View, triangulate
 
-TAKE_FPS = 30
 # The filters have died away by then, and most changes of mind about left and right have been made.
 MARGIN_S = 1.0
 # Bones keep the length that they have over this much of the past and the piece itself.

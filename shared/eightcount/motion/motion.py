@@ -8,6 +8,9 @@ from eightcount.arrays import BoolArray, FloatArray
 from eightcount.motion.filming import Filming
 from eightcount.motion.skeleton import JOINT_COUNT, LEFT_RIGHT_SWAP
 
+# Of what a rig records.
+TAKE_FPS = 30
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Motion:
