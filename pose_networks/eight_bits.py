@@ -42,7 +42,8 @@ def round_layers(graph: Graph, layers: list[Any], ranges: Mapping[int, Floats]) 
         if layer not in layers:
             layer.inputs = [graph.as_floats(each, before=layer) if each in units else each for each in layer.inputs]
             if convolves:
-                layer.inputs[1] = graph.add_constant(np.float32(graph.constant(layer.inputs[1]) * units[source]))
+                kernel = graph.constant(layer.inputs[1]) * units[source]
+                layer.inputs[1] = graph.add_constant(kernel.astype(np.float32))
         elif convolves:
             _round_convolution(graph, layer, units[source], units[result], steps[source], ranges[source][2])
 
@@ -69,7 +70,7 @@ def _units(graph: Graph, layers: list[Any], ranges: Mapping[int, Floats]) -> dic
     """Tensors that are padded or added together share their units. One that no weights follow keeps its own."""
     later = [each for each in graph.body.operators if each not in layers and graph.operation(each) not in _CONVOLUTIONS]
     kept = {tensor for layer in later for tensor in layer.inputs}
-    units = {graph.body.inputs[0]: np.ones(3)}
+    units: dict[int, Floats] = {graph.body.inputs[0]: np.ones(3)}
     for layer in layers:
         result = layer.outputs[0]
         # After a ReLU6 this is at most 6, so running out of bits does the clipping.

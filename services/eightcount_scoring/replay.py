@@ -54,7 +54,7 @@ class Replays:
         review = replace(review_of(take.review), advice=await self._advice(request, caller))
         history = await history_of(take, self._peers.stub(ProgressServiceStub, caller))
         found = await moves_in_lesson_of(take, self._peers.stub(MoveServiceStub, service))
-        names = {"teacher_name": material.lesson.title, "student_name": dancer.name}
+        names: dict[str, Any] = {"teacher_name": material.lesson.title, "student_name": dancer.name}
 
         def payload(*shown: Any) -> dict[str, Any]:
             return told_by_move(review_payload(*shown, **names, history=history, music=None), review, found)

@@ -38,7 +38,8 @@ class Search:
         watched = ~_cells_in([box_around(pose, margin_sides=0.18) for pose in known], whole)
         thumbnail_to_keep = np.where(_cells_in([box_around(pose) for pose in known], whole), np.nan, thumbnail)
         changes = {
-            area: self._change(area, thumbnail, watched & _cells_in([area], whole)) for area in [whole, *tiles_of(whole)]
+            area: self._change(area, thumbnail, watched & _cells_in([area], whole))
+            for area in [whole, *tiles_of(whole)]
         }
         tiles = sorted(list(changes)[1:], key=lambda tile: -changes[tile]) if closely else []
         # With nobody in view the first look takes in every tile, so that a small dancer is found from the start.
