@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+import scipy
 
 from eightcount.arrays import BoolArray
 from eightcount.moves.examples import MIN_SEEN_SHARE, Dance
@@ -65,7 +65,9 @@ def _proposals(recogniser: Recogniser, fits: Sequence[Fits], seen: BoolArray) ->
         floor = _LIKENESS_OF_ONE_SECOND * np.sqrt(RATE_HZ / lengths[own, None])
         likeness = np.concatenate([each.likeness[own] - floor for each in fits])
         best = likeness.max(axis=0)
-        for end in np.flatnonzero((best > 0) & (best == maximum_filter1d(best, lengths[own].min() // 2 | 1))).tolist():
+        for end in np.flatnonzero(
+            (best > 0) & (best == scipy.ndimage.maximum_filter1d(best, lengths[own].min() // 2 | 1))
+        ).tolist():
             side, example = divmod(int(likeness[:, end].argmax()), len(own))
             rows = fits[side].rows(own[example], end)
             if rows.stop - rows.start > _MIN_GAP_ROWS and seen[rows].mean() >= MIN_SEEN_SHARE:

@@ -1,9 +1,10 @@
 """The poses at which a dancer arrives, from how much moves and how loud the music is."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+import scipy
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.filters import low_pass
@@ -12,11 +13,13 @@ from eightcount.motion.resample import MAX_GAP_S, resample
 from eightcount.motion.unseen import or_zero
 from eightcount.moves.footage import Footage
 from eightcount.moves.sound import energy_at
-from eightcount.music.audio import Audio
 from eightcount.scoring.body import FPS, MIN_DURATION_S, Body, body_of
 from eightcount.scoring.counts import seen_mean
 from eightcount.scoring.stretches import stretches
 from eightcount.vectors import squared
+
+if TYPE_CHECKING:
+    from eightcount.music.audio import Audio
 
 THRESHOLD = 0.2
 MIN_APART_S = 0.25
@@ -44,7 +47,7 @@ def key_frames(values: FloatArray, threshold: float = THRESHOLD) -> list[int]:
     return keys
 
 
-def key_poses(motion: Motion, footage: Footage | None = None, audio: Audio | None = None) -> list[KeyPose]:
+def key_poses(motion: Motion, footage: Footage | None = None, audio: "Audio | None" = None) -> list[KeyPose]:
     """In time order. `audio` is on the motion's clock, and takes the place of the footage's own sound."""
     if motion.duration_s < MIN_DURATION_S:
         return []
@@ -64,7 +67,7 @@ def key_poses(motion: Motion, footage: Footage | None = None, audio: Audio | Non
         energy = energy_at(audio, times_s)
     fused = activity * (_SILENT_ENERGY + energy / max(energy.mean(), 1e-9))
     jitter = _JITTERS**2 * body.tip_noise_energy(1).mean()
-    moving = maximum_filter1d(or_zero(speeds**2), FPS // 2) > _MOVING_M_PER_S**2 + jitter
+    moving = scipy.ndimage.maximum_filter1d(or_zero(speeds**2), FPS // 2) > _MOVING_M_PER_S**2 + jitter
     found = [
         KeyPose(float(times_s[seen[frame]]), strength)
         for seen in stretches(np.isfinite(fused + speeds))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 
 from eightcount.arrays import BoolArray, FloatArray
 
@@ -46,7 +46,7 @@ def simple_mkl(kernels: FloatArray, members: BoolArray, c: float = C, duality_ga
             longest = (weights[falling] / -direction[falling]).min()
             edge = solve(weights + longest * direction)
             if edge.objective >= best.objective or edge.gradient @ direction > 0:
-                step = minimize_scalar(
+                step = scipy.optimize.minimize_scalar(
                     lambda step, at=weights, way=direction: solve(at + step * way).objective,
                     bounds=(0, longest),
                     options={"xatol": longest * duality_gap},
