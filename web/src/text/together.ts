@@ -14,7 +14,7 @@ const sources = {
   video: { name: "One video", hint: "Everyone in one picture, from a phone that stands still." },
   rig: { name: "On a rig", hint: "Everyone on the floor now. Shows spacing and formation too." },
   takes: { name: "Separate takes", hint: "Takes of one lesson that were danced apart, against a leader." },
-  files: { name: "Motion files", hint: "One for each dancer, on one clock, or a C3D with two." },
+  files: { name: "Motion files", hint: "One for each dancer, on one clock, or a C3D or TRC with several." },
 };
 const titleOf = ({ title, lesson_title }: Api["Rehearsal"]) => title || lesson_title || "Rehearsal";
 
