@@ -6,13 +6,15 @@ import pytest
 
 from eightcount.capture.group import track_group
 from eightcount.demo.render import render
+from eightcount.errors import BadInputError
+from eightcount.motion.files import checks
 from eightcount.motion.skeleton import LEFT_RIGHT_SWAP
 from eightcount.vision.appearance import Appearance
 from eightcount.vision.pose import BODY_JOINTS, Pose
 from eightcount.vision.roll_call import roll_call
 from eightcount.vision.room import Sighting
 from tests.capture.test_video_people import BLUE, CAMERA, FPS, GREEN, RED, YELLOW, dancing, placed, standing, times
-from tests.vision.films import QUICK, write_video
+from tests.vision.films import QUICK, quarters, write_video
 
 
 def film(tmp_path, *people):
@@ -88,3 +90,10 @@ def test_an_empty_room_has_nobody(tmp_path):
 def test_a_real_duo_in_black_end_as_themselves_after_their_swap(data):
     left, right = track_group(data / "video" / "group" / "duo.mp4").people
     assert np.nanmean(left.keypoints2d[-5:, :, 0]) > np.nanmean(right.keypoints2d[-5:, :, 0]) + 50
+
+
+@pytest.mark.parametrize("name", ["counted.mp4", "uncounted.mkv"])
+def test_a_video_past_the_limit_of_frames_is_refused(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(checks, "MAX_FRAMES", 3)
+    with pytest.raises(BadInputError, match="limit of 3 frames"):
+        track_group(write_video(tmp_path / name, [quarters(64, 64)] * 4))

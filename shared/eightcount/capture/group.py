@@ -11,6 +11,7 @@ import numpy as np
 from eightcount.arrays import ByteArray, FloatArray
 from eightcount.capture.single_view import motion_from_view
 from eightcount.film import shrunk
+from eightcount.motion.files.checks import check_frame_count
 from eightcount.motion.motion import Motion
 from eightcount.progress import Progress, ignore_progress
 from eightcount.vision.bystanders import dancers_among
@@ -67,6 +68,8 @@ def _watch(path: Path, every_frame: bool, progress: Progress) -> _Watched:
     with open_video(path) as video:
         for frame in video.frames():
             times_s.append(frame.time_s)
+            # WebM states no count.
+            check_frame_count(path, max(video.stream.frames, len(times_s)))
             skipped = frame
             if every_frame or pace.wants(frame.time_s):
                 sightings += crowd.see(frame)
