@@ -1,6 +1,7 @@
 """Each lesson's teacher, ready to be scored against."""
 
 import asyncio
+from weakref import WeakValueDictionary
 
 from async_lru import alru_cache
 
@@ -26,6 +27,8 @@ class References:
         self._runtime = runtime
         self._cached = alru_cache(_KEPT_LESSONS, ttl=KEPT_S)(self._load)
         runtime.exits.push_async_callback(self._cached.cache_close)
+        # One that running takes still hold serves again, or there would be two of every busy lesson.
+        self._in_use = WeakValueDictionary[tuple[str, str, int], Reference]()
 
     async def of(self, studio_id: str, take: Take) -> Reference:
         return await self._cached(studio_id, take.lesson_id, take.lesson_version)
@@ -36,8 +39,10 @@ class References:
 
     async def _load(self, studio_id: str, lesson_id: str, version: int) -> Reference:
         material = await self.material(studio_id, lesson_id, version)
-        motion = await self._runtime.blobs.get(material.motion_key)
-        return await asyncio.to_thread(_reference, motion, material.lesson)
+        if (reference := self._in_use.get(key := (studio_id, lesson_id, version))) is None:
+            motion = await self._runtime.blobs.get(material.motion_key)
+            self._in_use[key] = reference = await asyncio.to_thread(_reference, motion, material.lesson)
+        return reference
 
 
 def _reference(motion: bytes, lesson: Lesson) -> Reference:

@@ -54,7 +54,7 @@ def public_key(seed: str) -> str:
 class _Interest:
     subject: str
     queue: str
-    listener: Listener
+    listener: Listener | None
     subscription: Subscription | None = None
 
     async def attach(self, client: Client) -> None:
@@ -64,7 +64,8 @@ class _Interest:
 
     async def _hear(self, message: Msg) -> None:
         try:
-            await self.listener(message)
+            if self.listener:
+                await self.listener(message)
         except (InvalidError, UnavailableError) as refusal:
             log.debug("Dropped a message on %s: %s", self.subject, refusal)
         except Exception:
@@ -154,6 +155,8 @@ class Link:
             yield
         finally:
             self._interests.remove(interest)
+            # A subscription is a cycle, which would hold all that the listener does until the next full collection.
+            interest.listener = None
             if interest.subscription:
                 with suppress(UnavailableError), self.using_nats():
                     await interest.subscription.unsubscribe()

@@ -1,4 +1,6 @@
 import asyncio
+import gc
+import weakref
 from contextlib import AsyncExitStack, suppress
 
 import pytest
@@ -181,3 +183,17 @@ async def test_a_cancellation_that_nats_swallows_still_ends_the_task():
     task.cancel()
     await asyncio.wait([task])
     assert task.cancelled()
+
+
+async def test_a_listener_is_freed_as_soon_as_it_stops_listening(stack):
+    heard = asyncio.Queue()
+    held = weakref.ref(heard)
+    gc.disable()
+    try:
+        async with stack.link.listening(RIG.health, heard.put):
+            await stack.link.tell(RIG.health, b"well")
+            assert (await heard.get()).data == b"well"
+        del heard
+        assert held() is None
+    finally:
+        gc.enable()
