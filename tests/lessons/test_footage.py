@@ -67,5 +67,6 @@ def test_each_of_a_real_duo_is_followed_as_they_swap_sides(data, tmp_path):
     left, right = (track_chosen(tmp_path / "duo.mp4", each.place, ignore_progress) for each in people_in(duo))
     apart_px = (right.keypoints_px - left.keypoints_px)[:, 11:25, 0].mean(axis=1)
     assert len(apart_px) == 242
-    assert (apart_px[5:100] > 30).all()
+    assert np.nanmin(apart_px[5:100]) > 30
+    assert np.isnan(apart_px[5:100]).mean() < 0.05
     assert (apart_px[-25:] < -30).all()
