@@ -99,5 +99,5 @@ def _poor_views(alignment: Alignment) -> Iterator[str]:
     if alignment.view_gap_deg > MAX_VIEW_GAP_DEG:
         yield (
             f"The two cameras saw the dance from about {alignment.view_gap_deg:.0f}° apart, too far to compare fairly. "
-            "Film from where the teacher was filmed."
+            "Film from where the teacher was filmed, and check that neither video plays upside down or on its side."
         )
