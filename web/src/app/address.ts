@@ -1,6 +1,6 @@
 /** The address's fragment: a page, such as `#/lessons/ID`, or a link with a token, such as `#invite=TOKEN`. */
 
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { signInChanged } from "./api";
 
 export interface Address {
@@ -10,7 +10,8 @@ export interface Address {
 
 export function useAddress(): Address {
   const [address, setAddress] = useState(read);
-  useEffect(() => {
+  // A later effect would miss a change made just after the page has loaded.
+  useLayoutEffect(() => {
     const follow = () => setAddress(read());
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
