@@ -11,6 +11,7 @@ from eightcount.demo import faults
 from eightcount.fitting.correction import DEFAULT_CORRECTION, Takes, terms_of
 from eightcount.fitting.studio import FitResult, StudioFit, fit_studio
 from eightcount.fitting.summary import TakeSummary, summarise
+from eightcount.formats import NewerFormatError
 from eightcount.scoring.learned.scorer import DEFAULT_SCORER
 from eightcount.scoring.review import Criterion
 from eightcount.scoring.take import assess
@@ -151,6 +152,7 @@ def test_a_stored_fit_is_a_few_coefficients_and_reads_back_the_same(students):
     reordered = result.fit.model_copy(update={"corrections": dict(reversed(result.fit.corrections.items()))})
     assert StudioFit.model_validate_json(stored).version == reordered.version == result.fit.version
     assert fit_studio(ratings_of(students, seed=1)).fit.version != result.fit.version
-    for old, new in (('"format":1', '"format":2'), ('"whole":', '"whole":-')):
-        with pytest.raises(ValidationError):
-            StudioFit.model_validate_json(stored.replace(old, new))
+    with pytest.raises(NewerFormatError):
+        StudioFit.model_validate_json(stored.replace('"format":1', '"format":2'))
+    with pytest.raises(ValidationError):
+        StudioFit.model_validate_json(stored.replace('"whole":', '"whole":-'))

@@ -50,7 +50,7 @@ def test_a_dancer_reviews_a_take_hides_the_numbers_and_goes_on_to_practise(demo,
     assert not SCORE.search(page.locator(".progress").aria_snapshot())
     expect(page.locator(".takes-heading")).to_contain_text("weeks")
     page.get_by_role("switch", name="Show numbers").click()
-    expect(page.locator(".score").first).to_have_text(f"{take['overall']:.1f}")
+    expect(page.locator(f"[href$='{take['take_id']}'] .score")).to_have_text(f"{take['overall']:.1f}")
     check_accessible(page)
 
 

@@ -51,7 +51,7 @@ def test_field_rules_are_constraints_in_the_document():
         False,
     )
     assert schemas["SubmitLessonBody"]["properties"]["bpm"] == {"type": "number", "minimum": 40, "maximum": 240}
-    assert schemas["TakeSource"]["enum"] == ["rig", "phone"]
+    assert schemas["TakeSource"]["enum"] == ["rig", "phone", "file", "floor"]
 
 
 def test_an_empty_reply_of_any_route_fits_its_schema():

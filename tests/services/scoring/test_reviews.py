@@ -50,6 +50,7 @@ async def test_a_take_is_reviewed_and_only_a_full_speed_one_is_whole(stack, cast
     request = progress_pb2.TakeRequest(take_id=take.take_id)
     payload = json.loads((await stack.stub(ScoringServiceStub, cast.guardian).GetReplay(request)).payload)
     assert all(finding.pop("plain") for finding in payload["review"]["findings"])
+    assert {finding.pop("move") for finding in payload["review"]["findings"]} == {None}
     assert payload["review"] | {"advice": None} == review
     assert payload["review"]["advice"]["criterion"] == "timing"
     assert payload["replay"]["student"]

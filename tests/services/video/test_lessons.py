@@ -197,7 +197,8 @@ async def test_nothing_is_left_of_a_teacher_who_is_erased_during_tracking(stack,
     await draft.upload(motion=MOTION)
     await draft.submit(bpm=120)
     await eventually(tracking.is_set)
-    await stack.stub(UpkeepServiceStub, cast.service, "studio").Erase(EraseRequest(member_id=cast.teacher.member_id))
+    for service in ("studio", "video"):
+        await stack.stub(UpkeepServiceStub, cast.service, service).Erase(EraseRequest(member_id=cast.teacher.member_id))
     await stack.blobs.delete_folder(member_folder(cast.studio_id, cast.teacher.member_id))
     erased.set()
     await asyncio.wait_for(stack.stop("video"), 60)
