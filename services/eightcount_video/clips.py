@@ -36,7 +36,7 @@ class Clips:
     async def _made(self, work: pb.ClipWork) -> bytes:
         async with AsyncExitStack() as copies:
             video, sound = [
-                await copies.enter_async_context(self._blobs.local_copy(key)) if key else None
+                await copies.enter_async_context(self._blobs.local_copy_if_any(key))
                 for key in (work.video_key, work.sound_key)
             ]
             path = copies.enter_context(self._blobs.scratch_folder()) / "clip.mp4"

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -136,6 +136,10 @@ class Blobs:
                 async for piece in self.pieces(key):
                     await asyncio.to_thread(file.write, piece)
             yield path
+
+    def local_copy_if_any(self, key: str) -> AbstractAsyncContextManager[Path | None]:
+        """None for an empty key, which is how a message says that there is no such file."""
+        return self.local_copy(key) if key else nullcontext()
 
 
 def _sync_blob(root: Path, key: str) -> None:

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -56,11 +55,10 @@ class Couples:
 
     async def get_couple_replay(self, request: RehearsalRequest, caller: Caller) -> Replay:
         rehearsed = await self._load(request.rehearsal_id, caller)
-        async with AsyncExitStack() as copies:
-            # A video's own sound holds the room's voices, and is for staff alone, as its picture is.
-            is_filmed = rehearsed.rehearsal.source == rehearsals_pb2.REHEARSAL_SOURCE_VIDEO
-            key = rehearsed.sound_key if caller.teaches or not is_filmed else ""
-            sound = await copies.enter_async_context(self._blobs.local_copy(key)) if key else None
+        # A video's own sound holds the room's voices, and is for staff alone, as its picture is.
+        is_filmed = rehearsed.rehearsal.source == rehearsals_pb2.REHEARSAL_SOURCE_VIDEO
+        key = rehearsed.sound_key if caller.teaches or not is_filmed else ""
+        async with self._blobs.local_copy_if_any(key) as sound:
             return Replay(payload=await off_the_loop(replay_of, rehearsed, sound))
 
     async def label_couple(self, request: pb.LabelCoupleRequest, caller: Caller) -> pb.CoupleLabel:

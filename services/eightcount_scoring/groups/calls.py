@@ -1,7 +1,7 @@
 """SynchronyService."""
 
 import json
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +32,7 @@ class Synchronies(Fits):
 
     async def get_group_replay(self, request: RehearsalRequest, caller: Caller) -> Replay:
         analysis = await self._analysis(request.rehearsal_id, caller)
-        async with AsyncExitStack() as copies:
-            key = analysis.rehearsed.sound_key
-            sound = await copies.enter_async_context(self.runtime.blobs.local_copy(key)) if key else None
+        async with self.runtime.blobs.local_copy_if_any(analysis.rehearsed.sound_key) as sound:
             return Replay(payload=await off_the_loop(_payload, analysis, sound))
 
     async def get_synchrony_timelines(self, request: pb.TimelinesRequest, caller: Caller) -> pb.SynchronyTimelines:

@@ -57,7 +57,7 @@ class KeyPoses:
     async def _of_lesson(self, material: LessonMaterial) -> pb.KeyPoses:
         dance, key = await self._dances.of_lesson(material), material.sound_key
         async with AsyncExitStack() as files:
-            sound = await files.enter_async_context(self._runtime.blobs.local_copy(key)) if key else None
+            sound = await files.enter_async_context(self._runtime.blobs.local_copy_if_any(key))
             return await off_the_loop(_drawn, dance, sound, count_grid_of(material.lesson.counts))
 
 
