@@ -8,7 +8,7 @@ from threading import Event
 import numpy as np
 
 from eightcount.capture.chosen import Place, people_in, track_chosen
-from eightcount.capture.from_behind import seen_from_front, share_facing_front
+from eightcount.capture.from_behind import seen_from_front, share_facing_front, without_doubtful_turns
 from eightcount.capture.single_view import motion_from_view
 from eightcount.capture.sources import as_saved
 from eightcount.capture.video import track_dancer
@@ -139,4 +139,4 @@ def _facing_the_audience(motion: Motion, clip: Clip) -> Motion:
     """A front video that was given as the back one would come out with left and right exchanged."""
     if clip.viewpoint == pb.VIEWPOINT_BACK and share_facing_front(motion) > _SURELY_FRONT:
         clip.viewpoint = pb.VIEWPOINT_FRONT
-    return seen_from_front(motion) if clip.viewpoint == pb.VIEWPOINT_BACK else motion
+    return seen_from_front(motion) if clip.viewpoint == pb.VIEWPOINT_BACK else without_doubtful_turns(motion)

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks import degraded
 from benchmarks.unfamiliar import swing, tipped
+from eightcount.capture.from_behind import flips, without_doubtful_turns
 from eightcount.capture.single_view import motion_from_view
 from eightcount.capture.video import track_dancer
 from eightcount.coaching.coach import review_played
@@ -89,6 +90,47 @@ def test_a_routine_that_faces_upstage_for_a_while_is_left_as_it_is():
     turning = tipped(NEAR, "y", np.interp(NEAR.times_s, [5, 5.5, 11, 11.5], [0, 180, 180, 360]))
     mirrored = turning.mirrored()
     assert facing_the_audience(turning, mirrored) == (turning, mirrored)
+
+
+def turning_away(motion, start_s, end_s):
+    return tipped(
+        motion, "y", np.interp(motion.times_s, [start_s, start_s + 0.4, end_s - 0.4, end_s], [0, 180, 180, 0])
+    )
+
+
+def misread(motion, *spans_s):
+    """As the network gives a back that it takes for a front, or a front for a back."""
+    for start_s, end_s in spans_s:
+        motion = spliced(motion, faults.placed(motion.mirrored(), turn_deg=180), start_s, end_s)
+    return motion
+
+
+@pytest.mark.parametrize("who", [0, 1], ids=["teacher", "student"])
+def test_a_back_that_is_taken_for_a_front_in_a_turn_is_not_scored(who):
+    both = [turning_away(NEAR, 4, 9)] * 2
+    both[who] = misread(both[who], (5, 6.5), (7, 8))
+    assert review_of(both[1], both[0]).findings
+    teacher, student = facing_the_audience(*both)
+    review = review_of(student, teacher)
+    assert (review.overall, review.findings) == (10, ())
+    assert any("were not scored" in note for note in review.notes)
+    assert (teacher, student)[who].seen.any(axis=1).mean() == pytest.approx(1 - 2.5 / NEAR.duration_s, abs=0.01)
+
+
+def test_a_long_front_between_two_glimpses_of_a_back_is_kept():
+    sideways = tipped(NEAR, "y", np.interp(NEAR.times_s, [2, 2.5, 3, 10, 10.5, 11], [0, 90, 0, 0, 90, 0]))
+    for spans_s in ([(2.5, 2.9)], [(2.5, 2.9), (10.1, 10.5)]):
+        seen = misread(sideways, *spans_s)
+        assert flips(seen)
+        assert without_doubtful_turns(seen).between(3, 10).seen.all()
+
+
+def test_a_filmed_turn_away_is_no_fault(tmp_path):
+    truth = turning_away(TEACHER.between(2, 10), 5, 7.4)
+    write_film(tmp_path / "take.mp4", render(camera_facing_dancer(-10), [(truth.joints_m, LOOKS[1])]), round(truth.fps))
+    seen = motion_from_view(track_dancer(tmp_path / "take.mp4"))
+    assert len(flips(seen)) > 2
+    assert score_take(*facing_the_audience(replace(truth, times_s=seen.times_s), seen), offset_s=0).findings == ()
 
 
 def test_the_head_does_not_excuse_a_slow_lurch():

@@ -1,17 +1,21 @@
-"""A dancer who was filmed from behind, as the audience would have seen them."""
+"""A dancer with their back to one camera, throughout or in a turn. The pose network often takes it for a front."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
+from eightcount.motion.resample import MAX_GAP_S
 from eightcount.motion.skeleton import Joint
 from eightcount.vectors import unit
 
 _SQUARE_ON = 0.6
 # No real turn takes less from facing one way to facing the other.
 _MIN_TURN_S = 0.11
+# How far a flip casts doubt on a front.
+_DOUBT_S = 2.0
 
 
 def facing(motion: Motion) -> FloatArray:
@@ -27,9 +31,9 @@ def share_facing_front(motion: Motion) -> float:
 
 
 def seen_from_front(motion: Motion) -> Motion:
-    """Turned half round. The pose network often takes a back for a front, with left and right exchanged.
+    """Turned half round. A back that is taken for a front has left and right exchanged.
 
-    It falls into that and out of it with a jump or after a gap, whereas a real turn passes through profile.
+    The network falls into that and out of it with a jump or after a gap, whereas a real turn passes through profile.
     """
     joints_m, confidence = motion.joints_m * (-1, 1, -1), motion.confidence.copy()
     # Exchanging the sides and reversing depth, and then the half turn, come to a mirror image.
@@ -38,6 +42,27 @@ def seen_from_front(motion: Motion) -> Motion:
         if np.nansum(towards[run]) > 0:
             joints_m[run], confidence[run] = mended.joints_m[run], mended.confidence[run]
     return replace(motion, joints_m=joints_m, confidence=confidence)
+
+
+def without_doubtful_turns(motion: Motion) -> Motion:
+    """A brief front that begins or ends with a flip becomes unseen.
+
+    Most are backs. Some are not, since near profile the network also errs the other way, so none is turned round.
+    """
+    if not motion.single_view or not (flipped := flips(motion)):
+        return motion
+    towards, times_s = facing(motion), motion.times_s
+    seen, doubtful = np.flatnonzero(np.isfinite(towards)), np.zeros(len(towards), bool)
+    square_on = np.flatnonzero(np.abs(towards) > _SQUARE_ON)
+    reversals = square_on[1:][np.diff(towards[square_on] > 0)]
+    returns = seen[1:][np.diff(times_s[seen]) > MAX_GAP_S]
+    at_flip = set(reversals[np.searchsorted(reversals, flipped)].tolist())
+    for start, stop in pairwise(sorted({0, *reversals.tolist(), *returns.tolist(), len(towards)})):
+        reach_s = _DOUBT_S * ((start in at_flip) + (stop in at_flip))
+        if times_s[stop - 1] - times_s[start] < reach_s and np.nansum(towards[start:stop]) > 0:
+            doubtful[start:stop] = True
+    joints_m = np.where(doubtful[:, None, None], np.nan, motion.joints_m)
+    return replace(motion, joints_m=joints_m, confidence=motion.confidence * ~doubtful[:, None])
 
 
 def flips(motion: Motion) -> list[int]:

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from eightcount.arrays import ByteArray, FloatArray
+from eightcount.capture.from_behind import without_doubtful_turns
 from eightcount.capture.single_view import motion_from_view
 from eightcount.film import shrunk
 from eightcount.motion.files.checks import check_frame_count
@@ -91,7 +92,7 @@ def _group_of(path: Path, watched: _Watched) -> FilmedGroup:
         best = max(trail, key=lambda each: clearest[time_s(each)][index])
         people.append(
             Person(
-                motion_from_view(track),
+                without_doubtful_turns(motion_from_view(track)),
                 np.dstack([track.keypoints_px, track.confidence]),
                 boxes[0] if boxes else None,
                 _portrait(path, best),
