@@ -38,9 +38,19 @@ class Database:
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncSession]:
+        """All its queries see one moment, so that a take's scores and its review, say, belong together."""
+        async with self.connected(isolation_level=None if self.is_sqlite else "REPEATABLE READ") as session:
+            if self.is_sqlite:
+                await sqlite.begin_reading(session)
+            yield session
+
+    @asynccontextmanager
+    async def connected(self, isolation_level: str | None = None) -> AsyncIterator[AsyncSession]:
+        """On SQLite, no transaction has begun."""
+        options = {"isolation_level": isolation_level} if isolation_level else None
         async with _closing(AsyncSession(self.engine, expire_on_commit=False)) as session:
             try:
-                await session.connection()
+                await session.connection(execution_options=options)
             except Exception as error:
                 REACHABLE.labels("database").set(0)
                 raise UnavailableError(_DOWN) from error
@@ -55,7 +65,7 @@ class Database:
     @asynccontextmanager
     async def locking(self, studio_id: str) -> AsyncIterator[AsyncSession]:
         """A transaction. Those of one studio run one at a time across all replicas, so keep it short: no calls."""
-        async with self._one_writer, self.reading() as session:
+        async with self._one_writer, self.connected() as session:
             lock = func.pg_advisory_xact_lock(zlib.crc32(f"{self.service} {studio_id}".encode()))
             await session.execute(text("BEGIN IMMEDIATE") if self.is_sqlite else select(lock))
             yield session
@@ -84,7 +94,7 @@ class Database:
     async def wipe_log(self) -> None:
         """SQLite's write-ahead log holds deleted rows until it is emptied."""
         if self.is_sqlite:
-            async with self._one_writer, self.reading() as session:
+            async with self._one_writer, self.connected() as session:
                 if await session.scalar(text("PRAGMA wal_checkpoint(TRUNCATE)")):
                     raise UnavailableError("The database is busy. Try again in a moment.")
 

@@ -7,10 +7,11 @@ a busy machine a transaction's trips add up to a queue for the one writer.
 import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import aiosqlite
 from aiosqlite.context import contextmanager
+from sqlalchemy.ext.asyncio import AsyncSession
 
 _ROWS_AHEAD = 256
 
@@ -28,6 +29,12 @@ class Connection(aiosqlite.Connection):
     async def rollback(self) -> None:
         if self.in_transaction:
             await super().rollback()
+
+
+async def begin_reading(session: AsyncSession) -> None:
+    """With no trip at all, since it takes no lock and reads nothing yet."""
+    pooled = await (await session.connection()).get_raw_connection()
+    cast(Connection, pooled.driver_connection)._conn.execute("BEGIN")
 
 
 class _Cursor(aiosqlite.Cursor):

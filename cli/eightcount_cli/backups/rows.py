@@ -42,12 +42,12 @@ async def transaction(databases: dict[str, Database], *, writing: bool) -> Async
     """On Postgres, one for all services. On SQLite, one for each file, all begun before anything is read."""
     async with AsyncExitStack() as exits:
         if databases["studio"].is_sqlite:
-            sessions = {name: await exits.enter_async_context(each.reading()) for name, each in databases.items()}
+            sessions = {name: await exits.enter_async_context(each.connected()) for name, each in databases.items()}
             for session in sessions.values():
                 await session.execute(sql.text("BEGIN IMMEDIATE" if writing else "BEGIN"))
                 await session.execute(sql.text("SELECT count(*) FROM sqlite_master"))
         else:
-            session = await exits.enter_async_context(databases["studio"].reading())
+            session = await exits.enter_async_context(databases["studio"].connected())
             if not writing:
                 await session.execute(sql.text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"))
             await session.execute(sql.text("SET LOCAL idle_in_transaction_session_timeout = 0"))

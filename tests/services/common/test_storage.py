@@ -42,6 +42,21 @@ async def test_a_studios_transactions_run_one_at_a_time(either_stack):
     assert sorted(await asyncio.gather(*(add_the_next() for _ in range(10)))) == list(range(10))
 
 
+async def test_a_reading_sees_one_moment_and_the_next_transaction_the_latest(either_stack):
+    await either_stack.start("video")
+    database = either_stack.runtimes["video"].database
+    count = select(func.count()).select_from(database.erased)
+    for before in range(3):
+        async with database.reading() as reading:
+            assert await reading.scalar(count) == before
+            async with database.locking(new_id()) as writing:
+                await writing.execute(insert(database.erased).values(digest=str(before)))
+            assert await reading.scalar(count) == before
+    if not database.is_sqlite:
+        async with database.locking(new_id()) as writing:
+            assert await writing.scalar(text("SHOW transaction_isolation")) == "read committed"
+
+
 async def test_postgres_going_down_is_an_outage_that_ends(tmp_path, postgres):
     async with Stack(tmp_path, database_url=postgres.new_database()) as stack:
         await stack.start("video")
