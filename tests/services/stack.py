@@ -93,6 +93,12 @@ async def eventually(check, within_s=60):
         await asyncio.sleep(0.05)
 
 
+async def flushed(link):
+    """Until NATS has all that the link has sent. nats-py's first ping overtakes what is still waiting to go."""
+    for _ in range(2):
+        await link.client.flush()
+
+
 def files_holding(folder, *needles):
     """Files and folders with one of these in their name or their bytes."""
     needles = [needle.encode() if isinstance(needle, str) else needle for needle in needles]

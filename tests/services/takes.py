@@ -10,7 +10,7 @@ from eightcount.timing.timeline import Mark, Timeline
 from eightcount_api.conversions import to_timeline
 from eightcount_api.v1 import bus_pb2, progress_pb2
 from eightcount_api.v1.progress_pb2_grpc import TakeServiceStub, TakeWorkServiceStub
-from tests.services.stack import eventually
+from tests.services.stack import eventually, flushed
 
 
 async def import_take(stack, cast, lesson, motion=None, *, dancer=None, days_ago=1.0, speed=1.0):
@@ -48,5 +48,5 @@ async def obeying(rig, link):
         await message.respond(bus_pb2.RigReply(calibration_version=1).SerializeToString())
 
     async with link.listening(rig.command, obey):
-        await link.client.flush()
+        await flushed(link)
         yield commands

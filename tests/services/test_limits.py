@@ -19,7 +19,7 @@ from eightcount_service.identity import Caller
 from eightcount_service.rpc import IDENTITY_HEADER
 from tests.services.cast import new_lesson
 from tests.services.gateway.world import COUNT_S, new_world, next_of
-from tests.services.stack import eventually
+from tests.services.stack import eventually, flushed
 
 FLOOD = 1000
 NONSENSE = [
@@ -89,7 +89,7 @@ async def test_no_bytes_in_a_subject_or_a_header_stop_a_service_from_reading(sta
     assert (await jetstream.stream_info(streams.SPOOL)).state.last_seq == len(endings) + len(headers) + 1
     await eventually(lambda: is_empty(stack))
     async with link.listening(rig.command, answer_oddly):
-        await link.client.flush()
+        await flushed(link)
         assert [await stack.link.ask(rig.command, header, timeout_s=30) for header in headers[:2]] == [b"", b""]
     assert connection.is_connected
     assert not errors_in(caplog)

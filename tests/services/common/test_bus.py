@@ -16,7 +16,7 @@ from eightcount_service import consumer, streams
 from eightcount_service.consumer import Job
 from eightcount_service.runtime import Runtime
 from tests.services.cast import OPERATOR
-from tests.services.stack import eventually, files_holding
+from tests.services.stack import eventually, files_holding, flushed
 
 STUDIO, TAKE = new_id(), new_id()
 RIG = RigSubjects(STUDIO, new_id())
@@ -139,7 +139,7 @@ async def test_a_rig_and_a_service_reach_each_other(stack):
         stack.link.listening(EVERY_RIG.clock, echo),
         stack.link.listening(EVERY_RIG.health, hear),
     ):
-        await asyncio.gather(rig.client.flush(), stack.link.client.flush())
+        await asyncio.gather(flushed(rig), flushed(stack.link))
         assert (await stack.link.ask(RIG.command, b"1"), await rig.ask(RIG.clock, b"2")) == (b"1", b"2")
         await stack.link.tell(RIG.head, b"")
         await rig.tell(RIG.health, b"")

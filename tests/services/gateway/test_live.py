@@ -15,7 +15,7 @@ from eightcount_gateway.routes import MAX_JSON_BYTES
 from tests.services.cast import set_consent
 from tests.services.gateway.world import JOINTS, exchange, new_world, next_of
 from tests.services.screen import HEADER, RefusedError
-from tests.services.stack import eventually
+from tests.services.stack import eventually, flushed
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -52,10 +52,10 @@ async def test_a_rig_that_keeps_asking_the_time_is_limited_and_no_other(world):
     async with greedy.link.listening(inbox := f"{greedy.subjects.inbox}.clock", answers.put):
         for _ in range(5 * rig_clock.READINGS_AT_ONCE):
             await greedy.link.client.publish(greedy.subjects.clock, reply=inbox)
-        await greedy.link.client.flush()
+        await flushed(greedy.link)
         assert await other.link.ask(other.subjects.clock, timeout_s=30)
         await eventually(lambda: answers.qsize() >= rig_clock.READINGS_AT_ONCE - 1)
-        await greedy.link.client.flush()
+        await flushed(greedy.link)
     assert answers.qsize() < 3 * rig_clock.READINGS_AT_ONCE
 
 

@@ -16,6 +16,7 @@ from eightcount_api.ids import new_id
 from eightcount_api.v1.bus_pb2 import Pose, RigCommand, RigReply
 from tests.services.cast import new_rig, new_studio, sign_in
 from tests.services.screen import Screen, open_socket, rest_client
+from tests.services.stack import flushed
 
 JOINTS = np.arange(33 * 4, dtype="<f4").tobytes()
 COUNT_S = 60 / count_grid().bpm
@@ -42,7 +43,7 @@ class World:
     async def rig(self):
         rig = Rig(*await new_rig(self.stack, self.cast))
         await self._exits.enter_async_context(rig.link.listening(rig.subjects.command, rig.obey))
-        await rig.link.client.flush()
+        await flushed(rig.link)
         return rig
 
 

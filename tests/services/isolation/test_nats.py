@@ -18,7 +18,7 @@ from eightcount_service import streams
 from eightcount_service.nats_accounts import UPDATE_CLAIMS, NatsAccounts
 from tests.edge.desk import Desk
 from tests.services.cast import new_rig, new_studio
-from tests.services.stack import eventually
+from tests.services.stack import eventually, flushed
 from tests.services.studio import people
 from tests.services.takes import obeying
 
@@ -69,7 +69,7 @@ async def eavesdrop(link, subject=">"):
         heard.append((message.subject, message.data))
 
     await link.client.subscribe(subject, cb=hear)
-    await link.client.flush()
+    await flushed(link)
     return heard
 
 
@@ -104,10 +104,10 @@ async def test_a_rig_can_neither_publish_to_nor_hear_a_subject_that_is_not_its_o
         for link in (*everywhere[:2], *(link for _, link in victims)):
             await link.tell(subject, b"private")
     for link in (*everywhere, *(link for _, link in victims)):
-        await link.client.flush()
+        await flushed(link)
     await stack.link.tell(own.head, b"its own")
     await eventually(lambda: heard[0])
-    await intruder.client.flush()
+    await flushed(intruder)
     assert [message for each in heard for message in each] == [(own.head, b"its own")]
     assert {subject for subject, data in heard_anywhere[1] if data == b"private"} == set(others)
 

@@ -25,7 +25,7 @@ from eightcount_service import streams
 from eightcount_service.blobs import studio_folder
 from eightcount_service.tables import now
 from tests.services.cast import new_lesson, new_rig, new_studio, set_consent
-from tests.services.stack import eventually
+from tests.services.stack import eventually, flushed
 from tests.timing.studio import danced
 
 CLOCK_ID = "c" * 32
@@ -43,11 +43,11 @@ class PlayedRig:
     async def switch_on(self):
         self.listening = self.link.listening(self.subjects.command, self._obey)
         await self.listening.__aenter__()
-        await self.link.client.flush()
+        await flushed(self.link)
 
     async def switch_off(self):
         await self.listening.__aexit__(None, None, None)
-        await self.link.client.flush()
+        await flushed(self.link)
 
     def told(self, kind):
         """The takes that it was told to `record`, `stop` or `forget`."""

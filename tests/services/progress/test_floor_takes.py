@@ -23,7 +23,7 @@ from eightcount_progress import deadlines
 from eightcount_progress.assembly import MAX_TRACKS, assemble_floor
 from eightcount_progress.tables.takes import FloorChunkRow, ForgettingRow, TakeRow
 from tests.services.progress.scene import a_few_sweeps, chunks_of, dance, named, played
-from tests.services.stack import eventually, files_holding
+from tests.services.stack import eventually, files_holding, flushed
 
 
 def floor_chunks(people):
@@ -169,7 +169,7 @@ async def test_a_start_whose_caller_gives_up_or_never_hears_leaves_no_take(scene
         heard.set()
 
     async with scene.rig.link.listening(scene.rig.subjects.command, keep_silent):
-        await scene.rig.link.client.flush()
+        await flushed(scene.rig.link)
         starting = asyncio.create_task(scene.start())
         await heard.wait()
         starting.cancel()

@@ -21,7 +21,7 @@ from eightcount_progress.store import MAX_OPEN_TAKES
 from eightcount_progress.tables.takes import ChunkRow, TakeRow
 from tests.services.cast import set_consent
 from tests.services.progress.scene import a_few_sweeps, chunks_of, dance, named, played
-from tests.services.stack import eventually
+from tests.services.stack import eventually, flushed
 
 
 async def test_a_take_goes_from_its_start_to_a_download_that_scores_the_same(either_scene):
@@ -87,7 +87,7 @@ async def test_marks_are_merged_and_published_and_only_the_dancer_reports_them(s
         heard.append(timeline_of(common_pb2.Timeline.FromString(message.data)))
 
     async with scene.stack.link.listening(subjects.timeline(scene.cast.studio_id, take.take_id), hear):
-        await scene.stack.link.client.flush()
+        await flushed(scene.stack.link)
         for some in (marks[2:], marks[:1], marks[:2]):
             await scene.report(take, Timeline(some))
         await scene.start()

@@ -12,7 +12,7 @@ from eightcount_service.nats_accounts import UPDATE_CLAIMS, NatsAccounts
 from eightcount_studio.rigs import revocations, revoke_all
 from tests.servers import NatsServer
 from tests.services.cast import new_rig, new_studio
-from tests.services.stack import eventually, files_holding
+from tests.services.stack import eventually, files_holding, flushed
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ async def test_a_revoked_rig_is_dropped_and_stays_out_while_others_stay(stack, c
     assert other_link.client is others_connection
     for asker, answerer, subject in ((other_link, stack.link, other.clock), (stack.link, other_link, other.command)):
         async with answerer.listening(subject, lambda message: message.respond(b"here")):
-            await answerer.client.flush()
+            await flushed(answerer)
             assert await asker.ask(subject) == b"here"
 
     await stack.stop("studio")

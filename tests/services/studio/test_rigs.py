@@ -18,7 +18,7 @@ from eightcount_studio import rigs as rigs_part
 from eightcount_studio.rigs import servicer
 from eightcount_studio.rigs.pairing import check_public_key
 from tests.services.cast import new_rig, new_studio
-from tests.services.stack import eventually, files_holding
+from tests.services.stack import eventually, files_holding, flushed
 
 
 @pytest.fixture
@@ -144,7 +144,7 @@ async def test_a_teacher_sees_a_camera_and_its_picture_is_not_kept(stack, cast):
     with pytest.raises(NotNowError, match="offline"):
         await preview("left")
     async with link.listening(rig.command, answer):
-        await link.client.flush()
+        await flushed(link)
         assert (await preview("left")).jpeg == jpeg
         with pytest.raises(NotNowError, match="No such camera"):
             await preview("right")
