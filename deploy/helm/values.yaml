@@ -140,6 +140,8 @@ networkPolicy:
   monitoringNamespace: monitoring
   # Who may reach NATS. Rigs are in studios, at any address.
   rigNetworks: [0.0.0.0/0]
+  # Name servers that are no pod in kube-system. A cache on each node has a link-local address. Only port 53 is opened.
+  dnsNetworks: [169.254.0.0/16]
   # Egress rules for what the services need outside: Postgres, S3, mail, a NATS of your own, a trace collector.
   egress: []
 

@@ -140,6 +140,12 @@ def test_the_network_policies_allow_only_the_paths_that_are_used():
     }
 
 
+def test_a_name_server_on_the_node_is_reached_on_its_port_alone():
+    [rule] = by_name(render(), "NetworkPolicy")["dns-and-metrics"]["spec"]["egress"]
+    assert {"ipBlock": {"cidr": "169.254.0.0/16"}} in rule["to"]
+    assert {each["port"] for each in rule["ports"]} == {53}
+
+
 def test_rigs_keep_their_own_addresses_where_the_policy_goes_by_them():
     options = (), ("--set", "networkPolicy.rigNetworks={203.0.113.0/24}")
     services = [by_name(render(*each), "Service")["nats"]["spec"] for each in options]

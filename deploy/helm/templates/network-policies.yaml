@@ -45,7 +45,11 @@ spec:
   podSelector: {matchLabels: {{ toJson $release }}}
   policyTypes: [Ingress, Egress]
   egress:
-    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}}]
+    - to:
+        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+        {{- range .Values.networkPolicy.dnsNetworks }}
+        - ipBlock: {cidr: {{ quote . }}}
+        {{- end }}
       ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
   ingress:
     - from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: {{ quote .Values.networkPolicy.monitoringNamespace }}}}}]
