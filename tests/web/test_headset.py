@@ -110,7 +110,7 @@ def test_two_headsets_go_from_practice_to_their_own_reviews_and_loops_by_control
 def test_the_room_stays_aligned_through_recentring_twice_and_leaving_and_coming_back(wearing):
     wearer = wearing("student", "headset")
     wearer.enter(1.0, -2.0, 0.5)
-    wearer.press(RIG, LESSON)
+    wearer.press(RIG, LESSON, by="tap")
     assert wearer.is_aligned()
 
     for tells_where, yaw in ((True, 2.5), (False, -1.0), (True, 0.3)):
@@ -136,6 +136,8 @@ def test_the_room_stays_aligned_through_recentring_twice_and_leaving_and_coming_
 
     wearer.do("Object.assign(wearer, { followsBody: false, head: { ...wearer.head, z: 4 } }), 0")
     wearer.reads("Step back inside the blue line")
+    # A figure's bounds are those of its rest pose, so culling by them would make a dancer who travels vanish.
+    assert set(wearer.do("wearer.shown(each => each.isSkinnedMesh).map(each => each.frustumCulled)")) == {False}
 
 
 def test_a_walk_behind_the_guide_finds_the_cameras_which_are_then_moved_undone_and_saved(demo, wearing, tmp_path):

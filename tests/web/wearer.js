@@ -132,6 +132,16 @@
       await wearer.squeeze(0);
     },
 
+    /** With a source that is there only while it is pressed, as a pinch is where the eyes do the pointing. */
+    async tap(label) {
+      await wearer.aim(buttonAt(label));
+      input().connected = false;
+      await wearer.wait();
+      input().connected = true;
+      await wearer.squeeze(1);
+      await wearer.squeeze(0);
+    },
+
     /** With the ray at the ceiling, so that only the fingertip can press. */
     async poke(label) {
       const places = [0.05, -0.01, 0.2].map((ahead_m) => space().worldToLocal(buttonAt(label, ahead_m)));

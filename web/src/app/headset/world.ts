@@ -89,10 +89,9 @@ export class World implements Surroundings {
 
   async enter(session: XRSession): Promise<void> {
     [this.session, this.newOrigin] = [session, "entered"];
-    this.scenery.canSeeThrough = session.environmentBlendMode !== "opaque";
-    session.addEventListener("selectstart", (event) =>
-      this.pointers.get(event.inputSource)?.press(event.timeStamp / 1000),
-    );
+    this.scenery.canSeeThrough = (session.environmentBlendMode ?? "opaque") !== "opaque";
+    // A tap, or a pinch where the eyes point, is a source of its own that begins with its press.
+    session.addEventListener("selectstart", (event) => this.pointerOf(event.inputSource).press(event.timeStamp / 1000));
     session.addEventListener("selectend", (event) => this.pointers.get(event.inputSource)?.release());
     session.addEventListener("visibilitychange", () => session.visibilityState !== "visible" && this.screen.pause?.());
     // The edges are where the teacher often is.
@@ -171,15 +170,17 @@ export class World implements Surroundings {
   private point(frame: XRFrame, space: XRReferenceSpace): void {
     const sources = [...frame.session.inputSources];
     this.dropPointers(sources);
-    for (const source of sources) {
-      const pointer = this.pointers.get(source) ?? new Pointer(source, this);
-      if (!pointer.parent) this.space.add(pointer);
-      this.pointers.set(source, pointer);
-      pointer.update(frame, space, this.dock.visible);
-    }
+    for (const source of sources) this.pointerOf(source).update(frame, space, this.dock.visible);
     const hits = [...this.pointers.values()].flatMap((pointer) => pointer.hit ?? []);
     for (const panel of this.panels) panel.light(hits.find((hit) => hit.panel === panel)?.button ?? -1);
     if (hits.length) this.used_s = this.time_s;
+  }
+
+  private pointerOf(source: XRInputSource): Pointer {
+    const pointer = this.pointers.get(source) ?? new Pointer(source, this);
+    if (!pointer.parent) this.space.add(pointer);
+    this.pointers.set(source, pointer);
+    return pointer;
   }
 
   private dropPointers(kept: XRInputSource[]): void {
