@@ -59,7 +59,12 @@ def test_the_sum_stays_the_score_unless_the_fit_has_learnt_something_more(given)
 
 def test_a_damaged_or_newer_fit_is_refused():
     stored = fit_to_ratings(ratings(by_the_arms)).to_json()
-    for damaged in ([], {**stored, "weights": [1]}, {**stored, "intercept": "nan"}, {**stored, "version": "0"}):
+    for damaged in (
+        [],
+        {**stored, "weights": [1]},
+        *({**stored, "intercept": each} for each in ("nan", 1e300)),
+        {**stored, "version": "0"},
+    ):
         with pytest.raises(BadInputError):
             Fit.from_json(damaged)
     with pytest.raises(NewerFormatError):

@@ -22,6 +22,7 @@ _FOLDS = 5
 # Differences run from 0 to about 0.6, so this is a gentle curve, which a few dozen ratings can bear.
 _GAMMA = 1.0
 _TUBE = 0.05
+_ABSURD = 1e6
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,7 @@ class Fit:
             weights = np.array(stored["weights"], float).reshape(-1)
             support = np.array(stored["support"], float).reshape(len(weights), len(LIMBS))
             errors = [None if stored[key] is None else float(stored[key]) for key in ("fit_error", "sum_error")]
-            if not np.isfinite([*weights, *support.ravel(), intercept := float(stored["intercept"])]).all():
+            if not (np.abs([*weights, *support.ravel(), intercept := float(stored["intercept"])]) < _ABSURD).all():
                 raise ValueError
             counted = int(stored["ratings"]), int(stored["rehearsals"])
             vectors = tuple(tuple(each) for each in support.tolist())
