@@ -2,18 +2,24 @@ import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import numpy as np
 import pytest
 from google.protobuf.empty_pb2 import Empty
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from prometheus_client import REGISTRY
+from tritonclient.grpc.service_pb2 import ModelInferResponse
+from tritonclient.grpc.service_pb2_grpc import GRPCInferenceServiceServicer, add_GRPCInferenceServiceServicer_to_server
 
 from eightcount.demo import faults
 from eightcount.demo.routine import teacher_motion
 from eightcount.scoring.learned.networks import ENCODER, MODELS, OnnxNetworks
+from eightcount.scoring.learned.segments import SEGMENT_SHAPE
+from eightcount_api.errors import UnavailableError
 from eightcount_api.v1.privacy_pb2_grpc import PrivacyServiceStub
 from eightcount_api.v1.progress_pb2 import TAKE_STATE_RECORDED
+from eightcount_scoring.triton import client
 from eightcount_scoring.triton.client import TritonNetworks
 from eightcount_scoring.triton.repository import MAX_BATCH
 from eightcount_service import consumer
@@ -76,3 +82,34 @@ async def test_requests_are_batched_together_or_split_and_each_gets_its_own_answ
     in_process = OnnxNetworks()
     for request, answer in zip(requests, answers, strict=True):
         np.testing.assert_allclose(answer["embeddings"], in_process.run(ENCODER, request)["embeddings"], atol=1e-3)
+
+
+async def test_a_slow_server_gets_few_calls_at_once_on_one_connection_and_each_has_a_deadline(monkeypatch):
+    callers, under_way = set(), [0]
+
+    class Slow(GRPCInferenceServiceServicer):
+        async def ModelInfer(self, request, context):  # noqa: N802
+            callers.add(context.peer())
+            under_way.append(under_way[-1] + 1)
+            try:
+                await asyncio.sleep(pause_s)
+            finally:
+                under_way.append(under_way[-1] - 1)
+            reply = ModelInferResponse(raw_output_contents=[bytes(4 * size)])
+            reply.outputs.add(name="embeddings", datatype="FP32", shape=(1, size))
+            return reply
+
+    [size], request = MODELS[ENCODER].outputs["embeddings"], {"segments": np.zeros((1, *SEGMENT_SHAPE), "f4")}
+    server, loop, pause_s = grpc.aio.server(), asyncio.get_running_loop(), 0.01
+    add_GRPCInferenceServiceServicer_to_server(Slow(), server)
+    networks = TritonNetworks(f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}")
+    await server.start()
+    with ThreadPoolExecutor(32) as threads:
+        await asyncio.gather(*(loop.run_in_executor(threads, networks.run, ENCODER, request) for _ in range(2000)))
+        assert (len(callers), 1 < max(under_way) <= 8) == (1, True)
+        pause_s = 60
+        monkeypatch.setattr(client, "_DEADLINE_S", 0.2)
+        with pytest.raises(UnavailableError):
+            await loop.run_in_executor(threads, networks.run, ENCODER, request)
+    await networks.close()
+    await server.stop(0)
