@@ -16,7 +16,7 @@ _PARTS = 6
 async def memory_until(system: System, end_s: float) -> list[Counter[str]]:
     samples = []
     while time.time() < end_s:
-        samples.append(await asyncio.to_thread(system.memory_mb, "rss"))
+        samples.append(await asyncio.to_thread(system.allocated_mb))
         await asyncio.sleep(_EVERY_S)
     return samples
 
@@ -25,7 +25,7 @@ def show_growth(verdict: Verdict, samples: list[Counter[str]]) -> None:
     """The first sixth is left to caches and allocators to fill."""
     size = len(samples) // _PARTS
     means = [_mean(samples[part * size : (part + 1) * size]) for part in range(_PARTS)]
-    print("\nMean RSS in MB, in each sixth of the run")
+    print("\nMean allocated MB, in each sixth of the run")
     for mean in means:
         print(f"  {mean.total():.0f}: {listed(mean, '.0f')}")
     growth = means[-1].total() / means[1].total() - 1

@@ -48,12 +48,16 @@ class System:
 
     def peak_memory_mb(self) -> Counter[str]:
         """The most RSS that each has had. Postgres's processes each count what they share."""
-        return self._by_name(_peak_mb)
+        return self._by_name(lambda each: _status_mb(each, "VmHWM"))
 
     def memory_mb(self, kind: str) -> Counter[str]:
         """RSS counts a shared library in every process that uses it. PSS shares it out, and needs Linux."""
         read = psutil.Process.memory_info if kind == "rss" else psutil.Process.memory_full_info
         return self._by_name(lambda each: getattr(read(each), kind) / 1e6)
+
+    def allocated_mb(self) -> Counter[str]:
+        """RSS without the pages of files, which the kernel takes back when they are idle, hiding growth."""
+        return self._by_name(lambda each: _status_mb(each, "RssAnon|VmSwap"))
 
     def _by_name(self, amount: Callable[[psutil.Process], float]) -> Counter[str]:
         amounts = Counter({"up": amount(self.process)})
@@ -91,10 +95,10 @@ def _is_ready(client: httpx.Client, url: str) -> bool:
     return False
 
 
-def _peak_mb(process: psutil.Process) -> float:
+def _status_mb(process: psutil.Process, fields: str) -> float:
     with suppress(FileNotFoundError):
         status = Path(f"/proc/{process.pid}/status").read_text()
-        return sum(map(int, re.findall(r"VmHWM:\s+(\d+) kB", status))) * 1024 / 1e6
+        return sum(map(int, re.findall(rf"(?:{fields}):\s+(\d+) kB", status))) * 1024 / 1e6
     return 0
 
 
