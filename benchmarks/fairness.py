@@ -14,6 +14,7 @@ import numpy as np
 
 from benchmarks import DATA, degraded
 from benchmarks.scoring import read_clips
+from benchmarks.unfamiliar import tipped
 from eightcount.capture.single_view import motion_from_view
 from eightcount.capture.video import track_dancer
 from eightcount.coaching.viewpoint import facing_the_audience
@@ -104,6 +105,23 @@ def print_rendered():
         print_row(name, [teacher] * len(rooms), tracks, errors)
 
 
+def turning_away(motion, start_s, end_s):
+    moments_s = [start_s, start_s + 0.4, end_s - 0.4, end_s]
+    return tipped(motion, "y", np.interp(motion.times_s, moments_s, [0, 180, 180, 0]))
+
+
+def print_turns():
+    """Each is scored against the motion that it was rendered from."""
+    faulted = []
+    for number, (away_s, look) in enumerate(product((1.5, 2.2, 3), LOOKS[:4])):
+        truth = turning_away(routine_at(6 + np.arange(240) / 30), 8, 8 + away_s)
+        seen = motion_from_view(tracked(render(camera_facing_dancer(3 * number - 17), [(truth.joints_m, look)])))
+        pair = replace(truth, times_s=seen.times_s), seen
+        faulted.append([bool(score_take(*it, offset_s=0).findings) for it in (facing_the_audience(*pair), pair)])
+    guarded, unguarded = np.sum(faulted, axis=0)
+    print(f"Of {len(faulted)} turns away, {guarded} get a false finding; {unguarded} with doubtful frames kept")
+
+
 def rebuilt(motion, trunk, arms, legs):
     """The same angles on a body of other proportions."""
     joints_m = trunk * motion.joints_m
@@ -130,5 +148,6 @@ def print_skeletons():
 if __name__ == "__main__":
     print_real()
     print_rendered()
+    print_turns()
     print_skeletons()
     print(f"{time.process_time():.0f} CPU-seconds")

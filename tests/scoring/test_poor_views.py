@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks import degraded
+from benchmarks.fairness import turning_away
 from benchmarks.unfamiliar import swing, tipped
 from eightcount.capture.from_behind import flips, without_doubtful_turns
 from eightcount.capture.single_view import motion_from_view
@@ -92,12 +93,6 @@ def test_a_routine_that_faces_upstage_for_a_while_is_left_as_it_is():
     assert facing_the_audience(turning, mirrored) == (turning, mirrored)
 
 
-def turning_away(motion, start_s, end_s):
-    return tipped(
-        motion, "y", np.interp(motion.times_s, [start_s, start_s + 0.4, end_s - 0.4, end_s], [0, 180, 180, 0])
-    )
-
-
 def misread(motion, *spans_s):
     """As the network gives a back that it takes for a front, or a front for a back."""
     for start_s, end_s in spans_s:
@@ -123,6 +118,13 @@ def test_a_long_front_between_two_glimpses_of_a_back_is_kept():
         seen = misread(sideways, *spans_s)
         assert flips(seen)
         assert without_doubtful_turns(seen).between(3, 10).seen.all()
+
+
+def test_a_front_that_is_reached_through_profile_after_a_gap_is_kept():
+    turning = tipped(NEAR, "y", np.interp(NEAR.times_s, [2, 3, 6, 7], [0, 180, 180, 0])).between(0, 8)
+    seen = spliced(turning, hidden(turning, list(range(33))), 5, 6.5)
+    assert flips(seen)
+    assert without_doubtful_turns(seen).between(6.6, 8).seen.all()
 
 
 def test_a_filmed_turn_away_is_no_fault(tmp_path):

@@ -45,22 +45,27 @@ def seen_from_front(motion: Motion) -> Motion:
 
 
 def without_doubtful_turns(motion: Motion) -> Motion:
-    """A brief front that begins or ends with a flip becomes unseen.
+    """A brief front that begins or ends with a jump becomes unseen.
 
     Most are backs. Some are not, since near profile the network also errs the other way, so none is turned round.
     """
-    if not motion.single_view or not (flipped := flips(motion)):
+    if not motion.single_view or not flips(motion):
         return motion
     towards, times_s = facing(motion), motion.times_s
-    seen, doubtful = np.flatnonzero(np.isfinite(towards)), np.zeros(len(towards), bool)
-    square_on = np.flatnonzero(np.abs(towards) > _SQUARE_ON)
-    reversals = square_on[1:][np.diff(towards[square_on] > 0)]
-    returns = seen[1:][np.diff(times_s[seen]) > MAX_GAP_S]
-    at_flip = set(reversals[np.searchsorted(reversals, flipped)].tolist())
-    for start, stop in pairwise(sorted({0, *reversals.tolist(), *returns.tolist(), len(towards)})):
-        reach_s = _DOUBT_S * ((start in at_flip) + (stop in at_flip))
-        if times_s[stop - 1] - times_s[start] < reach_s and np.nansum(towards[start:stop]) > 0:
-            doubtful[start:stop] = True
+    seen, square_on = np.flatnonzero(np.isfinite(towards)), np.flatnonzero(np.abs(towards) > _SQUARE_ON)
+    reversals = set(square_on[1:][np.diff(towards[square_on] > 0)].tolist())
+    returns = seen[1:][np.diff(times_s[seen]) > MAX_GAP_S].tolist()
+
+    def in_profile(from_s: float, until_s: float) -> bool:
+        between = slice(np.searchsorted(times_s, from_s, "right"), np.searchsorted(times_s, until_s))
+        return bool((np.abs(towards[between]) <= _SQUARE_ON).all())
+
+    doubtful = np.zeros(len(towards), bool)
+    for start, stop in pairwise(sorted({0, *reversals, *returns, len(towards)})):
+        if len(front_s := times_s[start:stop][towards[start:stop] > _SQUARE_ON]):
+            jumps_in = start in reversals and not in_profile(front_s[0] - _MIN_TURN_S, front_s[0])
+            jumps_out = stop in reversals and not in_profile(front_s[-1], front_s[-1] + _MIN_TURN_S)
+            doubtful[start:stop] = front_s[-1] - front_s[0] < _DOUBT_S * (jumps_in + jumps_out)
     joints_m = np.where(doubtful[:, None, None], np.nan, motion.joints_m)
     return replace(motion, joints_m=joints_m, confidence=motion.confidence * ~doubtful[:, None])
 
