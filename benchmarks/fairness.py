@@ -114,8 +114,8 @@ def print_turns():
     """Each is scored against the motion that it was rendered from."""
     faulted = []
     for number, (away_s, look) in enumerate(product((1.5, 2.2, 3), LOOKS[:4])):
-        truth = turning_away(routine_at(6 + np.arange(240) / 30), 8, 8 + away_s)
-        seen = motion_from_view(tracked(render(camera_facing_dancer(3 * number - 17), [(truth.joints_m, look)])))
+        truth = turning_away(routine_at(9 + np.arange(240) / 30), 11.3, 11.3 + away_s)
+        seen = motion_from_view(tracked(render(camera_facing_dancer(16 - 3 * number), [(truth.joints_m, look)])))
         pair = replace(truth, times_s=seen.times_s), seen
         faulted.append([bool(score_take(*it, offset_s=0).findings) for it in (facing_the_audience(*pair), pair)])
     guarded, unguarded = np.sum(faulted, axis=0)

@@ -7,7 +7,6 @@ import numpy as np
 
 from eightcount.arrays import FloatArray
 from eightcount.motion.motion import Motion
-from eightcount.motion.resample import MAX_GAP_S
 from eightcount.motion.skeleton import Joint
 from eightcount.vectors import unit
 
@@ -52,9 +51,9 @@ def without_doubtful_turns(motion: Motion) -> Motion:
     if not motion.single_view or not flips(motion):
         return motion
     towards, times_s = facing(motion), motion.times_s
-    seen, square_on = np.flatnonzero(np.isfinite(towards)), np.flatnonzero(np.abs(towards) > _SQUARE_ON)
+    square_on = np.flatnonzero(np.abs(towards) > _SQUARE_ON)
     reversals = set(square_on[1:][np.diff(towards[square_on] > 0)].tolist())
-    returns = seen[1:][np.diff(times_s[seen]) > MAX_GAP_S].tolist()
+    returns = square_on[1:][np.diff(times_s[square_on]) > _MIN_TURN_S].tolist()  # from profile, or a gap
 
     def in_profile(from_s: float, until_s: float) -> bool:
         between = slice(np.searchsorted(times_s, from_s, "right"), np.searchsorted(times_s, until_s))
