@@ -15,8 +15,8 @@ def in_roles(rehearsed: Rehearsed) -> tuple[int, int]:
     return leader, 1 - leader
 
 
-def review_of(rehearsed: Rehearsed) -> CoupleReview:
-    leader, follower = (rehearsed.motions[at] for at in in_roles(rehearsed))
+def review_of(rehearsed: Rehearsed, roles: tuple[int, int] | None = None) -> CoupleReview:
+    leader, follower = (rehearsed.motions[at] for at in roles or in_roles(rehearsed))
     bpm = rehearsed.rehearsal.bpm or None
     review = review_couple(leader, follower, grid=rehearsed.grid, one_is_known=rehearsed.one_is_known, bpm=bpm)
     guessed = ["Nobody is named as the leader, so the one who turns less was taken to lead."]
@@ -30,9 +30,9 @@ def replay_of(rehearsed: Rehearsed, sound: Path | None) -> str:
     from eightcount.together.groups.floor import on_stage, share_a_floor
     from eightcount.together.groups.synchrony import Figure
 
-    if not (windows := review_of(rehearsed).windows):
+    if not (windows := review_of(rehearsed, roles := in_roles(rehearsed)).windows):
         return json.dumps({"replay": None})
-    motions = [rehearsed.motions[at] for at in in_roles(rehearsed)]
+    motions = [rehearsed.motions[at] for at in roles]
     common_floor = share_a_floor(motions)
     placed = on_stage(motions, common_floor=common_floor, one_picture=motions[0].single_view)
     music = read_audio(sound) if sound else None

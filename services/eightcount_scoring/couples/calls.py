@@ -44,9 +44,10 @@ class Couples:
     async def get_couple_review(self, request: RehearsalRequest, caller: Caller) -> pb.CoupleReview:
         rehearsed = await self._load(request.rehearsal_id, caller)
         (couple,) = await self._described([rehearsed.rehearsal], caller)
-        if not couple.has_leader and (await off_the_loop(in_roles, rehearsed))[0]:
+        roles = await off_the_loop(in_roles, rehearsed)
+        if not couple.has_leader and roles[0]:
             couple.partners.reverse()
-        review, sequence = await off_the_loop(review_of, rehearsed), SEQUENCES[couple.label.sequence - 1]
+        review, sequence = await off_the_loop(review_of, rehearsed, roles), SEQUENCES[couple.label.sequence - 1]
         result = review.to_json() | {"feature_labels": {name: label for name, (_, label) in FEATURES.items()}}
         if (trained := await self._store.trained(caller.studio_id, sequence)) and trained.report["used"]:
             people, examples = frozenset(each.dancer_id for each in couple.partners), list(trained.examples.values())
