@@ -56,8 +56,7 @@ class RehearsalJob:
         if rehearsal.lesson_id:
             lesson = LessonRequest(lesson_id=rehearsal.lesson_id, version=rehearsal.lesson_version)
             material = await self._peers.stub(LessonServiceStub, delivery.caller).GetLessonMaterial(lesson)
-            if material.sound_key:
-                music = await copies.enter_async_context(self._blobs.local_copy(material.sound_key))
+            music = await copies.enter_async_context(self._blobs.local_copy_if_any(material.sound_key))
         studio = await self._peers.stub(StudioServiceStub, delivery.caller).GetStudio(Empty())
         return await self._workshop.run(
             partial(track_video, video, music, rehearsal.bpm or None, studio.video_days > 0)

@@ -1,6 +1,5 @@
 """KeyPoseService: the key poses of lessons and takes, drawn."""
 
-from contextlib import AsyncExitStack
 from pathlib import Path
 
 from eightcount.moves.examples import Dance
@@ -55,9 +54,8 @@ class KeyPoses:
         return await off_the_loop(_drawn, dance, None, None)
 
     async def _of_lesson(self, material: LessonMaterial) -> pb.KeyPoses:
-        dance, key = await self._dances.of_lesson(material), material.sound_key
-        async with AsyncExitStack() as files:
-            sound = await files.enter_async_context(self._runtime.blobs.local_copy_if_any(key))
+        dance = await self._dances.of_lesson(material)
+        async with self._runtime.blobs.local_copy_if_any(material.sound_key) as sound:
             return await off_the_loop(_drawn, dance, sound, count_grid_of(material.lesson.counts))
 
 
