@@ -128,12 +128,16 @@ class S3Server:
         self.process.wait()
 
 
+def triton_venv():
+    required((TOOLS / "triton/installed").exists(), "Triton")
+    return TOOLS / "triton"
+
+
 class TritonServer:
     """With the shipped networks, or those in `weights`."""
 
     def __init__(self, folder, weights=WEIGHTS):
-        venv = TOOLS / "triton"
-        required((venv / "installed").exists(), "Triton")
+        venv = triton_venv()
         self.port, self.metrics_port = free_ports(2)
         self.address, self.log = f"127.0.0.1:{self.port}", folder / "triton.log"
         self.command, self.environment = triton_command(venv, folder / "triton", self.port, self.metrics_port)

@@ -1,15 +1,19 @@
 """Runs inside Triton as each model's model.py, with only NumPy and ONNX Runtime at hand."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import triton_python_backend_utils as triton
 
 
 class TritonPythonModel:
     def initialize(self, arguments: dict[str, str]) -> None:
+        # ONNX Runtime would send usage data to its makers. It reads this as it loads.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         path = Path(arguments["model_repository"], arguments["model_version"], "model.onnx")

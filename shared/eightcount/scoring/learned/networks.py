@@ -1,5 +1,6 @@
 """The trained models, and what runs them."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,9 @@ import numpy as np
 from eightcount.scoring.learned.features import HEAD_FEATURE_COUNT
 from eightcount.scoring.learned.segments import SEGMENT_SHAPE
 from eightcount.scoring.review import Criterion
+
+# ONNX Runtime would send usage data to its makers. It reads this as it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 WEIGHTS = Path(__file__).parent / "weights"
 # Raise this with every change of the weights.
