@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from eightcount.arrays import FloatArray
+from eightcount.arrays import FloatArray, IntArray
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import Joint
 from eightcount.vectors import unit
@@ -25,7 +25,7 @@ def facing(motion: Motion) -> FloatArray:
 def share_facing_front(motion: Motion) -> float:
     """Of the frames that are not in profile; a half if there are none."""
     towards = facing(motion)
-    square_on = towards[np.abs(towards) > _SQUARE_ON]
+    square_on = towards[_square_on(towards)]
     return float((square_on > 0).mean()) if len(square_on) else 0.5
 
 
@@ -51,8 +51,7 @@ def without_doubtful_turns(motion: Motion) -> Motion:
     if not motion.single_view or not flips(motion):
         return motion
     towards, times_s = facing(motion), motion.times_s
-    square_on = np.flatnonzero(np.abs(towards) > _SQUARE_ON)
-    reversals = set(square_on[1:][np.diff(towards[square_on] > 0)].tolist())
+    square_on, reversals = _square_on(towards), {after for _, after in _reversals(towards)}
     returns = square_on[1:][np.diff(times_s[square_on]) > _MIN_TURN_S].tolist()  # from profile, or a gap
 
     def in_profile(from_s: float, until_s: float) -> bool:
@@ -71,12 +70,20 @@ def without_doubtful_turns(motion: Motion) -> Motion:
 
 def flips(motion: Motion) -> list[int]:
     """The frames at which a back becomes a front, or a front a back, without a turn."""
-    towards = facing(motion)
-    square_on = np.flatnonzero(np.abs(towards) > _SQUARE_ON)
-    changes = np.flatnonzero(np.diff(towards[square_on] > 0))
-    starts = []
-    for before, after in zip(square_on[changes], square_on[changes + 1], strict=True):
+    towards, starts = facing(motion), []
+    for before, after in _reversals(towards):
         unseen = np.isnan(towards[before:after])
         if unseen.any() or motion.times_s[after] - motion.times_s[before] < _MIN_TURN_S:
             starts.append(before + int(unseen.argmax()) if unseen.any() else (before + after + 1) // 2)
     return starts
+
+
+def _square_on(towards: FloatArray) -> IntArray:
+    return np.flatnonzero(np.abs(towards) > _SQUARE_ON)
+
+
+def _reversals(towards: FloatArray) -> list[tuple[int, int]]:
+    """The last frame that is square on one way, and the first that is square on the other."""
+    square_on = _square_on(towards)
+    changes = np.flatnonzero(np.diff(towards[square_on] > 0))
+    return list(zip(square_on[changes].tolist(), square_on[changes + 1].tolist(), strict=True))
