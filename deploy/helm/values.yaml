@@ -35,7 +35,8 @@ ingress:
   # The ingress controller's addresses. Only its namespace can reach the gateway.
   trustedProxies: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,100.64.0.0/10
 
-# docs/capacity.md has the measurements behind the resources. Each service scales on its CPU.
+# docs/capacity.md has the measurements behind the requests, and docs/benchmarks.md those behind the memory limits.
+# Each service scales on its CPU.
 services:
   gateway:
     minReplicas: 1
@@ -50,7 +51,7 @@ services:
     maxReplicas: 4
     resources:
       requests: {cpu: 150m, memory: 256Mi}
-      limits: {cpu: "2", memory: 1Gi}
+      limits: {cpu: "2", memory: 1536Mi}
     # Holds an export as it is packed.
     scratch: 50Gi
   progress:
@@ -58,14 +59,14 @@ services:
     maxReplicas: 4
     resources:
       requests: {cpu: 300m, memory: 256Mi}
-      limits: {cpu: "2", memory: 1Gi}
+      limits: {cpu: "2", memory: 1536Mi}
     scratch: 2Gi
   scoring:
     minReplicas: 1
     maxReplicas: 8
     resources:
       requests: {cpu: 500m, memory: 512Mi}
-      limits: {cpu: "2", memory: 2Gi}
+      limits: {cpu: "2", memory: 4Gi}
     scratch: 1Gi
   advice:
     minReplicas: 1

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, AsyncExitStack, nullcontext
 from http import HTTPMethod, HTTPStatus
 
 from prometheus_client import Histogram
@@ -34,6 +34,7 @@ _HEADERS = {
 }
 _STARTS = {"http.response.start": 0, "websocket.http.response.start": 0, "websocket.accept": 101}
 _CLIENT_LEFT = 499
+_SENT_AT_ONCE_BYTES = 64 * 1024
 _PROBES = ("/healthz", "/readyz")
 
 REQUEST_SECONDS = Histogram("eightcount_http_seconds", "Requests answered", ["method", "route", "status"])
@@ -49,7 +50,7 @@ def is_api(path: str) -> bool:
 
 
 class Front:
-    """Leaves the Caller in `state.caller`."""
+    """Leaves the Caller in `state.caller`, and in `state.until_sent` a stack that it unwinds after the reply."""
 
     def __init__(self, app: ASGIApp, door: Door, *, https: bool) -> None:
         self._app, self._door = app, door
@@ -76,11 +77,16 @@ class Front:
                 message["headers"] = [*message.get("headers", ()), *self._headers_for(scope["path"])]
                 # Here, so that a socket or a long download does not count as a slow answer.
                 _record(scope, status, started_s, step)
+            if len(message.get("body", b"")) > _SENT_AT_ONCE_BYTES and not message.get("more_body"):
+                # uvicorn waits for a slow reader only before its next write.
+                await send({**message, "more_body": True})
+                message = {"type": message["type"]}
             await send(message)
 
         try:
             await self._admit(connection)
-            with self._place_for(connection):
+            async with AsyncExitStack() as connection.state.until_sent:
+                connection.state.until_sent.enter_context(self._place_for(connection))
                 await self._app(scope, receive, answer)
         except ClientDisconnect:
             if not status:

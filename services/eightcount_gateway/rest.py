@@ -1,7 +1,9 @@
 """Answers a REST request by making its route's call."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
+from weakref import WeakValueDictionary
 
 from fastapi import Request, Response
 from google.protobuf.empty_pb2 import Empty
@@ -17,11 +19,14 @@ from eightcount_gateway.witness import Witness
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 
+SLOW_CALLS_AT_ONCE = 4
+
 
 class Rest:
     def __init__(self, runtime: Runtime, door: Door) -> None:
         self._runtime, self._door, self._uploads = runtime, door, Uploads(runtime.blobs)
         self._witness = Witness(runtime.peers)
+        self._slow_places = WeakValueDictionary[str, asyncio.Semaphore]()
 
     def endpoint(self, route: Route) -> Callable[[Request], Awaitable[Response]]:
         async def answer(request: Request) -> Response:
@@ -32,6 +37,10 @@ class Rest:
     async def _answer(self, route: Route, request: Request, caller: Caller) -> Response:
         # The service checks again. This spares reading a body that is of no use.
         caller.check(route.call.rule)
+        if route.is_slow:
+            # The rest wait with their bodies unread, and before their deadlines start.
+            places = self._slow_places.setdefault(caller.sign_in_id, asyncio.Semaphore(SLOW_CALLS_AT_ONCE))
+            await request.state.until_sent.enter_async_context(places)
         message = await route.message_of(request)
 
         async def ask() -> Any:

@@ -37,6 +37,11 @@ class Route:
     def gives_picture(self) -> bool:
         return self.call.response.DESCRIPTOR.name == "Picture"
 
+    @property
+    def is_slow(self) -> bool:
+        """These are also the calls with large bodies and replies."""
+        return bool(self.call.rule.deadline_s)
+
     @cached_property
     def path_names(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
@@ -72,6 +77,9 @@ class Route:
         values = self.parameters.validate_python(given | request.path_params)
         if not self.takes_file:
             body = b"".join([piece async for piece in body_of(request, self.max_json_bytes)])
+            # Base64 has none of these. A file's worth of small items would hold up live poses while they are parsed.
+            if sum(map(body.count, (b",", b"[", b"{"))) > MAX_JSON_BYTES:
+                raise too_large(MAX_JSON_BYTES)
             values |= self.body.validate_json(body or b"{}", strict=True)
         return self.call.request(**values)
 

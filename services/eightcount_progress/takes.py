@@ -1,6 +1,5 @@
 """TakeService: with the calls that make a take, those that show, rate, download and delete one."""
 
-import asyncio
 from dataclasses import replace
 
 from google.protobuf.empty_pb2 import Empty
@@ -21,6 +20,7 @@ from eightcount_progress.timelines import load_timeline
 from eightcount_service.identity import Caller
 from eightcount_service.journal import Change
 from eightcount_service.rigs import is_rid_of
+from eightcount_service.turns import off_the_loop
 
 _NO_MOTION = "This take has no motion yet. Try again once it is recorded."
 
@@ -69,9 +69,9 @@ class Takes(RigTakes, Homework):
             raise NotNowError(_NO_MOTION)
         key = files.motion_key(take, take.motion_number)
         if take.source == pb.TAKE_SOURCE_RIG or timeline.marks:
-            content = await asyncio.to_thread(in_music_time, await self.blobs.get(key), timeline)
-            key = files.motion_key(take, take.motion_number, "music-time")
-            await self.blobs.put(key, content)
+            as_stored, key = key, files.motion_key(take, take.motion_number, "music-time")
+            async with self.runtime.turns.of(caller.studio_id):
+                await self.blobs.put(key, await off_the_loop(in_music_time, await self.blobs.get(as_stored), timeline))
             try:
                 async with store.changing(self.database, take) as (session, take):
                     await files.plan_tidying(session, take)

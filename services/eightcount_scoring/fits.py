@@ -1,6 +1,5 @@
 """Each studio's scorer: the standard one, and on top of it the fit to its teachers' ratings."""
 
-import asyncio
 import json
 from dataclasses import asdict
 
@@ -22,12 +21,13 @@ from eightcount_scoring.tables.fits import FitRow, RescoreRow
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
+from eightcount_service.turns import off_the_loop
 
 
 class Fits:
     def __init__(self, runtime: Runtime, standard: Scorer, standing: Standing) -> None:
         self._database, self._peers, self._standard = runtime.database, runtime.peers, standard
-        self._standing, self._one_at_a_time = standing, asyncio.Lock()
+        self._standing, self._turns = standing, runtime.turns
 
     async def scorer_of(self, studio_id: str) -> Scorer:
         result = await self._in_use(studio_id, self._standard.version)
@@ -40,9 +40,9 @@ class Fits:
 
     async def fit_scorer(self, request: Empty, caller: Caller) -> pb.Fitting:
         await self._standing.require_current()
-        async with self._one_at_a_time:
+        async with self._turns.of(caller.studio_id):
             rated = await self._progress(caller.studio_id).ListRatedTakes(Empty())
-            result, some_outdated = await asyncio.to_thread(_fit, rated, self._standard.version)
+            result, some_outdated = await off_the_loop(_fit, rated, self._standard.version)
         in_use = await self._in_use(caller.studio_id, self._standard.version)
         is_new = result.fit and (in_use is None or in_use.fit != result.fit)
         async with self._database.writing(caller.studio_id) as session:

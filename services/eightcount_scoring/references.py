@@ -1,9 +1,8 @@
 """Each lesson's teacher, ready to be scored against."""
 
 import asyncio
+from functools import partial
 from weakref import WeakValueDictionary
-
-from async_lru import alru_cache
 
 from eightcount.motion.files.npz import motion_from_npz_bytes
 from eightcount.scoring.take import Reference
@@ -11,13 +10,13 @@ from eightcount_api.conversions import count_grid_of
 from eightcount_api.v1.lessons_pb2 import Lesson, LessonMaterial, LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.progress_pb2 import Take
+from eightcount_scoring.kept import Kept
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 
-# A minute of lesson takes about 6 MB.
-_KEPT_LESSONS = 64
-# A version never changes. This is only so that an erased teacher leaves memory too.
-KEPT_S = 600
+_KEPT_BYTES = 400 * 10**6
+# What scoring works out from the teacher and keeps, whatever their frame rate.
+_BYTES_A_SECOND = 70_000
 
 
 class References:
@@ -25,13 +24,13 @@ class References:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._cached = alru_cache(_KEPT_LESSONS, ttl=KEPT_S)(self._load)
-        runtime.exits.push_async_callback(self._cached.cache_close)
+        self._kept = Kept(runtime, _KEPT_BYTES, _bytes_of)
         # One that running takes still hold serves again, or there would be two of every busy lesson.
         self._in_use = WeakValueDictionary[tuple[str, str, int], Reference]()
 
     async def of(self, studio_id: str, take: Take) -> Reference:
-        return await self._cached(studio_id, take.lesson_id, take.lesson_version)
+        key = studio_id, take.lesson_id, take.lesson_version
+        return await self._kept.get(key, partial(self._load, *key))
 
     async def material(self, studio_id: str, lesson_id: str, version: int) -> LessonMaterial:
         lessons = self._runtime.peers.stub(LessonServiceStub, Caller.service(studio_id))
@@ -43,6 +42,11 @@ class References:
             motion = await self._runtime.blobs.get(material.motion_key)
             self._in_use[key] = reference = await asyncio.to_thread(_reference, motion, material.lesson)
         return reference
+
+
+def _bytes_of(reference: Reference) -> float:
+    teacher = reference.teacher
+    return teacher.joints_m.nbytes + teacher.confidence.nbytes + _BYTES_A_SECOND * teacher.duration_s
 
 
 def _reference(motion: bytes, lesson: Lesson) -> Reference:

@@ -3,10 +3,8 @@
 import asyncio
 import json
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -25,6 +23,7 @@ from eightcount_api.v1.rehearsals_pb2_grpc import RehearsalWorkServiceStub
 from eightcount_scoring.references import References
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
+from eightcount_service.turns import off_the_loop
 
 _WAITS_FOR_REVIEWS_S = (0.25, 0.5, 1, 1, 2, 2, 3, 5, 5, 10)
 _PLACING = ("outcome", "scores", "overall", "speed", "offset_s", "aligned_by")
@@ -33,15 +32,8 @@ _LEFT_OUT = "The take of {} could not be lined up with the lesson, so it is left
 _BY_MOTION = "The lesson's music was not heard in the take of {}, so a steady lead or lag of theirs does not show."
 # Round the lesson, for a dancer who is early or late.
 _MARGIN_S = 1.0
-# One at a time, however many are asked for, so that live scores never share the GIL with more.
-_ANALYSES = ThreadPoolExecutor(1, "rehearsals")
 
-Given = ParamSpec("Given")
 Result = TypeVar("Result")
-
-
-async def off_the_loop(work: Callable[Given, Result], *args: Given.args, **kwargs: Given.kwargs) -> Result:
-    return await asyncio.get_running_loop().run_in_executor(_ANALYSES, partial(work, *args, **kwargs))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,9 +74,7 @@ class Rehearsals:
 
     def __init__(self, runtime: Runtime, references: References) -> None:
         self._peers, self._blobs, self._references = runtime.peers, runtime.blobs, references
-
-    async def load(self, studio_id: str, rehearsal_id: str) -> Rehearsed:
-        return await self.motions(studio_id, await self.work(studio_id, rehearsal_id))
+        self._turns = runtime.turns
 
     async def work(self, studio_id: str, rehearsal_id: str, *, patient: bool = True) -> pb.RehearsalWork:
         """The takes' reviews say where in the lesson they are, so it waits a little for those."""
@@ -102,7 +92,11 @@ class Rehearsals:
                 return work
         raise NotNowError("Its dancers are still being lined up with the lesson. Try again in a moment.")
 
-    async def motions(self, studio_id: str, work: pb.RehearsalWork) -> Rehearsed:
+    async def analysed(self, studio_id: str, work: pb.RehearsalWork, analyse: Callable[[Rehearsed], Result]) -> Result:
+        async with self._turns.of(studio_id):
+            return await off_the_loop(analyse, await self._motions(studio_id, work))
+
+    async def _motions(self, studio_id: str, work: pb.RehearsalWork) -> Rehearsed:
         rehearsal, material = work.rehearsal, None
         keys = [take.motion_key for take in work.takes]
         if rehearsal.lesson_id:

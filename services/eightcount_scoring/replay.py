@@ -1,6 +1,5 @@
 """What the review screen shows of a take, and the dance screen of a lesson, by the HTML report's own functions."""
 
-import asyncio
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from async_lru import alru_cache
 from google.protobuf.empty_pb2 import Empty
 
 from eightcount.motion.files.npz import motion_from_npz_bytes
@@ -27,23 +25,21 @@ from eightcount_api.v1.progress_pb2_grpc import ProgressServiceStub, TakeService
 from eightcount_api.v1.scoring_pb2 import LessonStage, Replay
 from eightcount_scoring.history import history_of
 from eightcount_scoring.moves.told import moves_in_lesson_of, told_by_move
-from eightcount_scoring.references import KEPT_S, References
+from eightcount_scoring.references import References
+from eightcount_scoring.tunes import Tunes
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
+from eightcount_service.turns import OneThread, Turns
 
-_AT_ONCE = 2
-# A minute takes half a megabyte.
-_KEPT_TUNES = 32
 _Payload = Callable[..., dict[str, Any]]
 
 
 class Replays:
-    def __init__(self, runtime: Runtime, references: References) -> None:
+    def __init__(self, runtime: Runtime, references: References, tunes: Tunes) -> None:
         self._peers, self._blobs, self._references = runtime.peers, runtime.blobs, references
-        self._turns = asyncio.Semaphore(_AT_ONCE)
-        # Encoding the music is most of a replay's work, and every take of a lesson has the same.
-        self._music = alru_cache(_KEPT_TUNES, ttl=KEPT_S)(self._encode_music)
-        runtime.exits.push_async_callback(self._music.cache_close)
+        self._tunes = tunes
+        # A line of their own, so that no dancer waits for a group's analysis.
+        self._turns, self._off_the_loop = Turns(), OneThread("replays")
 
     async def get_replay(self, request: progress_pb2.TakeRequest, caller: Caller) -> Replay:
         from eightcount.report.payload import review_payload
@@ -69,7 +65,7 @@ class Replays:
         return await self._replay(take, review_of(take.review), material, service, blind_payload)
 
     async def get_sample_stage(self, request: Empty, caller: Caller) -> LessonStage:
-        return await asyncio.to_thread(_sample_stage)
+        return await self._off_the_loop(_sample_stage)
 
     async def get_lesson_stage(self, request: LessonRequest, caller: Caller) -> LessonStage:
         # Asked as the caller, so that the studio service decides who may see it.
@@ -77,8 +73,8 @@ class Replays:
         material = await self._peers.stub(LessonServiceStub, Caller.service(caller.studio_id)).GetLessonMaterial(
             request
         )
-        async with self._turns:
-            return await asyncio.to_thread(_lesson_stage, material.lesson, await self._blobs.get(material.motion_key))
+        async with self._turns.of(caller.studio_id):
+            return await self._off_the_loop(_lesson_stage, material.lesson, await self._blobs.get(material.motion_key))
 
     async def _reviewed_take(self, request: progress_pb2.TakeRequest, caller: Caller) -> progress_pb2.Take:
         # Asked as the caller, so that progress decides who may see it.
@@ -92,20 +88,12 @@ class Replays:
     ) -> Replay:
         request = progress_pb2.TakeRequest(take_id=take.take_id)
         work = await self._peers.stub(TakeWorkServiceStub, service).GetTakeWork(request)
-        teacher = (await self._references.of(service.studio_id, take)).teacher
-        async with self._turns:
+        async with self._turns.of(service.studio_id):
+            teacher = (await self._references.of(service.studio_id, take)).teacher
             motion = await self._blobs.get(work.motion_key)
-            shown = await asyncio.to_thread(lambda: payload(review, teacher, _student(review, work, motion)))
-            if (replay := shown["replay"]) and material.sound_key:
-                replay["music"] = await self._music(material.sound_key, replay["start_s"], replay["end_s"])
-        return Replay(payload=json.dumps(shown))
-
-    async def _encode_music(self, key: str, start_s: float, end_s: float) -> dict[str, str]:
-        from eightcount.music.audio import read_music
-        from eightcount.report.payload import packed_music
-
-        async with self._blobs.local_copy(key) as path:
-            return await asyncio.to_thread(lambda: packed_music(read_music(path), start_s, end_s))
+            shown = await self._off_the_loop(lambda: payload(review, teacher, _student(review, work, motion)))
+            await self._tunes.add_to(shown["replay"], material.sound_key)
+            return Replay(payload=await self._off_the_loop(json.dumps, shown))
 
     async def _advice(self, request: progress_pb2.TakeRequest, caller: Caller) -> Advice | None:
         with suppress(NotFoundError, UnavailableError):

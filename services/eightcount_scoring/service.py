@@ -13,6 +13,7 @@ from eightcount_scoring.references import References
 from eightcount_scoring.replay import Replays
 from eightcount_scoring.reviews import Reviews
 from eightcount_scoring.standing import REPORT_EVERY_S, Standing
+from eightcount_scoring.tunes import Tunes
 from eightcount_service.consumer import Job
 from eightcount_service.runtime import Runtime
 
@@ -30,10 +31,12 @@ async def start(runtime: Runtime) -> None:
     runtime.exits.push_async_callback(asyncio.to_thread, threads.shutdown)
     live, reviews = LiveTakes(runtime, references, fits, threads), Reviews(runtime, references, fits, threads)
 
-    runtime.serve("ScoringService", Replays(runtime, references))
+    tunes = Tunes(runtime)
+    runtime.serve("ScoringService", Replays(runtime, references, tunes))
     runtime.serve("FitService", fits)
-    for part in (groups, couples, moves):
-        await part.start(runtime, references)
+    await groups.start(runtime, references, tunes)
+    await couples.start(runtime, references, tunes)
+    await moves.start(runtime, references)
     runtime.consume(Job("scoring-live", subjects.event(ANY, Event.TAKE_STARTED, ANY), live.follow, _LIVE_TAKES))
     recorded, outdated = (subjects.event(ANY, kind, ANY) for kind in (Event.TAKE_RECORDED, Event.TAKE_OUTDATED))
     runtime.consume(Job("scoring-reviews", recorded, reviews.review, _REVIEWS, reviews.give_up, standing.is_current))

@@ -20,7 +20,9 @@ _CLEAR_OF_FLOOR_M = (0, 100, 0)
 _LEGS = {"thigh": ("hip", "knee"), "shin": ("knee", "ankle")}
 
 
-def motion_bytes(path: Path, motion: Motion, keypoints2d: FloatArray | None = None) -> bytes:
+def motion_bytes(
+    path: Path, motion: Motion, keypoints2d: FloatArray | None = None, *, max_bvh_frames: float = np.inf
+) -> bytes:
     """In the format that the name ends in. Only an .npz keeps `keypoints2d`."""
     if (suffix := path.suffix.lower()) == ".npz":
         return npz_bytes(motion, keypoints2d)
@@ -29,6 +31,9 @@ def motion_bytes(path: Path, motion: Motion, keypoints2d: FloatArray | None = No
     if suffix == ".trc":
         return trc_bytes(motion)
     motion = evenly_timed(motion)
+    if len(motion.times_s) > max_bvh_frames:
+        cause = f"it would have over {max_bvh_frames:,} frames"
+        raise BadInputError(path.name, cause, "Download its .npz, which `eightcount pose` converts")
     return bvh_bytes(motion, _room_from_bones(motion))
 
 

@@ -20,6 +20,7 @@ from eightcount_service import rpc
 from eightcount_service.blobs import Blobs
 from eightcount_service.nats_accounts import NatsAccounts
 from eightcount_service.settings import Settings
+from eightcount_service.turns import Turns
 
 if TYPE_CHECKING:
     from eightcount_service.consumer import Job
@@ -49,6 +50,7 @@ class Runtime:
         self.exits = exits  # unwound after calls and messages have finished
         self.stopping = asyncio.Event()  # work that has no end of its own should return now
         self.checks: list[Work] = []  # the service is ready while none of these raises
+        self.turns = Turns()
         self.peers = rpc.Peers(settings)
         exits.push_async_callback(self.peers.aclose)
         self.blobs = Blobs(settings, self._empty_scratch())

@@ -1,6 +1,5 @@
 """Scores as a spreadsheet, and a take as a motion file."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,14 +25,21 @@ from eightcount_progress.tables.takes import TakeRow
 from eightcount_progress.takes import file_stem, in_music_time
 from eightcount_progress.timelines import load_timeline
 from eightcount_service.identity import Caller
+from eightcount_service.turns import off_the_loop
 
 MAX_SHEET_ROWS = 100_000
+# Each takes 12 kB of memory to write.
+MAX_BVH_FRAMES = 55_000
 # A reply may be 64 MiB.
 _MAX_FILE_BYTES = 60 * 10**6
 
 
 class Downloads(store.Servicer):
     async def download_scores(self, request: pb.ScoresRequest, caller: Caller) -> File:
+        async with self.runtime.turns.of(caller.studio_id):
+            return File(content=await self._sheet(request, caller), media_type=XLSX_TYPE, file_name="scores.xlsx")
+
+    async def _sheet(self, request: pb.ScoresRequest, caller: Caller) -> bytes:
         zone = days.zone_of(request.time_zone)
         query = series.scored_takes().add_columns(TakeRow.scored_by_id, TakeRow.overall.label("models_overall"))
         query = query.where(series.OVERALL.is_not(None), *_chosen(request, caller, zone))
@@ -47,8 +53,7 @@ class Downloads(store.Servicer):
         names = await Studio(self.runtime, caller.studio_id).names(member_ids, (take.lesson_id for take in takes))
         if request.dancer_id and request.dancer_id not in names.members:
             raise NotFoundError(store.NO_SUCH_DANCER)
-        content = await asyncio.to_thread(xlsx_bytes, {"Scores": _rows(takes, names, zone)})
-        return File(content=content, media_type=XLSX_TYPE, file_name="scores.xlsx")
+        return await off_the_loop(xlsx_bytes, {"Scores": _rows(takes, names, zone)})
 
     async def export_take(self, request: pb.ExportTakeRequest, caller: Caller) -> File:
         async with self.database.reading() as session:
@@ -56,20 +61,20 @@ class Downloads(store.Servicer):
             timeline = await load_timeline(session, take)
         if take.motion_number is None:
             raise NotNowError("This take has no motion yet. Try again once it is recorded.")
-        stored = await self.blobs.get(files.motion_key(take, take.motion_number))
         name = f"{file_stem(take)}.{_word(pb.MotionFormat.Name(request.format)).lower()}"
 
-        def convert() -> bytes:
+        def convert(stored: bytes) -> bytes:
             npz = in_music_time(stored, timeline) if take.source == TAKE_SOURCE_RIG else stored
-            return motion_bytes(Path(name), motion_from_npz_bytes(npz))
+            return motion_bytes(Path(name), motion_from_npz_bytes(npz), max_bvh_frames=MAX_BVH_FRAMES)
 
         try:
-            content = await asyncio.to_thread(convert)
+            async with self.runtime.turns.of(caller.studio_id):
+                content = await off_the_loop(convert, await self.blobs.get(files.motion_key(take, take.motion_number)))
         except BadInputError as error:
             raise NotNowError(str(error)) from None
         if len(content) > _MAX_FILE_BYTES:
             raise NotNowError(
-                "This take is too long for that format. Download its .npz, which `eightcount pose` converts."
+                "This take is too long to export here. Download its motion, which `eightcount pose` converts."
             )
         return File(content=content, media_type="application/octet-stream", file_name=name)
 

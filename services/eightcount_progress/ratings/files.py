@@ -1,6 +1,5 @@
 """RatingFileService: imports, and downloads."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +20,8 @@ from eightcount_progress.studio import Studio
 from eightcount_progress.tables.ratings import VideoRatingRow
 from eightcount_progress.tables.takes import RatingRow, TakeRow
 from eightcount_service.identity import Caller
+from eightcount_service.runtime import Runtime
+from eightcount_service.turns import Turns, off_the_loop
 
 if TYPE_CHECKING:
     from eightcount_progress.ratings.reading import Labels
@@ -30,6 +31,11 @@ _RATED_AT_ONCE = 50
 
 
 class Files(store.Servicer):
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        # A line of their own, since each motion in a set takes a turn to download.
+        self._set_turns = Turns()
+
     async def import_rating_file(self, request: pb.RatingFile, caller: Caller) -> pb.RatingImport:
         from eightcount_progress.ratings.reading import read_file
 
@@ -37,7 +43,8 @@ class Files(store.Servicer):
         async with self.database.reading() as session:
             present = await scheme_of(session, caller.studio_id)
         try:
-            read = await asyncio.to_thread(read_file, source, request.content, present, caller.member_id)
+            async with self.runtime.turns.of(caller.studio_id):
+                read = await off_the_loop(read_file, source, request.content, present, caller.member_id)
         except BadInputError as error:
             raise InvalidError(str(error).encode(errors="replace").decode()) from None
         if not isinstance(read, pb.RatingScheme):
@@ -71,11 +78,13 @@ class Files(store.Servicer):
             ),
             *((row, None, row.video, None, None) for row in videos),
         ]
-        content = await asyncio.to_thread(xlsx_bytes, {"Ratings": _sheet(scheme, ratings, names)})
+        async with self.runtime.turns.of(caller.studio_id):
+            content = await off_the_loop(xlsx_bytes, {"Ratings": _sheet(scheme, ratings, names)})
         return File(content=content, media_type=XLSX_TYPE, file_name="ratings.xlsx")
 
     async def download_evaluation_set(self, request: Empty, caller: Caller) -> File:
-        content = await evaluation_set(self.runtime, caller)
+        async with self._set_turns.of(caller.studio_id):
+            content = await evaluation_set(self.runtime, caller)
         return File(content=content, media_type="application/zip", file_name="rated-takes.zip")
 
     async def _import_labels(self, source: str, labels: "Labels", caller: Caller) -> pb.RatingImport:

@@ -1,6 +1,5 @@
 """Makes a take of each track that the teacher has matched to a member, and deletes the rest."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
@@ -26,6 +25,7 @@ from eightcount_progress.tables.takes import TakeRow
 from eightcount_progress.timelines import save_timeline
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
+from eightcount_service.turns import off_the_loop
 
 NO_SUCH_LEADER = "The leader must be one of the dancers."
 _TAKE_SOURCES = {
@@ -67,8 +67,9 @@ class Matching(store.Servicer):
         described = []
         try:
             for take in takes:
-                motion = await self._motion_of(row, numbers[take.dancer_id], names.members[take.dancer_id].name)
-                await self.blobs.put(files.motion_key(take, files.ONLY_MOTION), motion)
+                async with self.runtime.turns.of(row.studio_id):
+                    motion = await self._motion_of(row, numbers[take.dancer_id], names.members[take.dancer_id].name)
+                    await self.blobs.put(files.motion_key(take, files.ONLY_MOTION), motion)
                 keys = map(files_of(row).descriptors, numbers[take.dancer_id])
                 described += await adopt_descriptors(self.runtime, take, keys)
             if keeps_video:
@@ -82,7 +83,7 @@ class Matching(store.Servicer):
     async def _motion_of(self, row: RehearsalRow, numbers: Collection[int], name: str) -> bytes:
         first, *others = [await self.blobs.get(files_of(row).track(number)) for number in numbers]
         try:
-            return await asyncio.to_thread(joined_npz, [first, *others]) if others else first
+            return await off_the_loop(joined_npz, [first, *others]) if others else first
         except BadInputError as error:
             raise InvalidError(f"The tracks of {name} cannot be one person: {error.cause}. Match only one.") from None
 

@@ -1,5 +1,6 @@
 """CoupleService."""
 
+import asyncio
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -12,24 +13,26 @@ from eightcount.together.couples.levels import LEVELS, MIN_COUPLES, SEQUENCES, j
 from eightcount_api.errors import NotFoundError, NotNowError
 from eightcount_api.v1 import couples_pb2 as pb
 from eightcount_api.v1 import rehearsals_pb2
-from eightcount_api.v1.rehearsals_pb2 import Rehearsal, RehearsalRequest
+from eightcount_api.v1.rehearsals_pb2 import Rehearsal, RehearsalRequest, RehearsalWork
 from eightcount_api.v1.rehearsals_pb2_grpc import RehearsalServiceStub
 from eightcount_api.v1.scoring_pb2 import Replay
-from eightcount_scoring.couples.analysis import in_roles, replay_of, review_of
+from eightcount_scoring.couples.analysis import replay_of, review_of
 from eightcount_scoring.couples.store import LevelStore, people_of
-from eightcount_scoring.rehearsals import Rehearsals, Rehearsed, off_the_loop
+from eightcount_scoring.rehearsals import Rehearsals
 from eightcount_scoring.tables.couples import CoupleLabelRow
+from eightcount_scoring.tunes import Tunes
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
+from eightcount_service.turns import off_the_loop
 
 _NO_COUPLE = "There is no such couple."
 _NOT_A_COUPLE = "A couple is two dancers who were recorded together. Open this rehearsal as a group."
 
 
 class Couples:
-    def __init__(self, runtime: Runtime, rehearsals: Rehearsals, store: LevelStore) -> None:
-        self._peers, self._blobs, self._rehearsals, self._store = runtime.peers, runtime.blobs, rehearsals, store
+    def __init__(self, runtime: Runtime, rehearsals: Rehearsals, store: LevelStore, tunes: Tunes) -> None:
+        self._peers, self._rehearsals, self._store, self._tunes = runtime.peers, rehearsals, store, tunes
 
     async def list_couples(self, request: pb.ListCouplesRequest, caller: Caller) -> pb.CouplePage:
         dancer_id = request.dancer_id or ("" if caller.teaches else (*caller.child_ids, caller.member_id)[0])
@@ -42,12 +45,12 @@ class Couples:
         return pb.CouplePage(couples=await self._described(shown, caller), next_page_token=page.next_page_token)
 
     async def get_couple_review(self, request: RehearsalRequest, caller: Caller) -> pb.CoupleReview:
-        rehearsed = await self._load(request.rehearsal_id, caller)
-        (couple,) = await self._described([rehearsed.rehearsal], caller)
-        roles = await off_the_loop(in_roles, rehearsed)
+        work = await self._work(request.rehearsal_id, caller)
+        review, roles = await self._rehearsals.analysed(caller.studio_id, work, review_of)
+        (couple,) = await self._described([work.rehearsal], caller)
         if not couple.has_leader and roles[0]:
             couple.partners.reverse()
-        review, sequence = await off_the_loop(review_of, rehearsed, roles), SEQUENCES[couple.label.sequence - 1]
+        sequence = SEQUENCES[couple.label.sequence - 1]
         result = review.to_json() | {"feature_labels": {name: label for name, (_, label) in FEATURES.items()}}
         if (trained := await self._store.trained(caller.studio_id, sequence)) and trained.report["used"]:
             people, examples = frozenset(each.dancer_id for each in couple.partners), list(trained.examples.values())
@@ -55,12 +58,12 @@ class Couples:
         return pb.CoupleReview(couple=couple, result=json.dumps(result, allow_nan=False))
 
     async def get_couple_replay(self, request: RehearsalRequest, caller: Caller) -> Replay:
-        rehearsed = await self._load(request.rehearsal_id, caller)
+        work = await self._work(request.rehearsal_id, caller)
+        replay, sound_key = await self._rehearsals.analysed(caller.studio_id, work, replay_of)
         # A video's own sound holds the room's voices, and is for staff alone, as its picture is.
-        is_filmed = rehearsed.rehearsal.source == rehearsals_pb2.REHEARSAL_SOURCE_VIDEO
-        key = rehearsed.sound_key if caller.teaches or not is_filmed else ""
-        async with self._blobs.local_copy_if_any(key) as sound:
-            return Replay(payload=await off_the_loop(replay_of, rehearsed, sound))
+        if caller.teaches or work.rehearsal.source != rehearsals_pb2.REHEARSAL_SOURCE_VIDEO:
+            await self._tunes.add_to(replay, sound_key)
+        return Replay(payload=await asyncio.to_thread(json.dumps, {"replay": replay}))
 
     async def label_couple(self, request: pb.LabelCoupleRequest, caller: Caller) -> pb.CoupleLabel:
         rehearsal = await self._find(request.rehearsal_id, caller)
@@ -101,7 +104,7 @@ class Couples:
         for label in await self._store.with_levels(studio_id, sequence):
             try:
                 work = await self._rehearsals.work(studio_id, label.rehearsal_id, patient=False)
-                review = await off_the_loop(review_of, await self._rehearsals.motions(studio_id, work))
+                review, _ = await self._rehearsals.analysed(studio_id, work, review_of)
                 rows[label.rehearsal_id] = rows_of(review)
             except NotFoundError:
                 await self._store.forget(studio_id, label.rehearsal_id)
@@ -127,9 +130,9 @@ class Couples:
             raise NotNowError(_NOT_A_COUPLE) if caller.teaches else NotFoundError(_NO_COUPLE)
         return rehearsal
 
-    async def _load(self, rehearsal_id: str, caller: Caller) -> Rehearsed:
+    async def _work(self, rehearsal_id: str, caller: Caller) -> RehearsalWork:
         await self._find(rehearsal_id, caller)
-        return await self._rehearsals.load(caller.studio_id, rehearsal_id)
+        return await self._rehearsals.work(caller.studio_id, rehearsal_id)
 
     async def _described(self, rehearsals: Sequence[Rehearsal], caller: Caller) -> list[pb.Couple]:
         if not rehearsals:

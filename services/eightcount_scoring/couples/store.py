@@ -14,12 +14,12 @@ from eightcount.together.couples.features import FEATURES, FEATURES_VERSION
 from eightcount.together.couples.levels import MAX_RECORDINGS, Labelled, as_lists, train_levels
 from eightcount_api.errors import NotNowError
 from eightcount_api.v1.members_pb2_grpc import MemberServiceStub
-from eightcount_scoring.rehearsals import off_the_loop
 from eightcount_scoring.tables.couples import CoupleExampleRow, CoupleLabelRow, CoupleLevelsRow
 from eightcount_service.consumer import Delivery
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
+from eightcount_service.turns import off_the_loop
 
 _AS_LABELLED = ("rehearsal_id", "sequence", "studio_id", "dancer_id", "partner_id", "level")
 

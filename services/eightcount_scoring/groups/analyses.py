@@ -1,7 +1,7 @@
 """A rehearsal's synchrony, by the command line's own functions. It is kept only in memory, and briefly."""
 
-import asyncio
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from async_lru import alru_cache
@@ -14,8 +14,9 @@ from eightcount.together.groups.sources import Group
 from eightcount.together.groups.synchrony import Synchrony
 from eightcount_api.v1.rehearsals_pb2 import RehearsalWork
 from eightcount_scoring.references import References
-from eightcount_scoring.rehearsals import Rehearsals, Rehearsed, key_of, off_the_loop
+from eightcount_scoring.rehearsals import Rehearsals, Rehearsed, key_of
 from eightcount_service.runtime import Runtime
+from eightcount_service.turns import off_the_loop
 
 TEACHER = "Teacher"
 # A whole analysis holds every dancer's motion, and is wanted only while one screen asks for its parts.
@@ -32,8 +33,6 @@ class Analysis:
 class Analyses:
     def __init__(self, runtime: Runtime, references: References) -> None:
         self.rehearsals = Rehearsals(runtime, references)
-        # Those that wait hold no motions.
-        self._turn = asyncio.Lock()
         self._whole = alru_cache(_WHOLE_KEPT, ttl=_WHOLE_KEPT_S)(self._analyse)
         self._results = alru_cache(_RESULTS_KEPT, ttl=_RESULTS_KEPT_S)(self._result)
         for cache in (self._whole, self._results):
@@ -52,13 +51,10 @@ class Analyses:
         return await off_the_loop((await self._analyse(studio_id, key, fit)).synchrony.to_json)
 
     async def _analyse(self, studio_id: str, key: bytes, fit: Fit | None) -> Analysis:
-        async with self._turn:
-            rehearsed = await self.rehearsals.motions(studio_id, RehearsalWork.FromString(key))
-            synchrony = await off_the_loop(_measured, rehearsed, fit)
-        return Analysis(replace(rehearsed, motions=(), keypoints=()), synchrony)
+        return await self.rehearsals.analysed(studio_id, RehearsalWork.FromString(key), partial(_analysis, fit=fit))
 
 
-def _measured(rehearsed: Rehearsed, fit: Fit | None) -> Synchrony:
+def _analysis(rehearsed: Rehearsed, fit: Fit | None) -> Analysis:
     rehearsal = rehearsed.rehearsal
     names = [dancer.name for dancer in rehearsal.dancers] + [TEACHER] * rehearsal.teacher_leads
     picture_px = (rehearsal.video.width_px, rehearsal.video.height_px) if rehearsed.video_key else None
@@ -71,4 +67,5 @@ def _measured(rehearsed: Rehearsed, fit: Fit | None) -> Synchrony:
     options = Options(rehearsed.leader, sensitivity, differing, rehearsed.same_room, fit)
     grid = rehearsed.grid or Group(dancers, None, ()).counts(rehearsal.bpm or None)
     synchrony = measure_synchrony(dancers, grid, options)
-    return replace(synchrony, notes=(*synchrony.notes, *rehearsed.notes))
+    noted = replace(synchrony, notes=(*synchrony.notes, *rehearsed.notes))
+    return Analysis(replace(rehearsed, motions=(), keypoints=()), noted)

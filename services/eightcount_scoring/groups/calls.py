@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from eightcount.together.groups.scene import clip_scene
@@ -12,16 +11,22 @@ from eightcount_api.v1 import synchrony_pb2 as pb
 from eightcount_api.v1.rehearsals_pb2 import ListRehearsalsRequest, Rehearsal, RehearsalRequest
 from eightcount_api.v1.rehearsals_pb2_grpc import RehearsalServiceStub
 from eightcount_api.v1.scoring_pb2 import Replay
-from eightcount_scoring.groups.analyses import TEACHER, Analysis
+from eightcount_scoring.groups.analyses import TEACHER, Analyses, Analysis
 from eightcount_scoring.groups.fits import Fits
-from eightcount_scoring.rehearsals import off_the_loop
+from eightcount_scoring.tunes import Tunes
 from eightcount_service.identity import Caller
+from eightcount_service.runtime import Runtime
+from eightcount_service.turns import off_the_loop
 
 MAX_CLIP_COUNTS = 32
 _USUAL_TIMELINES = 6
 
 
 class Synchronies(Fits):
+    def __init__(self, runtime: Runtime, analyses: Analyses, tunes: Tunes) -> None:
+        super().__init__(runtime, analyses)
+        self._tunes = tunes
+
     async def get_synchrony(self, request: RehearsalRequest, caller: Caller) -> pb.Synchrony:
         analysis = await self._analysis(request.rehearsal_id, caller)
         rehearsal, synchrony = analysis.rehearsed.rehearsal, analysis.synchrony
@@ -32,8 +37,10 @@ class Synchronies(Fits):
 
     async def get_group_replay(self, request: RehearsalRequest, caller: Caller) -> Replay:
         analysis = await self._analysis(request.rehearsal_id, caller)
-        async with self.runtime.blobs.local_copy_if_any(analysis.rehearsed.sound_key) as sound:
-            return Replay(payload=await off_the_loop(_payload, analysis, sound))
+        async with self.runtime.turns.of(caller.studio_id):
+            payload = await off_the_loop(_payload, analysis)
+            await self._tunes.add_to(payload["replay"], analysis.rehearsed.sound_key)
+            return Replay(payload=await off_the_loop(json.dumps, payload))
 
     async def get_synchrony_timelines(self, request: pb.TimelinesRequest, caller: Caller) -> pb.SynchronyTimelines:
         wanted = ListRehearsalsRequest(lesson_id=request.lesson_id, dancer_id=request.dancer_id)
@@ -66,13 +73,12 @@ class Synchronies(Fits):
         return await self.analyses.whole(caller.studio_id, work, await self.fit_of(caller.studio_id))
 
 
-def _payload(analysis: Analysis, sound: Path | None) -> str:
-    from eightcount.music.audio import read_audio
+def _payload(analysis: Analysis) -> dict[str, Any]:
     from eightcount.report.group import group_payload
 
-    rehearsed, music = analysis.rehearsed, read_audio(sound) if sound else None
-    payload = group_payload(analysis.synchrony, music=music, title=rehearsed.rehearsal.title)
-    return json.dumps(payload | {"video_offset_s": -rehearsed.video_start_s if rehearsed.video_key else None})
+    rehearsed = analysis.rehearsed
+    payload = group_payload(analysis.synchrony, title=rehearsed.rehearsal.title)
+    return payload | {"video_offset_s": -rehearsed.video_start_s if rehearsed.video_key else None}
 
 
 def _timeline(rehearsal: Rehearsal, told: dict[str, Any]) -> pb.SynchronyTimeline:

@@ -13,12 +13,12 @@ from eightcount_api.v1 import synchrony_pb2 as pb
 from eightcount_api.v1.rehearsals_pb2 import RehearsalRatings
 from eightcount_api.v1.rehearsals_pb2_grpc import RehearsalWorkServiceStub
 from eightcount_scoring.groups.analyses import Analyses
-from eightcount_scoring.rehearsals import off_the_loop
 from eightcount_scoring.tables.groups import SynchronyFitRow
 from eightcount_service.consumer import Delivery
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
+from eightcount_service.turns import off_the_loop
 
 # Each has to be analysed within the call's deadline.
 MAX_REHEARSALS = 40

@@ -1,4 +1,4 @@
-"""Lessons and takes as the library's dances."""
+"""Lessons and takes as the library's dances. Load one only in a turn."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -13,13 +13,11 @@ from eightcount_api.v1.lessons_pb2 import Lesson, LessonMaterial, LessonRequest
 from eightcount_api.v1.lessons_pb2_grpc import LessonServiceStub
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
 from eightcount_scoring.references import References
-from eightcount_scoring.rehearsals import off_the_loop
 from eightcount_service.blobs import descriptors_key
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
+from eightcount_service.turns import off_the_loop
 
-# So that an erased dancer leaves memory too.
-KEPT_IN_MEMORY_S = 600
 _NO_SUCH_TAKE = "There is no such take. It may have been deleted."
 
 

@@ -34,8 +34,9 @@ class Derivations:
     def __init__(self, runtime: Runtime, dances: Dances, table: type[Derived]) -> None:
         self._database, self._dances, self._table = runtime.database, dances, table
         self._tasks: dict[tuple[str, Version, str], asyncio.Task[bytes]] = {}
-        # A studio's backlog has one lesson in the thread at a time, so that everyone else passes between two.
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._turns = runtime.turns
+        # A studio's backlog waits here, so that its other calls pass between two lessons.
+        self._backlogs: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._latest_methods: dict[str, str] = {}
         runtime.exits.push_async_callback(self._stop)
 
@@ -75,7 +76,7 @@ class Derivations:
 
     async def _in_turn(self, studio_id: str, version: Version, method: str, derive: Derive) -> bytes:
         """Empty if it failed. It is cancelled where the next call should try again."""
-        async with self._turns[studio_id]:
+        async with self._backlogs[studio_id]:
             if method != self._latest_methods[studio_id]:
                 raise asyncio.CancelledError
             try:
@@ -93,7 +94,8 @@ class Derivations:
         row, teacher_id = self._table(), material.lesson.teacher_id
         row.lesson_id, row.version = version
         row.studio_id, row.teacher_id, row.method = studio_id, teacher_id, method
-        row.message = (await derive(material)).SerializeToString()
+        async with self._turns.of(studio_id):
+            row.message = (await derive(material)).SerializeToString()
         async with self._database.writing(studio_id, teacher_id) as session:
             await session.merge(row)
         return row.message

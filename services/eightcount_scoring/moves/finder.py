@@ -18,16 +18,17 @@ from eightcount_api.errors import NotFoundError
 from eightcount_api.v1 import moves_pb2 as pb
 from eightcount_api.v1.lessons_pb2 import LessonMaterial
 from eightcount_api.v1.progress_pb2 import TakeRequest
-from eightcount_scoring.moves.dances import KEPT_IN_MEMORY_S, Dances
+from eightcount_scoring.kept import KEPT_S
+from eightcount_scoring.moves.dances import Dances
 from eightcount_scoring.moves.derived import PAGE_WAIT_S, Derivations, Version
 from eightcount_scoring.moves.repertoire import Repertoire, Repertoires
 from eightcount_scoring.moves.servicer import Servicer
 from eightcount_scoring.moves.stretches import with_marks
-from eightcount_scoring.rehearsals import off_the_loop
 from eightcount_scoring.tables.moves import ExampleRow, LessonMovesRow
 from eightcount_service.database import digest
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
+from eightcount_service.turns import off_the_loop
 
 _KEPT_RECOGNISERS, _KEPT_TAKES = 16, 256
 # What lies around the marks teaches the recogniser what is no move. More of a long take would only fill memory.
@@ -38,8 +39,8 @@ class Finder(Servicer):
     def __init__(self, runtime: Runtime, dances: Dances, repertoires: Repertoires) -> None:
         super().__init__(runtime, dances, repertoires)
         self._in_lessons = Derivations(runtime, dances, LessonMovesRow)
-        self._recogniser = alru_cache(_KEPT_RECOGNISERS, ttl=KEPT_IN_MEMORY_S)(self._learn)
-        self._in_take = alru_cache(_KEPT_TAKES, ttl=KEPT_IN_MEMORY_S)(self._find_in_take)
+        self._recogniser = alru_cache(_KEPT_RECOGNISERS, ttl=KEPT_S)(self._learn)
+        self._in_take = alru_cache(_KEPT_TAKES, ttl=KEPT_S)(self._find_in_take)
         for cached in (self._recogniser, self._in_take):
             runtime.exits.push_async_callback(cached.cache_close)
 
@@ -79,9 +80,10 @@ class Finder(Servicer):
 
     async def _find_in_take(self, repertoire: Repertoire, take_id: str, revision: int) -> pb.FoundMoves:
         """`revision` is for the cache."""
-        dance = await self.dances.of_take(await self.dances.take_for(Caller.service(repertoire.studio_id), take_id))
+        work = await self.dances.take_for(Caller.service(repertoire.studio_id), take_id)
         marks = [each for each in repertoire.examples if each.take_id == take_id]
-        return await self._find(repertoire, dance, marks, None)
+        async with self.runtime.turns.of(repertoire.studio_id):
+            return await self._find(repertoire, await self.dances.of_take(work), marks, None)
 
     async def _find(
         self, repertoire: Repertoire, dance: Dance, marks: Sequence[ExampleRow], grid: CountGrid | None

@@ -14,10 +14,10 @@ from eightcount_api.v1.progress_pb2 import TakeRequest
 from eightcount_scoring.moves.dances import Dances
 from eightcount_scoring.moves.derived import Derivations
 from eightcount_scoring.moves.figures import figures_at
-from eightcount_scoring.rehearsals import off_the_loop
 from eightcount_scoring.tables.moves import KeyPosesRow
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
+from eightcount_service.turns import off_the_loop
 
 # Change it whenever the same lesson would get other poses or figures.
 _METHOD = "key-poses-1"
@@ -50,8 +50,9 @@ class KeyPoses:
         return pb.KeyPoses.FromString(known.message)
 
     async def get_take_key_poses(self, request: TakeRequest, caller: Caller) -> pb.KeyPoses:
-        dance = await self._dances.of_take(await self._dances.take_for(caller, request.take_id))
-        return await off_the_loop(_drawn, dance, None, None)
+        work = await self._dances.take_for(caller, request.take_id)
+        async with self._runtime.turns.of(caller.studio_id):
+            return await off_the_loop(_drawn, await self._dances.of_take(work), None, None)
 
     async def _of_lesson(self, material: LessonMaterial) -> pb.KeyPoses:
         dance = await self._dances.of_lesson(material)

@@ -2,7 +2,8 @@
 
 import json
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 
 import numpy as np
 from google.protobuf.empty_pb2 import Empty
@@ -22,10 +23,10 @@ from eightcount_api.v1.names_pb2_grpc import NameServiceStub
 from eightcount_scoring.moves.figures import figures_at
 from eightcount_scoring.moves.repertoire import Repertoire, names_of_moves
 from eightcount_scoring.moves.servicer import Servicer
-from eightcount_scoring.rehearsals import off_the_loop
 from eightcount_scoring.tables.moves import ExampleRow, MoveRow
 from eightcount_service.identity import Caller
 from eightcount_service.tables import now
+from eightcount_service.turns import off_the_loop
 
 _FIGURES = 4
 _SAME_WITHIN_S = 0.1
@@ -60,7 +61,7 @@ class Marking(Servicer):
         if request.HasField("counts"):
             row.first_count, row.last_count = request.counts.first_count, request.counts.last_count
         material = await self.dances.material(caller.studio_id, lesson.lesson_id, lesson.version)
-        return await self._mark(row, request.name, await self.dances.of_lesson(material), caller)
+        return await self._mark(row, request.name, partial(self.dances.of_lesson, material), caller)
 
     async def mark_take_example(self, request: pb.TakeExampleRequest, caller: Caller) -> pb.MoveExample:
         work = await self.dances.take_for(caller, request.take_id)
@@ -71,7 +72,7 @@ class Marking(Servicer):
         row = ExampleRow(dancer_id=work.take.dancer_id, lesson_id="", lesson_version=0, take_id=request.take_id)
         row.take_started_at = time_of(work.take.started_at)
         row.start_s, row.end_s = request.span.start_s, request.span.end_s
-        return await self._mark(row, request.name, await self.dances.of_take(work), caller)
+        return await self._mark(row, request.name, partial(self.dances.of_take, work), caller)
 
     async def list_move_examples(self, request: pb.MoveRequest, caller: Caller) -> pb.MoveExamples:
         repertoire = await self.repertoires.of(caller.studio_id)
@@ -97,9 +98,12 @@ class Marking(Servicer):
             await session.delete(row)
         return Empty()
 
-    async def _mark(self, row: ExampleRow, given_name: str, dance: Dance, caller: Caller) -> pb.MoveExample:
+    async def _mark(
+        self, row: ExampleRow, given_name: str, load: Callable[[], Awaitable[Dance]], caller: Caller
+    ) -> pb.MoveExample:
         name = _tidied(given_name)
-        row.figures = await off_the_loop(_checked_figures, Example(name, dance, row.start_s, row.end_s))
+        async with self.runtime.turns.of(caller.studio_id):
+            row.figures = await off_the_loop(_checked_figures, Example(name, await load(), row.start_s, row.end_s))
         row.example_id, row.studio_id, row.marked_at = new_id(), caller.studio_id, now()
         async with self.database.writing(caller.studio_id, row.dancer_id) as session:
             others = (await session.scalars(select(ExampleRow).filter_by(studio_id=caller.studio_id))).all()

@@ -1,6 +1,5 @@
 """AvatarService: upload a model, have it checked and fitted, and go back to the standard figure."""
 
-import asyncio
 from dataclasses import asdict
 from typing import Any
 
@@ -15,6 +14,7 @@ from eightcount_api.v1.common_pb2 import Download, UploadSlot
 from eightcount_service.blobs import member_folder, studio_folder
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
+from eightcount_service.turns import off_the_loop
 from eightcount_studio.people import audit
 from eightcount_studio.tables.avatars import AvatarRow
 
@@ -22,8 +22,7 @@ from eightcount_studio.tables.avatars import AvatarRow
 class Avatars:
     def __init__(self, runtime: Runtime) -> None:
         self._database, self._blobs = runtime.database, runtime.blobs
-        # A model is held in memory while it is checked.
-        self._turn = asyncio.Lock()
+        self._turns = runtime.turns
 
     async def get_avatar(self, request: Empty, caller: Caller) -> pb.Avatar:
         async with self._database.reading() as session:
@@ -45,9 +44,9 @@ class Avatars:
     async def use_avatar(self, request: pb.UseAvatarRequest, caller: Caller) -> pb.Avatar:
         row = AvatarRow(studio_id=caller.studio_id, avatar_id=new_id(), file_name=request.file_name.strip())
         key = _model_key(caller, row.avatar_id)
-        async with self._turn:
+        async with self._turns.of(caller.studio_id):
             content = await self._take_upload(caller)
-            row.fit = await asyncio.to_thread(_fit, content, row.file_name)
+            row.fit = await off_the_loop(_fit, content, row.file_name)
             await self._blobs.put(key, content)
         try:
             await self._replace(row, caller, "changed the avatar")

@@ -16,6 +16,7 @@ from eightcount_api.v1.options_pb2 import Role
 from eightcount_service.identity import Caller
 from eightcount_service.runtime import Runtime
 from eightcount_service.tables import now
+from eightcount_service.turns import off_the_loop
 from eightcount_studio.enrolment.census import people_of
 from eightcount_studio.enrolment.columns import Table, read_table
 from eightcount_studio.enrolment.entries import Entry, column_problem, read_entries
@@ -58,7 +59,8 @@ class Imports:
         return reading.plan
 
     async def _read(self, request: pb.RosterFile, caller: Caller) -> _Reading:
-        reading = await asyncio.to_thread(_parse, request)
+        async with self._runtime.turns.of(caller.studio_id):
+            reading = await off_the_loop(_parse, request)
         token, more = "", any(entry.row.classes for entry in reading.entries)
         while more:
             asking = ListClassesRequest(page_size=_IDS_AT_ONCE, page_token=token)

@@ -16,6 +16,7 @@ from eightcount_api.v1.common_pb2 import CountGrid, Download
 from eightcount_service.identity import Caller
 from eightcount_service.paging import page
 from eightcount_service.runtime import Runtime
+from eightcount_service.turns import off_the_loop
 from eightcount_studio.lessons.drafts import Draft
 from eightcount_studio.lessons.files import (
     COUNTS,
@@ -39,8 +40,6 @@ class LessonLibrary:
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime, self.database = runtime, runtime.database
-        # One at a time, for memory, and so that a class that asks together waits for one file.
-        self._slowing = asyncio.Lock()
 
     async def get_lesson(self, request: pb.LessonRequest, caller: Caller) -> pb.Lesson:
         async with self.database.reading() as session:
@@ -118,11 +117,12 @@ class LessonLibrary:
 
     async def _store_slowed(self, version: LessonVersionRow, speed: float, key: str) -> None:
         blobs = self.runtime.blobs
-        async with self._slowing:
+        async with self.runtime.turns.of(version.studio_id):
+            # A class that asks together waits for one file.
             if await self._is_stored(key):
                 return
             async with blobs.local_copy(file_key(version, MUSIC)) as sound:
-                await blobs.put(key, await asyncio.to_thread(_slowed_mp3, sound, speed))
+                await blobs.put(key, await off_the_loop(_slowed_mp3, sound, speed))
         await check_owner(self.runtime, version)
 
     async def _is_stored(self, key: str) -> bool:

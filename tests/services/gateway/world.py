@@ -48,9 +48,9 @@ class World:
 
 
 @asynccontextmanager
-async def new_world(stack):
+async def new_world(stack, **studio):
     async with AsyncExitStack() as exits:
-        yield World(stack, await new_studio(stack), exits)
+        yield World(stack, await new_studio(stack, **studio), exits)
 
 
 class Rig:
