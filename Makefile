@@ -74,7 +74,7 @@ wheel: install-dev
 	$(BIN)/python -m build --wheel
 
 # Needs the real test data; see docs/benchmarks.md. BENCH=features runs one.
-BENCH ?= features pose scoring views encoders unfamiliar fairness limits fitting live_scores advice groups rehearsals couples \
+BENCH ?= features pose scoring views encoders unfamiliar fairness limits service_limits fitting live_scores advice groups rehearsals couples \
 	moves beats music_offsets calibration calibration_bias capture aniposelib live avatar_sync headset recording_clock \
 	lesson_making pages roster
 bench: install-dev nats

@@ -5,33 +5,29 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 import httpx
-import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.features.costs import Cost
 from benchmarks.features.inputs import GROUP_SIZE, Inputs
+from benchmarks.features.studio import PATIENCE_S, Studio, id_of
 from benchmarks.lesson_making import as_owner
 from benchmarks.load.system import System, running
 from tests.services.screen import Screen
 
 Costs = Iterator[tuple[str, Cost]]
 
-_POLL_S = 0.05
-_PATIENCE_S = 600
-
 
 def costs(inputs: Inputs) -> Costs:
     with running(inputs.folder / "up", "--demo") as system, as_owner(system) as client:
-        client.timeout = httpx.Timeout(_PATIENCE_S)
-        studio, timed = _Studio(client), partial(_timed, system)
+        client.timeout = httpx.Timeout(PATIENCE_S)
+        studio, timed = Studio(client), partial(_timed, system)
         teacher, student = (inputs.video(f"pair-feels-real/{name}.mp4") for name in "ab")
         files = [inputs.dancer(number) for number in range(GROUP_SIZE)]
-        yield "REST: a 33 s video to a lesson", timed(lambda: studio.make_lesson(teacher))
+        yield "REST: a 33 s video to a lesson", timed(lambda: studio.make_lesson(video=teacher))
         yield "REST: a 38 s video to its review", timed(lambda: studio.hand_in(student))
-        yield "REST: six 60 s motion files to a rehearsal", timed(lambda: studio.rehearse(files))
+        yield "REST: six 60 s motion files to a rehearsal", timed(lambda: studio.rehearse(files, bpm=120))
         example = {"name": "Step", "counts": {"first_count": 9, "last_count": 12}}
         yield "REST: naming a move", timed(lambda: client.post(f"{studio.lesson}/move-examples", json=example))
         for name, path in {
@@ -48,60 +44,17 @@ def costs(inputs: Inputs) -> Costs:
         }.items():
             yield f"REST: {name}", timed(partial(client.get, path))
         yield from _browse(system, studio)
-        studio.make_lesson(inputs.demo_routine(length_s := 30 * inputs.scale), "motion")
+        studio.make_lesson(motion=inputs.demo_routine(length_s := 30 * inputs.scale))
         yield from asyncio.run(_dance(system, studio, length_s))
 
 
-class _Studio:
-    """Each step leaves the path of what it made."""
-
-    def __init__(self, client: httpx.Client) -> None:
-        self.client = client
-        self.token = client.headers["authorization"].split()[1]
-        self.lesson = self.take = self.rehearsal = ""
-
-    def make_lesson(self, file: Path, kind: str = "video") -> None:
-        self.lesson = f"lessons/{self.client.post('lessons', json={'title': 'Lesson'}).json()['lesson_id']}"
-        self.client.put(f"{self.lesson}/files/{kind}", params={"file_name": file.name}, content=file.read_bytes())
-        self.client.post(f"{self.lesson}/submit", json={})
-        self._wait(self.lesson, "ready")
-
-    def hand_in(self, video: Path) -> None:
-        self.take = f"takes/{self.client.post('homework', json={'lesson_id': _id(self.lesson)}).json()['take_id']}"
-        self.client.put(f"{self.take}/video", content=video.read_bytes())
-        self.client.post(f"{self.take}/hand-in")
-        self._wait(self.take, "reviewed")
-
-    def rehearse(self, files: list[Path]) -> None:
-        made = self.client.post("rehearsals", json={"source": "files", "bpm": 120}).json()
-        self.rehearsal = f"rehearsals/{made['rehearsal_id']}"
-        for number, file in enumerate(files, start=1):
-            self.client.put(f"{self.rehearsal}/files/{number}", content=file.read_bytes())
-        self.client.post(f"{self.rehearsal}/submit", json={"file_names": [file.name for file in files]})
-        adult = {"name": "Dancer", "role": "student", "minor": False}
-        matches = [
-            {"track": track["number"], "dancer_id": self.client.post("members", json=adult).json()["member_id"]}
-            for track in self._wait(self.rehearsal, "matching")["tracks"]
-        ]
-        self.client.post(f"{self.rehearsal}/match", json={"matches": matches})
-
-    def _wait(self, path: str, state: str) -> dict:
-        began_s = time.monotonic()
-        while (found := self.client.get(path).json())["state"] != state:
-            if found["failure"] or time.monotonic() - began_s > _PATIENCE_S:
-                raise SystemExit(f"{path} is {found['state']}. {found['failure']}")
-            # Asking costs CPU too.
-            time.sleep(max(_POLL_S, (time.monotonic() - began_s) / 50))
-        return found
-
-
-async def _dance(system: System, studio: _Studio, length_s: float) -> list[tuple[str, Cost]]:
+async def _dance(system: System, studio: Studio, length_s: float) -> list[tuple[str, Cost]]:
     """On the demo's simulated rig, in real time."""
     rig_id = studio.client.get("rigs").json()["rigs"][0]["rig_id"]
     async with Screen(system.url, studio.token) as screen:
         stop = _stopwatch(system)
         await screen.watch(rig_id)
-        take_id = (await screen.start(rig_id, _id(studio.lesson)))["take_id"]
+        take_id = (await screen.start(rig_id, id_of(studio.lesson)))["take_id"]
         await screen.mark(take_id, 0)
         await asyncio.sleep(length_s)
         dancing, stop = stop(), _stopwatch(system)
@@ -111,13 +64,13 @@ async def _dance(system: System, studio: _Studio, length_s: float) -> list[tuple
         return [("WebSocket: 30 s of poses and live scores", dancing), ("WebSocket: its finish to its review", stop())]
 
 
-def _browse(system: System, studio: _Studio) -> Costs:
+def _browse(system: System, studio: Studio) -> Costs:
     """From a cold tab until the figures' canvas is there. CPU is the page's main thread, and memory its heap."""
     pages = {
-        "practising the lesson": f"dance/{_id(studio.lesson)}",
-        "the lesson's editor": f"edit/{_id(studio.lesson)}",
+        "practising the lesson": f"dance/{id_of(studio.lesson)}",
+        "the lesson's editor": f"edit/{id_of(studio.lesson)}",
         "the take's review": studio.take,
-        "the rehearsal": f"together/{_id(studio.rehearsal)}",
+        "the rehearsal": f"together/{id_of(studio.rehearsal)}",
     }
     with sync_playwright() as tools:
         flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
@@ -146,8 +99,7 @@ def _timed(system: System, step: Callable[[], object]) -> Cost:
 
 def _stopwatch(system: System) -> Callable[[], Cost]:
     """CPU is all the services', and memory is the peak of the one that worked hardest."""
-    for process in psutil.Process(system.process.pid).children(recursive=True):
-        Path(f"/proc/{process.pid}/clear_refs").write_text("5", encoding="ascii")
+    system.forget_peaks()
     cpu_s, began_s = system.cpu_s(), time.monotonic()
 
     def stop() -> Cost:
@@ -157,7 +109,3 @@ def _stopwatch(system: System) -> Callable[[], Cost]:
         )
 
     return stop
-
-
-def _id(path: str) -> str:
-    return path.partition("/")[2]

@@ -50,6 +50,10 @@ class System:
         """The most RSS that each has had. Postgres's processes each count what they share."""
         return self._by_name(lambda each: _status_mb(each, "VmHWM"))
 
+    def forget_peaks(self) -> None:
+        for child in self.process.children(recursive=True):
+            Path(f"/proc/{child.pid}/clear_refs").write_text("5", encoding="ascii")
+
     def memory_mb(self, kind: str) -> Counter[str]:
         """RSS counts a shared library in every process that uses it. PSS shares it out, and needs Linux."""
         read = psutil.Process.memory_info if kind == "rss" else psutil.Process.memory_full_info
