@@ -11,11 +11,14 @@ import pytest
 
 from eightcount.demo.routine import teacher_motion
 from eightcount_api.errors import NotNowError
+from eightcount_api.v1.ratings_pb2 import RatingFile
+from eightcount_api.v1.ratings_pb2_grpc import RatingFileServiceStub
 from eightcount_api.v1.reports_pb2 import MOTION_FORMAT_BVH, ExportTakeRequest
 from eightcount_api.v1.reports_pb2_grpc import ReportServiceStub
 from eightcount_api.v1.scoring_pb2 import LessonStage
 from eightcount_gateway import rest
 from eightcount_progress.classes import downloads
+from eightcount_progress.ratings import files, reading
 from eightcount_scoring import kept, replay
 from eightcount_service.blobs import Blobs
 from eightcount_service.turns import OneThread, Turns
@@ -94,6 +97,26 @@ async def test_calls_that_wait_for_their_turn_have_loaded_no_motion(stack, monke
             replies = await asyncio.gather(*(teacher.get(f"/api/{path}") for _ in range(3)))
             assert {reply.status_code for reply in replies} == {200}, path
         assert most == dict.fromkeys(paths, 1)
+
+
+async def test_a_file_of_ratings_is_saved_before_the_next_is_read(stack, monkeypatch):
+    steps, read_file, mark_video = [], reading.read_file, files.mark_video
+
+    def read(*given):
+        steps.append("read")
+        return read_file(*given)
+
+    async def save_slowly(*given):
+        await asyncio.sleep(0.1)
+        steps.append("saved")
+        return await mark_video(*given)
+
+    monkeypatch.setattr(reading, "read_file", read)
+    monkeypatch.setattr(files, "mark_video", save_slowly)
+    await stack.start("studio", "progress")
+    stub = stack.stub(RatingFileServiceStub, (await new_studio(stack)).teacher)
+    await asyncio.gather(*(stub.ImportRatingFile(RatingFile(content=b"Video,Timing\nsolo,4")) for _ in range(2)))
+    assert steps == ["read", "saved", "read", "saved"]
 
 
 async def test_a_slow_call_waits_until_its_sign_in_has_read_an_earlier_reply(stack, monkeypatch):

@@ -37,14 +37,18 @@ class Files(store.Servicer):
         self._set_turns = Turns()
 
     async def import_rating_file(self, request: pb.RatingFile, caller: Caller) -> pb.RatingImport:
+        # Saving is within the turn too: beside the next file's reading it would crawl, and none would finish in time.
+        async with self.runtime.turns.of(caller.studio_id):
+            return await self._import(request, caller)
+
+    async def _import(self, request: pb.RatingFile, caller: Caller) -> pb.RatingImport:
         from eightcount_progress.ratings.reading import read_file
 
         source = request.file_name or "The file"
         async with self.database.reading() as session:
             present = await scheme_of(session, caller.studio_id)
         try:
-            async with self.runtime.turns.of(caller.studio_id):
-                read = await off_the_loop(read_file, source, request.content, present, caller.member_id)
+            read = await off_the_loop(read_file, source, request.content, present, caller.member_id)
         except BadInputError as error:
             raise InvalidError(str(error).encode(errors="replace").decode()) from None
         if not isinstance(read, pb.RatingScheme):

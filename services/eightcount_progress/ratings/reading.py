@@ -33,11 +33,11 @@ class Labels:
     other_teachers_rows: int = 0
 
     def add(self, subject: str, part: tuple[float, float], cell: Cell, key: str | None, scale: Mark) -> None:
-        # The paper's data set writes -1 for what was not rated.
-        if cell.is_blank or re.fullmatch(r"-1([.,]0*)?", cell.word):
-            return
         if key is None:
-            self.unknown_criteria |= {cell.column: None} if cell.is_number else {}
+            if cell.column not in self.unknown_criteria and cell.is_number and _is_rated(cell):
+                self.unknown_criteria[cell.column] = None
+            return
+        if not _is_rated(cell):
             return
         value = cell.number(scale.low, scale.high, "Correct it, or set the studio's scale to the file's first")
         assert value is not None
@@ -57,6 +57,11 @@ def read_file(source: str, content: bytes, scheme: pb.RatingScheme, teacher_id: 
     if _CONFIG_KEYS & set(map(key_of, document)) or not all(key.strip().isdecimal() for key in document):
         return _config(source, {key_of(key): value for key, value in document.items()}, scheme)
     return _tool_labels(source, document, scheme)
+
+
+def _is_rated(cell: Cell) -> bool:
+    """The paper's data set writes -1 for what was not rated."""
+    return not cell.is_blank and not re.fullmatch(r"-1([.,]0*)?", cell.word)
 
 
 def _parsed(source: str, content: bytes) -> Any:
