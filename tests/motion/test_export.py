@@ -1,5 +1,7 @@
 """Exported files, read by bvhio and trc-data-reader, which share no code with Eightcount's readers."""
 
+import gc
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -114,3 +116,19 @@ def test_pose_converts_to_bvh_and_trc_and_refuses_an_empty_take(tmp_path):
         check_same((again := read_motion(tmp_path / name)).times_s, again.joints_m, motion)
     with pytest.raises(BadInputError, match="no dancer was seen"):
         motion_bytes(Path("a.bvh"), replace(motion, joints_m=motion.joints_m * np.nan))
+
+
+@pytest.mark.parametrize("name", ["take.bvh", "take.trc", "take.npz"])
+def test_an_export_leaves_nothing_large_for_the_cycle_collector(name):
+    """A service collects seldom, so exports one after another would pile up."""
+    motion = teacher_motion()
+    motion_bytes(Path(name), motion)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        size = len(motion_bytes(Path(name), motion))
+        left, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert left < size / 4

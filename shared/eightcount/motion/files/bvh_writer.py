@@ -4,13 +4,13 @@ Measured bones vary in length, so each joint has position channels as well as ro
 "unknown": a joint that was not seen lies exactly on its parent, and keeps its last rotation.
 """
 
-import io
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from eightcount.arrays import BoolArray, FloatArray
+from eightcount.motion.files.number_rows import number_rows
 from eightcount.motion.motion import Motion
 from eightcount.motion.resample import resample
 from eightcount.motion.skeleton import JOINT_NAMES
@@ -79,30 +79,34 @@ def evenly_timed(motion: Motion) -> Motion:
 
 def bvh_bytes(motion: Motion, room_from_bones: Mapping[str, FloatArray]) -> bytes:
     """Of an evenly timed motion, and the (frames, 3, 3) rotations of the figure's bones, NaN where unseen."""
-    frames, points_m, columns = len(motion.times_s), _points(motion), []
+    frames, writer = len(motion.times_s), _Writer(_points(motion), room_from_bones, [])
+    hierarchy = list(writer.lines(_ROOT, np.zeros((frames, 3)), np.tile(np.eye(3), (frames, 1, 1))))
+    header = ["HIERARCHY", *hierarchy, "MOTION", f"Frames: {frames}", f"Frame Time: {1 / motion.fps:.9f}"]
+    formats = (["%.4f"] * 3 + ["%.2f"] * 3) * (len(writer.columns) // 2)
+    return number_rows("\n".join(header), np.hstack(writer.columns), formats, " ")
 
-    def written(bone: _Bone, parent_m: FloatArray, room_from_parent: FloatArray) -> Iterator[str]:
-        parent_from_room = room_from_parent.swapaxes(1, 2)
-        local_m = (parent_from_room @ (points_m[bone.point] - parent_m)[..., None])[..., 0]
+
+class _Writer(NamedTuple):
+    points_m: Mapping[str, FloatArray]
+    room_from_bones: Mapping[str, FloatArray]
+    columns: list[FloatArray]
+
+    def lines(self, bone: _Bone, parent_m: FloatArray, room_from_parent: FloatArray) -> Iterator[str]:
+        """The bone's part of the hierarchy. Its channels go to `columns`."""
+        point_m, parent_from_room = self.points_m[bone.point], room_from_parent.swapaxes(1, 2)
+        local_m = (parent_from_room @ (point_m - parent_m)[..., None])[..., 0]
         seen = _is_finite(local_m)
-        turn = _held(parent_from_room @ room_from_bones.get(bone.turn, room_from_parent), np.eye(3))
-        columns.extend([np.where(seen[:, None], local_m, 0), _zxy_deg(turn)])
+        turn = _held(parent_from_room @ self.room_from_bones.get(bone.turn, room_from_parent), np.eye(3))
+        self.columns.extend([np.where(seen[:, None], local_m, 0), _zxy_deg(turn)])
         offset_m = np.median(local_m[seen], axis=0) if seen.any() and bone is not _ROOT else np.zeros(3)
-        at_m = np.where(seen[:, None], points_m[bone.point], parent_m)
-        shown = [child for child in bone.children if _is_ever_seen(child, points_m)]
-        inside = [line for child in shown for line in written(child, at_m, room_from_parent @ turn)]
+        at_m = np.where(seen[:, None], point_m, parent_m)
+        shown = [child for child in bone.children if _is_ever_seen(child, self.points_m)]
+        inside = [line for child in shown for line in self.lines(child, at_m, room_from_parent @ turn)]
         tip_m = offset_m * _TIP_M / max(float(np.linalg.norm(offset_m)), 1e-6)
         inside = inside or ["End Site", "{", "\t" + _offset(tip_m), "}"]
         yield from (f"{'ROOT' if bone is _ROOT else 'JOINT'} {bone.name}", "{")
         yield from ("\t" + line for line in (_offset(offset_m), _CHANNELS, *inside))
         yield "}"
-
-    hierarchy = list(written(_ROOT, np.zeros((frames, 3)), np.tile(np.eye(3), (frames, 1, 1))))
-    header = ["HIERARCHY", *hierarchy, "MOTION", f"Frames: {frames}", f"Frame Time: {1 / motion.fps:.9f}"]
-    file = io.BytesIO()
-    formats = (["%.4f"] * 3 + ["%.2f"] * 3) * (len(columns) // 2)
-    np.savetxt(file, np.hstack(columns), formats, header="\n".join(header), comments="")
-    return file.getvalue()
 
 
 def _points(motion: Motion) -> dict[str, FloatArray]:

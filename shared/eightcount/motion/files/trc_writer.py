@@ -1,9 +1,8 @@
 """A motion as a TRC table: every joint a marker, at the take's own times, and NaN where unseen."""
 
-import io
-
 import numpy as np
 
+from eightcount.motion.files.number_rows import number_rows
 from eightcount.motion.motion import Motion
 from eightcount.motion.skeleton import JOINT_COUNT, JOINT_NAMES
 
@@ -21,8 +20,7 @@ def trc_bytes(motion: Motion) -> bytes:
         (),
     ]
     table = np.column_stack([np.arange(1, frames + 1), motion.times_s, motion.joints_m.reshape(frames, -1)])
-    file = io.BytesIO()
-    file.write("".join("\t".join(map(str, row)) + "\n" for row in header).encode())
-    np.savetxt(file, table, ["%d", "%.6f", *["%.4f"] * (3 * JOINT_COUNT)], delimiter="\t")
+    lines = "\n".join("\t".join(map(str, row)) for row in header)
+    text = number_rows(lines, table, ["%d", "%.6f", *["%.4f"] * (3 * JOINT_COUNT)], "\t")
     # Not a blank cell: readers that split a row by white space would give its numbers to the wrong markers.
-    return file.getvalue().replace(b"nan", b"NaN")
+    return text.replace(b"nan", b"NaN")
