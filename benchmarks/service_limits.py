@@ -152,12 +152,9 @@ def dances(flood: Flood, studio: Studio, folder: Path) -> Iterator[Case]:
         yield f"A take's {part}", get(f"{studio.take}/{part}"), 200
     for kind in ("npz", "trc", "bvh"):
         yield f"A take's export as {kind}", get(f"{studio.take}/export?format={kind}"), 409
-    replays = get(f"couples/{id_of(studio.rehearsal)}/replay"), get(f"{studio.take}/replay")
-    yield (
-        "Both replays, while takes are reviewed",
-        partial(_together, *replays, partial(done, partial(rehearse, 2))),
-        200,
-    )
+    paths = f"couples/{id_of(studio.rehearsal)}/replay", f"{studio.rehearsal}/synchrony", f"{studio.take}/replay"
+    floods = *map(get, paths), partial(done, partial(rehearse, 2))
+    yield "Replays and synchrony together, while takes are reviewed", partial(_together, *floods), 200
 
 
 def is_within_limits(system: System, case: Case) -> bool:

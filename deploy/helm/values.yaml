@@ -66,7 +66,7 @@ services:
     maxReplicas: 8
     resources:
       requests: {cpu: 500m, memory: 512Mi}
-      limits: {cpu: "2", memory: 4Gi}
+      limits: {cpu: "2", memory: 6Gi}
     scratch: 1Gi
   advice:
     minReplicas: 1
