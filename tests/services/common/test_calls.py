@@ -1,7 +1,11 @@
 """gRPC's own limits and failures, as the services see them."""
 
 import asyncio
+import os
+import subprocess
+import sys
 from contextlib import AsyncExitStack, aclosing, suppress
+from pathlib import Path
 
 import grpc
 import pytest
@@ -80,3 +84,13 @@ async def test_a_long_refusal_keeps_its_cause_and_its_remedy(line):
     line.answer = refuse
     with pytest.raises(NotNowError, match=r"^No consent: 舞+ … 舞+\. Ask their guardians\.$"):
         await line.ask()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
+async def test_a_forked_process_does_not_start_grpc_again_before_it_runs_its_program(line):
+    def say_threads():
+        os.write(1, b"%d" % len(list(Path("/proc/self/task").iterdir())))
+
+    await line.ask()
+    child = await asyncio.to_thread(subprocess.run, ["true"], preexec_fn=say_threads, capture_output=True)
+    assert (child.returncode, child.stdout, child.stderr) == (0, b"1", b"")
