@@ -34,6 +34,17 @@ def walk(times_s, *, reach_m=1.0):
     return joints_m @ turns.mT + places_m[:, None]
 
 
+def walking(path_m, times_s):
+    """The demo's routine at half speed, for its arms, carried along the path."""
+    along_m = np.r_[0, np.linalg.norm(np.diff(path_m, axis=0), axis=1).cumsum()]
+    places_m, aheads = (
+        np.stack([np.interp(0.6 * times_s % along_m[-1], along_m, axis) for axis in each.T], axis=-1)
+        for each in (path_m, np.gradient(path_m, axis=0))
+    )
+    turns = Rotation.from_euler("y", np.arctan2(aheads[:, :1], aheads[:, 2:])).as_matrix()
+    return routine_at(FIRST_COUNT_S + times_s / 2).joints_m @ turns.mT + places_m[:, None]
+
+
 def film(rig, movement=walk, *, duration_s=12.0, fps=30, noise_px=1.5, seed=0):
     """Tracks by camera name. `movement` takes true times; each camera's clock is ahead of those by its lag."""
     rng, times_s = np.random.default_rng(seed), np.arange(0, duration_s, 1 / fps)

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from eightcount.demo.routine import FIRST_COUNT_S, routine_at
 from eightcount.motion.skeleton import Joint
 from eightcount.rig.camera_files import lenses_json
 from eightcount_api.conversions import to_camera_track
@@ -18,7 +17,7 @@ from eightcount_api.v1.bus_pb2 import Walk
 from eightcount_edge.hosted.pairing import pair
 from eightcount_edge.hosted.rig import ConnectedRig
 from eightcount_edge.hosted.simulated import SimulatedFloor
-from tests.rig.scenes import film, lenses_of
+from tests.rig.scenes import film, lenses_of, walking
 from tests.web.steps import press
 
 HERE = Path(__file__).parent
@@ -106,17 +105,6 @@ class Wearer:
         heads = [dict(zip("xyz", at, strict=True), yaw=yaw) for at, yaw in zip(eyes_m.mean(1), yaws, strict=True)]
         self.do("walk => { wearer.walk = walk }", {"start_s": start_s, "rate": rate, "heads": heads})
         floor.walked = time.time(), lambda times_s: walking(path_m, times_s - start_s)
-
-
-def walking(path_m, times_s):
-    """The demo's routine at half speed, for its arms, carried along the path."""
-    along_m = np.r_[0, np.linalg.norm(np.diff(path_m, axis=0), axis=1).cumsum()]
-    places_m, aheads = (
-        np.stack([np.interp(0.6 * times_s % along_m[-1], along_m, axis) for axis in each.T], axis=-1)
-        for each in (path_m, np.gradient(path_m, axis=0))
-    )
-    turns = Rotation.from_euler("y", np.arctan2(aheads[:, :1], aheads[:, 2:])).as_matrix()
-    return routine_at(FIRST_COUNT_S + times_s / 2).joints_m @ turns.mT + places_m[:, None]
 
 
 class FilmedFloor(SimulatedFloor):

@@ -10,7 +10,8 @@ from eightcount.motion.skeleton import Joint
 from eightcount.rig.calibration.headset import HeadsetHeight, HeadsetPath, read_headset_path
 from eightcount.rig.calibration.refusals import HeadsetMismatchError, ImpossibleHeightError
 from eightcount.rig.calibration.solve import calibrate
-from tests.rig.scenes import film, lenses_of, ring, walk
+from eightcount.vectors import unit
+from tests.rig.scenes import film, lenses_of, ring, walk, walking
 
 RIG = ring(10, 100, lags_s=(0.13, 0.21))
 TRACKS = film(RIG, duration_s=10)
@@ -21,6 +22,12 @@ def eyes_m(joints_m):
     return joints_m[:, [Joint.L_EYE, Joint.R_EYE]].mean(axis=1)
 
 
+def guided_walk(times_s):
+    angles = np.linspace(np.pi, 3 * np.pi, 600)
+    x, z = np.sin(angles) + 2 * np.sin(2 * angles), np.cos(angles) - 2 * np.cos(2 * angles)
+    return walking(0.42 * np.c_[x, 0 * x, z], times_s)
+
+
 @pytest.mark.parametrize("height_m", [None, 1.5])
 def test_a_path_gives_the_headsets_room_scale_and_clock_whatever_height_is_stated(height_m):
     turn, origin_m = Rotation.from_euler("y", 2.5), np.array([1.5, 0, -0.7])
@@ -29,6 +36,19 @@ def test_a_path_gives_the_headsets_room_scale_and_clock_whatever_height_is_state
     np.testing.assert_allclose(calibration.rig.centres_m, turn.apply(RIG.centres_m) + origin_m, atol=0.05)
     assert [camera.lag_s for camera in calibration.rig.cameras] == pytest.approx([0.13, 0.21], abs=0.008)
     assert calibration.height_m == pytest.approx(HEIGHT_M, rel=0.03)
+
+
+@pytest.mark.parametrize("ahead_of_eyes_m", [0, 0.05])
+@pytest.mark.parametrize("heard_s", [[(-3, 11)], [(1.5, 7)], [(-1, 2), (6, 11)], [(0, 1), (2, 2.6), (5, 7), (9, 9.5)]])
+def test_a_smooth_path_with_gaps_gives_the_same_room_and_clock(heard_s, ahead_of_eyes_m):
+    """Along a curve, a later clock looks much like a turned room."""
+    times_s = np.concatenate([np.arange(*span_s, 1 / 30) for span_s in heard_s])
+    joints_m = guided_walk(times_s)
+    ahead = unit(joints_m[:, Joint.NOSE] - joints_m[:, [Joint.L_EAR, Joint.R_EAR]].mean(axis=1))
+    path = HeadsetPath(times_s, eyes_m(joints_m) + ahead_of_eyes_m * ahead)
+    rig = calibrate(film(RIG, guided_walk, duration_s=10), None, lenses_of(RIG), path).rig
+    assert [camera.lag_s for camera in rig.cameras] == pytest.approx([0.13, 0.21], abs=0.015)
+    np.testing.assert_allclose(rig.centres_m, RIG.centres_m, atol=0.06)
 
 
 def test_a_height_gives_the_scale_and_puts_the_first_pose_at_the_origin_facing_minus_z():

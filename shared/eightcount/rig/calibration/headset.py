@@ -1,11 +1,13 @@
 """What a headset adds: its height gives the scale, and its path gives the scale, the room and true time."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from scipy.optimize import minimize
 from scipy.spatial.transform import Rotation
 
 from eightcount.arrays import FloatArray
@@ -29,10 +31,14 @@ _HEAD_ERROR_M = 0.01
 _HEAD = [NOSE, *EARS]
 _MIN_CORRELATION = 0.9
 _MIN_SHARE_WORN = 0.25
+_ROUGH_BY_S = 2.0
+# A head bobs twice a second.
+_STEP_S = 0.1
 # A straight path leaves the room free to roll about it.
 _MIN_WIDTH_M = 0.07
 # Where the headset reports itself, from between the ears: in nose lengths forwards, and metres up the head.
 _OFFSET_SPREAD = np.array([1.0, 0.08])
+_FORWARDS = (0, 0.6, 1.2)
 _OFFSETS = BIAS_SHARE + 1 + np.arange(2)
 
 
@@ -130,7 +136,7 @@ def _into_headset_room(fit: Fit, headset: Signal) -> Fit:
     recorded_m = headset.values[np.isfinite(headset.values).all(axis=1)]
     if len(recorded_m) < 3 or np.linalg.eigvalsh(np.cov(recorded_m[:, ::2].T))[0] < _MIN_WIDTH_M**2:
         raise HeadsetMismatchError("its path is too short or too straight to fix the room")
-    ahead_s = _clock_ahead_s(fit, headset)
+    ahead_s = _refined_s(fit, headset, _clock_ahead_s(fit, headset))
     head, worn_m = fit.estimate.points_m[:, _HEAD].mean(axis=1), headset.at(fit.times_s + ahead_s)
     head, worn_m = (path[np.isfinite(worn_m[:, 0])] for path in (head, worn_m))
     if len(head) < _MIN_SHARE_WORN * len(fit.times_s):
@@ -156,6 +162,7 @@ def _into_headset_room(fit: Fit, headset: Signal) -> Fit:
 
 
 def _clock_ahead_s(fit: Fit, headset: Signal) -> float:
+    """Rough: it favours a long overlap, which misleads it where the headset's path has gaps."""
     start_s, end_s = shared_instants(fit.views, fit.estimate.cameras[:, LAG])[[0, -1]]
     head = triangulate(fit.views, fit.estimate.cameras, np.arange(start_s, end_s, 1 / MATCH_HZ))[:, _HEAD]
     worn_m = headset.at(np.arange(headset.start_s, headset.end_s, 1 / MATCH_HZ))
@@ -165,3 +172,29 @@ def _clock_ahead_s(fit: Fit, headset: Signal) -> float:
     if not matches:
         raise HeadsetMismatchError("its path was not recorded at the same time as the videos")
     return matches[0].lag_s
+
+
+def _refined_s(fit: Fit, headset: Signal, rough_s: float) -> float:
+    """Along a curve, a later clock looks much like a turned room, so adjustment would hardly move it."""
+    seen = fit.seen[:, _HEAD].all(axis=1)
+    times_s, points = fit.times_s[seen], fit.estimate.points_m[seen]
+    ears, nose = middle(points, EARS), points[:, NOSE]
+
+    def misfit(guess: FloatArray) -> float:
+        ahead_s, forwards = guess
+        worn_m = headset.at(times_s + ahead_s)
+        worn = np.isfinite(worn_m[:, 0])
+        # Less than will be accepted, or a path that covers too little would be slid along until it did.
+        if worn.sum() < max(_MIN_SHARE_WORN / 2 * len(worn), 3):
+            return np.inf
+        ours, theirs_m = (path[worn] - path[worn].mean(axis=0) for path in (ears + forwards * (nose - ears), worn_m))
+        ours_m = turn_between(ours, theirs_m).apply(ours) * np.linalg.norm(theirs_m) / np.linalg.norm(ours)
+        return float(robust_cost(squared((ours_m - theirs_m) / _HEAD_ERROR_M), TIGHT).mean())
+
+    aheads_s = rough_s + np.arange(-_ROUGH_BY_S, _ROUGH_BY_S, _STEP_S)
+    best = min(np.array(list(product(aheads_s, _FORWARDS))), key=misfit)
+    if misfit(best) == np.inf:
+        return rough_s
+    simplex = best + np.array([[0, 0], [_STEP_S / 2, 0], [0, 0.25]])
+    options = {"initial_simplex": simplex, "xatol": 0.002, "fatol": 0.002}
+    return float(minimize(misfit, best, method="Nelder-Mead", options=options).x[0])
