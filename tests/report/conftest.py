@@ -9,6 +9,9 @@ from eightcount.report.page import render_report
 
 expect.set_options(timeout=30_000)
 
+# Only WebGL goes through the emulated GPU. Drawing whole pages with it would double the browser's work.
+SOFTWARE_RENDERING = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -16,9 +19,7 @@ def browser():
     if not chromium:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
-        )
+        yield playwright.chromium.launch(executable_path=chromium, args=SOFTWARE_RENDERING)
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,7 +7,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from eightcount_cli.local.home import Home
+from eightcount_service.ports import free_ports
 from tests.report.conftest import browser
+from tests.servers import wait_until
 from tests.services.video.conftest import films
 from tests.test_up import EIGHTCOUNT, next_link, running_up, signed_in
 from tests.web.steps import NO_WEBGL, PHONE
@@ -25,9 +29,23 @@ class Demo:
         return subprocess.check_output([*EIGHTCOUNT, "operator", "link", "--data", self.folder], text=True).split()[-1]
 
 
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    """Of a demo that was made and stopped. Making it takes as long again as starting it."""
+    folder = tmp_path_factory.mktemp("demo")
+    with running_up(folder, "--demo") as up:
+        next_link(up)
+        owner = signed_in(*next_link(up))
+        wait_until(lambda: owner.get("/api/rigs").json()["rigs"][0]["online"], "the rig")
+    return folder
+
+
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("up")
+def demo(demo_folder, tmp_path_factory):
+    folder = shutil.copytree(demo_folder, tmp_path_factory.mktemp("up"), dirs_exist_ok=True)
+    # The port that NATS had may have been taken since.
+    home = Home(folder)
+    home.keep(home.lasting().model_copy(update={"nats_port": free_ports(1)[0]}))
     with running_up(folder, "--demo") as up:
         (url, dancer_token), owner = next_link(up), next_link(up)
         yield Demo(url, folder, f"{url}/#sign-in={dancer_token}", signed_in(*owner))

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from eightcount.film import write_film
 from eightcount.music.audio import Audio, read_audio
 from eightcount.vision.decode import open_video
+from tests.report.conftest import SOFTWARE_RENDERING
 from tests.servers import wait_until
 from tests.services.proxy import Proxy
 from tests.web.accessibility import check_accessible
@@ -113,7 +114,7 @@ def phone(browser, pair, lesson, tmp_path_factory):
     camera = write_camera(tmp_path_factory.mktemp("camera") / "dancer.y4m", pictures)
     launched = browser.browser_type.launch(
         executable_path=shutil.which("chromium"),
-        args=[*camera_flags(camera), "--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+        args=[*camera_flags(camera), *SOFTWARE_RENDERING],
     )
     yield launched
     launched.close()
