@@ -76,7 +76,7 @@ wheel: install-dev
 # Needs the real test data; see docs/benchmarks.md. BENCH=features runs one.
 BENCH ?= features pose scoring views encoders unfamiliar fairness limits service_limits fitting live_scores advice groups rehearsals couples \
 	moves beats music_offsets calibration calibration_bias capture aniposelib live avatar_sync headset recording_clock \
-	lesson_making pages roster
+	lesson_making pages roster event_memory
 bench: install-dev nats
 	for name in $(BENCH); do $(BIN)/python -m benchmarks.$$name || exit; done
 

@@ -26,6 +26,10 @@ nats:
   host: rigs.dance.example.org
   tlsSecret: eightcount-rigs-tls
   replicas: 3
+  resources:
+    # It holds about 4 MB for each studio: an index of 14 days' events.
+    requests: {memory: 1Gi}
+    limits: {memory: 4Gi}
   storage: {size: 50Gi}
 
 postgres:
