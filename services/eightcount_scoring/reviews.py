@@ -18,6 +18,7 @@ from eightcount_api.v1 import progress_pb2 as pb
 from eightcount_api.v1.progress_pb2_grpc import TakeWorkServiceStub
 from eightcount_scoring.fits import Fits
 from eightcount_scoring.references import References
+from eightcount_scoring.standing import Standing
 from eightcount_service.consumer import Delivery
 from eightcount_service.runtime import Runtime
 
@@ -27,8 +28,11 @@ _YIELD_S = 0.1
 
 
 class Reviews:
-    def __init__(self, runtime: Runtime, references: References, fits: Fits, threads: Executor) -> None:
+    def __init__(
+        self, runtime: Runtime, references: References, fits: Fits, standing: Standing, threads: Executor
+    ) -> None:
         self._runtime, self._references, self._fits, self._threads = runtime, references, fits, threads
+        self._standing = standing
         # Only one is in the threads' queue at a time, so that live scores pass between any two.
         self._turn = asyncio.Lock()
         self._new_takes = 0
@@ -44,6 +48,8 @@ class Reviews:
         """Starts only while no new take is here, and rests for as long as it worked, for the live scores' sake."""
         while self._new_takes:
             await asyncio.sleep(_YIELD_S)
+        # A scorer that has just been replaced would find its own review current, and drop the work.
+        await self._standing.confirm_current()
         started_s = time.monotonic()
         await self._review(delivery)
         await asyncio.sleep(time.monotonic() - started_s)

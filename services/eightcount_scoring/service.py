@@ -29,7 +29,8 @@ async def start(runtime: Runtime) -> None:
     # A second thread is of use only while the first waits for Triton. Otherwise they fight over the GIL.
     threads = ThreadPoolExecutor(_THREADS if runtime.settings.triton_address else 1, "scoring")
     runtime.exits.push_async_callback(asyncio.to_thread, threads.shutdown)
-    live, reviews = LiveTakes(runtime, references, fits, threads), Reviews(runtime, references, fits, threads)
+    live = LiveTakes(runtime, references, fits, threads)
+    reviews = Reviews(runtime, references, fits, standing, threads)
 
     tunes = Tunes(runtime)
     runtime.serve("ScoringService", Replays(runtime, references, tunes))

@@ -81,6 +81,8 @@ async def test_a_scorer_stands_by_until_chosen_rescores_every_studio_and_is_roll
     async with AsyncExitStack() as exits:
         await eventually(running_count)
         monkeypatch.setattr(scoring, "DEFAULT_SCORER", MEASURES_ALONE)
+        # So that it still takes itself for current when the rollback's work is handed out.
+        monkeypatch.setattr(scoring, "REPORT_EVERY_S", 4)
         [port] = free_ports(1)
         await exits.enter_async_context(running("scoring", stack.settings.model_copy(update={"grpc_port": port})))
         await eventually(two_run)
