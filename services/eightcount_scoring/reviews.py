@@ -48,8 +48,8 @@ class Reviews:
         """Starts only while no new take is here, and rests for as long as it worked, for the live scores' sake."""
         while self._new_takes:
             await asyncio.sleep(_YIELD_S)
-        # A scorer that has just been replaced would find its own review current, and drop the work.
-        await self._standing.confirm_current()
+        # Or a scorer that has just been replaced would find its own review current, and drop the work.
+        await self._standing.report()
         started_s = time.monotonic()
         await self._review(delivery)
         await asyncio.sleep(time.monotonic() - started_s)

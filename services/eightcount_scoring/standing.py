@@ -29,12 +29,5 @@ class Standing:
         return self._current or await self.report()
 
     async def require_current(self) -> None:
-        self._require(await self.current())
-
-    async def confirm_current(self) -> None:
-        """As `require_current`, but it asks, since the last report may be from before a change."""
-        self._require(await self.report())
-
-    def _require(self, current: str) -> None:
-        if current != self._version:
+        if await self.current() != self._version:
             raise UnavailableError("The scorer is being changed. Try again in a moment.")
